@@ -1,0 +1,1 @@
+"""Ask business data and policy documents in plain language."""

@@ -1,0 +1,13 @@
+"""Who a step runs for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Principal:
+    name: str
+    """Threads belong to this name."""
+
+
+OWNER = Principal("owner")
+"""Whoever can open the workspace's folder, and so may see all of it."""

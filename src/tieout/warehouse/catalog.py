@@ -1,0 +1,83 @@
+"""What the warehouse holds: tables, columns and their profiles, and how each file was read."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal
+
+Kind = Literal["integer", "decimal", "text", "boolean", "date", "timestamp", "time", "other"]
+Scalar = bool | int | float | str | date | datetime
+
+COMMON_VALUES = 30
+
+
+@dataclass(frozen=True)
+class Profile:
+    missing: int
+    distinct: int
+    """Exact up to 100,000 rows; may be estimated beyond."""
+    unique: bool
+    """No value is missing or repeated. Joins rely on it, so it is never estimated."""
+    low: Scalar | None = None
+    high: Scalar | None = None
+    common: tuple[Scalar, ...] = ()
+    """The most frequent values, most frequent first: all of them when there are at most COMMON_VALUES."""
+
+
+@dataclass(frozen=True)
+class StoredColumn:
+    name: str
+    kind: Kind
+    profile: Profile
+    unit: str | None = None
+    """A currency sign or code, or "%", as the cells were written. 15% is stored as 0.15."""
+    doubt: str | None = None
+    """Why the column could be read in two ways, with the tieout.yaml line that settles it."""
+    added: bool = False
+    """Made by the loader, like the column that remembers each stacked row's file."""
+
+
+@dataclass(frozen=True)
+class ForeignKey:
+    columns: tuple[str, ...]
+    to_table: str
+    to_columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    path: tuple[str, ...]
+    """How SQL names it: ("orders",), or ("retail", "orders") when another table is also called orders."""
+    columns: tuple[StoredColumn, ...]
+    rows: int
+    files: tuple[str, ...]
+    """Paths inside the workspace, with forward slashes."""
+    primary_key: tuple[str, ...] = ()
+    """As declared, which the rows may not honour."""
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    stacked_into: str | None = None
+    """Questions use that table in place of this one."""
+    set_aside: dict[str, int] = field(default_factory=dict)
+    """Rows of the file that are not rows of the table, counted by reason."""
+    doubt: str | None = None
+    """Why no result can be trusted, such as an unreadable file that belongs in this stack."""
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.path)
+
+
+@dataclass(frozen=True)
+class UnreadableFile:
+    file: str
+    table: str
+    """The name its table would have had."""
+    cause: str
+
+
+@dataclass(frozen=True)
+class Catalog:
+    tables: dict[str, StoredTable]
+    """By name."""
+    unreadable: tuple[UnreadableFile, ...] = ()
+    version: str = ""
+    """Changes whenever any table's rows or types do."""
