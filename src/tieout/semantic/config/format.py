@@ -1,0 +1,152 @@
+"""The format of tieout.yaml, version 1. Later releases may add keys, and must keep reading these."""
+
+import calendar
+from collections.abc import Iterable
+from datetime import date
+from difflib import get_close_matches
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, StringConstraints, model_validator
+
+from tieout.semantic.model import Role
+from tieout.warehouse.catalog import Kind
+from tieout.warehouse.options import FileOptions
+
+FILE_NAME = "tieout.yaml"
+VERSION = 1
+
+Place = tuple[str | int, ...]
+"""The keys and list positions that lead to a value."""
+
+
+def _as_list(value: Any) -> Any:
+    return [] if value is None else value if isinstance(value, list | tuple) else [value]
+
+
+def _as_mapping(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: {} if entry is None else entry for name, entry in value.items()}
+    return {} if value is None else value
+
+
+def _as_month(value: Any) -> Any:
+    for names in (calendar.month_name, calendar.month_abbr):
+        if str(value).title() in names:
+            return list(names).index(str(value).title())
+    return value
+
+
+def _as_day(value: Any) -> Any:
+    # Pydantic would take a bare number for seconds since 1970.
+    try:
+        return date.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError("write a real date as year-month-day, such as 2025-12-31") from None
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
+Entries = BeforeValidator(_as_mapping)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    def given(self) -> dict[str, Any]:
+        """The keys that were written, with their values."""
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
+
+class Described(Section):
+    words: Text = ""
+    synonyms: Texts = ()
+    description: Text | None = None
+
+
+class ColumnConfig(Described):
+    role: Role = "dimension"
+    unit: Text | None = None
+    additive: bool = True
+    values: Texts = ()
+    yes: Text | None = None
+    sql: Text | None = None
+    kind: Kind | None = None
+    applies_to: Text | None = None
+
+
+class TableConfig(Described):
+    key: Texts = ()
+    label: Texts = ()
+    time: Text | None = None
+    measure: Text | None = None
+    span: tuple[Text, Text] | None = None
+    columns: Annotated[dict[str, ColumnConfig], Entries] = {}
+
+
+class RelationshipConfig(Section):
+    start: Texts = Field(alias="from", min_length=1)
+    to: Texts
+    """Empty says that the columns point nowhere, whatever was inferred."""
+
+
+class MetricConfig(Described):
+    table: Text
+    sql: Text
+    where: Text | None = None
+    unit: Text | None = None
+    additive: bool = False
+
+
+class RuleConfig(Described):
+    table: Text
+    where: Text
+    source: Text | None = None
+    quote: Text | None = None
+    show: Texts = ()
+
+    @model_validator(mode="after")
+    def _source_goes_with_quote(self) -> Self:
+        if (self.source is None) != (self.quote is None):
+            raise ValueError("source and quote go together: the document, and its words that state the rule")
+        return self
+
+
+class Config(Section):
+    version: int = VERSION
+    as_of: Annotated[date | None, BeforeValidator(_as_day)] = None
+    fiscal_year_start: Annotated[Annotated[int, Field(ge=1, le=12)] | None, BeforeValidator(_as_month)] = None
+    files: Annotated[dict[str, FileOptions], Entries] = {}
+    tables: Annotated[dict[str, TableConfig], Entries] = {}
+    relationships: Annotated[tuple[RelationshipConfig, ...], BeforeValidator(_as_list)] = ()
+    metrics: Annotated[dict[str, MetricConfig], Entries] = {}
+    rules: Annotated[dict[str, RuleConfig], Entries] = {}
+
+    _lines: dict[Place, int] = PrivateAttr(default_factory=dict)
+
+    def remember_lines(self, lines: dict[Place, int]) -> None:
+        self._lines = lines
+
+    def locate(self, *place: str | int) -> str:
+        return name_place(place, self._lines)
+
+
+def name_place(place: Place, lines: dict[Place, int]) -> str:
+    """
+    >>> name_place(("relationships", 0, "to"), {("relationships", 0): 7})
+    'tieout.yaml, line 7, relationships[1].to'
+    """
+    line = next((lines[place[:depth]] for depth in range(len(place), 0, -1) if place[:depth] in lines), None)
+    path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
+    return ", ".join(part for part in (FILE_NAME, f"line {line}" if line else "", path) if part)
+
+
+def offer_nearest(name: str, known: Iterable[str]) -> str:
+    """
+    >>> offer_nearest("metric", ["tables", "metrics"]), offer_nearest("x", ["tables", "metrics"])
+    ('Did you mean "metrics"?', 'Choose from: tables, metrics.')
+    """
+    by_fold = {each.casefold(): each for each in known}
+    if nearest := get_close_matches(name.casefold(), by_fold, n=1):
+        return f'Did you mean "{by_fold[nearest[0]]}"?'
+    names = list(by_fold.values())
+    return f"Choose from: {', '.join(names[:15])}{', ...' if len(names) > 15 else '.'}" if names else ""
