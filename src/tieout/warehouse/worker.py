@@ -1,0 +1,179 @@
+"""The process that runs checked SQL on a locked-down DuckDB: one line of JSON in, one line out.
+
+The engine runs this file as a script. It imports nothing from tieout, so that it starts quickly.
+"""
+
+import json
+import os
+import shutil
+import sys
+import threading
+import time
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from datetime import time as time_of_day
+from decimal import Decimal
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, NoReturn
+from uuid import uuid4
+
+import duckdb
+
+MAX_ATTACHED = 64
+MAX_REPLY_MB = 64
+SPILL_PER_MEMORY = 8
+"""A query may spill this many times the memory cap to disk."""
+
+Mounted = dict[tuple[str, ...], tuple[str, str]]
+
+
+class Database:
+    """An in-memory DuckDB in which a query can see just the tables that the guard found in it."""
+
+    def __init__(self, folders: set[str], memory_mb: int, spill: Path) -> None:
+        self.attached: dict[str, str] = {}
+        self.views: Mounted = {}
+        self.connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                # Under the cap, so that sorts and joins spill to disk before the process runs out.
+                "memory_limit": f"{memory_mb * 0.7:.0f}MiB",
+                "threads": max(1, min(os.cpu_count() or 1, memory_mb // 128)),
+                "temp_directory": str(spill),
+                "max_temp_directory_size": f"{memory_mb * SPILL_PER_MEMORY}MiB",
+            }
+        )
+        self.connection.execute(
+            f"""SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_progress_bar = false;
+            SET allowed_directories = [{", ".join(map(_text, folders))}];
+            SET enable_external_access = false; SET lock_configuration = true"""
+        )
+
+    def expose(self, tables: Mounted) -> None:
+        for path in [path for path, place in self.views.items() if tables.get(path) != place]:
+            self.connection.execute(f"DROP VIEW {_view(path)}")
+            del self.views[path]
+        self._detach_all_but({file for file, _ in tables.values()})
+        for path, (file, table) in tables.items():
+            if path not in self.views:
+                if len(path) > 1:
+                    self.connection.execute(f"CREATE SCHEMA IF NOT EXISTS {_name('memory', path[0])}")
+                self.connection.execute(f"CREATE VIEW {_view(path)} AS FROM {_name(self._attach(file), table)}")
+                self.views[path] = file, table
+
+    def _attach(self, file: str) -> str:
+        if file not in self.attached:
+            alias = f"file_{uuid4().hex}"
+            self.connection.execute(f"ATTACH {_text(file)} AS {alias} (TYPE duckdb, READ_ONLY)")
+            self.attached[file] = alias
+        return self.attached[file]
+
+    def _detach_all_but(self, needed: set[str]) -> None:
+        """Others stay attached, and so cached, until there are too many or they have been deleted."""
+        for file in [file for file in self.attached if file not in needed]:
+            if len(self.attached) > MAX_ATTACHED or not Path(file).exists():
+                self.connection.execute(f"DETACH {self.attached.pop(file)}")
+
+    def fetch(self, sql: str, max_rows: int) -> dict[str, Any]:
+        self.connection.execute(sql)
+        columns = [column[0] for column in self.connection.description]
+        rows = self.connection.fetchmany(max_rows + 1)
+        encoded = [[_encode(value) for value in row] for row in rows[:max_rows]]
+        return {"columns": columns, "rows": encoded, "truncated": len(rows) > max_rows}
+
+
+def _name(*parts: str) -> str:
+    return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
+
+
+def _view(path: tuple[str, ...]) -> str:
+    return _name("memory", *(("main", *path)[-2:]))
+
+
+def _text(value: str) -> str:
+    return "'" + value.replace("'", "''") + "'"
+
+
+def _encode(value: Any) -> Any:
+    """What JSON lacks becomes an object whose one key names the type."""
+    match value:
+        case None | int() | float() | str():
+            return value
+        case Decimal():
+            return {"decimal": str(value)}
+        case datetime() | date() | time_of_day():
+            return {type(value).__name__: value.isoformat()}
+        case timedelta():
+            return {"timedelta": [value.days, value.seconds, value.microseconds]}
+        case bytes():
+            return {"bytes": value.hex()}
+        case list() | tuple():
+            return [_encode(item) for item in value]
+        case dict():
+            return {"dict": [[_encode(key), _encode(item)] for key, item in value.items()]}
+    return str(value)
+
+
+def _answer(database: Database, tables: Mounted, job: dict[str, Any]) -> str:
+    try:
+        database.expose(tables)
+        reply = json.dumps(database.fetch(job["sql"], job["max_rows"]))
+    except (MemoryError, duckdb.OutOfMemoryException):
+        return json.dumps({"out_of_memory": True})
+    except (duckdb.Error, ArithmeticError, ValueError) as error:
+        return json.dumps({"error": str(error)[:2_000]})
+    if len(reply) > MAX_REPLY_MB * 2**20:
+        return json.dumps({"error": f"The result is larger than {MAX_REPLY_MB} MB. Ask for fewer or shorter values."})
+    return reply
+
+
+def _cap_memory(memory_mb: int) -> None:
+    """DuckDB's own limit leaves out strings and lists under construction; the system's does not."""
+    if sys.platform == "linux":
+        import resource
+
+        # Thread stacks and libraries count as data, though they are hardly touched.
+        pages_at_rest = int(Path("/proc/self/statm").read_text().split()[5])
+        cap = pages_at_rest * resource.getpagesize() + memory_mb * 2**20
+        with suppress(ValueError):  # The system's cap is already lower.
+            resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _leave(spill: Path) -> NoReturn:
+    shutil.rmtree(spill, ignore_errors=True)
+    os._exit(0)
+
+
+def _read_jobs(jobs: SimpleQueue[bytes], spill: Path) -> None:
+    """On its own thread, so that the parent's end is noticed in the middle of a query."""
+    for line in sys.stdin.buffer:
+        jobs.put(line)
+    _leave(spill)
+
+
+def _watch_parent(parent: int, spill: Path) -> None:
+    """A fork of the parent can hold the pipe open after the parent has gone."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    _leave(spill)
+
+
+def serve(memory_mb: int, spill: Path, folders: set[str]) -> None:
+    jobs: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_read_jobs, args=(jobs, spill), daemon=True).start()
+    threading.Thread(target=_watch_parent, args=(os.getppid(), spill), daemon=True).start()
+    database = Database(folders, memory_mb, spill)
+    _cap_memory(memory_mb)
+    print(json.dumps({"ready": True}), flush=True)
+    while True:
+        job = json.loads(jobs.get())
+        tables = {tuple(path): (file, table) for path, file, table in job["tables"]}
+        print(_answer(database, tables, job), flush=True)
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]), Path(sys.argv[2]), set(sys.argv[3:]))
