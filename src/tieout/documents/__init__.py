@@ -1,0 +1,8 @@
+"""Read, index and search a workspace's documents."""
+
+from tieout.documents.findings import Findings
+from tieout.documents.indexing import IndexingFailed
+from tieout.documents.library import DocumentProblem, Library
+from tieout.documents.passages import split_sentences
+
+__all__ = ["DocumentProblem", "Findings", "IndexingFailed", "Library", "split_sentences"]

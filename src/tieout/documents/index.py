@@ -1,0 +1,165 @@
+"""The index on disk: passages, their words and their vectors, in one SQLite file that can always be rebuilt."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from tieout.documents.passages import Passage, Sentence
+from tieout.folder import FileStamp
+
+VERSION = 1
+"""Raise this when the schema, the embedding model or the way documents are read changes."""
+
+SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+BEGIN;
+CREATE TABLE IF NOT EXISTS documents (source TEXT PRIMARY KEY, stamp TEXT, digest TEXT, problem TEXT);
+CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, source TEXT, digest BLOB, content TEXT);
+CREATE INDEX IF NOT EXISTS passages_by_source ON passages (source);
+CREATE INDEX IF NOT EXISTS passages_by_digest ON passages (digest);
+CREATE TABLE IF NOT EXISTS vectors (digest BLOB UNIQUE, vector BLOB);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (name, wording, tokenize = 'porter unicode61');
+CREATE TABLE IF NOT EXISTS state AS SELECT 0 AS revision, 0 AS embedded;
+COMMIT;
+"""
+
+
+def index_path(root: Path) -> Path:
+    return root / ".tieout" / "cache" / "documents" / f"index-{VERSION}.db"
+
+
+class Index:
+    """One connection, for one thread. Any number may read while the holder of the index's lock writes."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    @classmethod
+    @contextmanager
+    def reading(cls, root: Path) -> Iterator["Index"]:
+        """The index as it stands now, unaffected by later writes."""
+        connection = sqlite3.connect(f"{index_path(root).as_uri()}?mode=rw", uri=True)
+        try:
+            connection.execute("BEGIN")
+            yield cls(connection)
+        finally:
+            connection.close()
+
+    @classmethod
+    @contextmanager
+    def writing(cls, root: Path) -> Iterator["Index"]:
+        connection = sqlite3.connect(index_path(root))
+        try:
+            connection.executescript(SCHEMA)
+            yield cls(connection)
+        finally:
+            connection.close()
+
+    def stamps(self) -> dict[str, FileStamp]:
+        rows = self._db.execute("SELECT source, stamp FROM documents")
+        return {source: FileStamp(*json.loads(stamp)) for source, stamp in rows}
+
+    def is_current(self, files: Mapping[str, FileStamp]) -> bool:
+        return bool(self._value("SELECT embedded FROM state")) and self.stamps() == files
+
+    def revision(self) -> int:
+        """Differs whenever the passages or their vectors do."""
+        return int(self._value("SELECT revision FROM state"))
+
+    def digest(self, source: str) -> str | None:
+        digest: str | None = self._value("SELECT digest FROM documents WHERE source = ?", source)
+        return digest
+
+    def problems(self) -> list[tuple[str, str]]:
+        return self._db.execute("SELECT source, problem FROM documents WHERE problem != '' ORDER BY 1").fetchall()
+
+    def passages_of(self, source: str) -> list[Passage]:
+        return list(self._passages("source = ?", source).values())
+
+    def around(self, passage_id: int, reach: int) -> dict[int, Passage]:
+        """A passage and its neighbours, by id. Within a document, ids run in reading order."""
+        return self._passages("id BETWEEN ? AND ?", passage_id - reach, passage_id + reach)
+
+    def vectors(self) -> Iterator[tuple[int, bytes]]:
+        return self._db.execute("SELECT id, vector FROM passages JOIN vectors USING (digest)")
+
+    def count_matching(self, phrase: str) -> int:
+        return int(self._value("SELECT count(*) FROM words WHERE words MATCH ?", _quoted(phrase)))
+
+    def best_matching(self, phrases: list[str], limit: int) -> dict[int, float]:
+        """The BM25 score of the best passages that hold any of the phrases, best first."""
+        if not phrases:
+            return {}
+        sql = "SELECT rowid, -bm25(words) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
+        return dict(self._db.execute(sql, (" OR ".join(map(_quoted, phrases)), limit)))
+
+    def unembedded(self) -> list[tuple[bytes, int]]:
+        """The digest of each wording that has no vector yet, with one passage that has that wording."""
+        sql = "SELECT digest, min(id) FROM passages WHERE digest NOT IN (SELECT digest FROM vectors) GROUP BY digest"
+        return self._db.execute(sql).fetchall()
+
+    def put(self, source: str, stamp: FileStamp, digest: str, passages: list[Passage], problem: str) -> None:
+        name = PurePosixPath(source).stem
+        with self._change():
+            self._remove(source)
+            self._db.execute("INSERT INTO documents VALUES (?, ?, ?, ?)", (source, json.dumps(stamp), digest, problem))
+            for passage in passages:
+                wording = passage.wording
+                content = json.dumps([passage.header_path, passage.page, passage.sentences], ensure_ascii=False)
+                row = (source, hashlib.blake2b(wording.encode(), digest_size=16).digest(), content)
+                passage_id = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", row).lastrowid
+                self._db.execute(
+                    "INSERT INTO words (rowid, name, wording) VALUES (?, ?, ?)", (passage_id, name, wording)
+                )
+
+    def restamp(self, source: str, stamp: FileStamp) -> None:
+        with self._db:
+            self._db.execute("UPDATE documents SET stamp = ? WHERE source = ?", (json.dumps(stamp), source))
+
+    def remove(self, source: str) -> None:
+        with self._change():
+            self._remove(source)
+
+    def put_vectors(self, vectors: Mapping[bytes, bytes]) -> None:
+        with self._change():
+            self._db.executemany("INSERT INTO vectors VALUES (?, ?)", vectors.items())
+
+    def finish(self) -> None:
+        """Vectors are dropped only now, so that a passage that moved to another file keeps its own."""
+        with self._db:
+            self._db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
+            self._db.execute("UPDATE state SET embedded = 1")
+
+    @contextmanager
+    def _change(self) -> Iterator[None]:
+        with self._db:
+            # Random, so that an index rebuilt from nothing cannot repeat a revision that a reader remembers.
+            self._db.execute("UPDATE state SET revision = random(), embedded = 0")
+            yield
+
+    def _remove(self, source: str) -> None:
+        self._db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE source = ?)", (source,))
+        self._db.execute("DELETE FROM passages WHERE source = ?", (source,))
+        self._db.execute("DELETE FROM documents WHERE source = ?", (source,))
+
+    def _passages(self, condition: str, *parameters: object) -> dict[int, Passage]:
+        rows = self._db.execute(f"SELECT id, source, content FROM passages WHERE {condition} ORDER BY id", parameters)
+        return {passage_id: _passage(source, *json.loads(content)) for passage_id, source, content in rows}
+
+    def _value(self, sql: str, *parameters: object) -> Any:
+        row = self._db.execute(sql, parameters).fetchone()
+        return row and row[0]
+
+
+def _passage(source: str, header_path: list[str], page: int | None, sentences: list[list[str]]) -> Passage:
+    return Passage(source, tuple(header_path), page, tuple(Sentence(*sentence) for sentence in sentences))
+
+
+def _quoted(phrase: str) -> str:
+    """So that a user's word is never read as FTS5 syntax."""
+    return '"' + phrase.replace('"', '""') + '"'

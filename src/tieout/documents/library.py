@@ -1,0 +1,134 @@
+"""A workspace's documents, kept indexed and ready to cite."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tieout.access import OWNER, Principal
+from tieout.answer import Citation
+from tieout.documents.findings import Findings
+from tieout.documents.index import Index, index_path
+from tieout.documents.indexing import Indexer, IndexingFailed
+from tieout.documents.passages import Passage, split_passages
+from tieout.documents.quotes import QuoteFinder
+from tieout.documents.readers import find_documents, read_document
+from tieout.folder import FileStamp
+from tieout.progress import Progress, unwatched
+
+if TYPE_CHECKING:
+    from tieout.documents.retrieval import Retriever
+
+
+class DocumentProblem(NamedTuple):
+    source: str
+    cause: str
+    """Completes a sentence that starts with the source: "is encrypted; save a copy with no password"."""
+
+
+class Library:
+    """Thread-safe. Indexing starts at the first `refresh`, or when something first needs it."""
+
+    def __init__(self, root: Path, progress: Progress = unwatched) -> None:
+        self._root = root.resolve()
+        self._progress = progress
+        self._indexer = Indexer(self._root, progress)
+        self._lock = threading.Lock()
+        self._files: dict[str, FileStamp] | None = None
+        self._finders: dict[str, tuple[FileStamp, QuoteFinder]] = {}
+        self._retriever: Retriever | None = None
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The documents found at the last refresh, readable or not."""
+        return tuple(find_documents(self._root) if self._files is None else self._files)
+
+    def refresh(self) -> None:
+        """Notice changed files and start indexing them, without waiting."""
+        with self._lock:
+            files = find_documents(self._root)
+            if files != self._files and not (self._files is None and self._is_current(files)):
+                self._indexer.request()
+            self._files = files
+
+    def wait(self) -> None:
+        """Until the files are indexed. Raises EmbeddingsUnavailable or IndexingFailed if they cannot be."""
+        self._wait(for_vectors=True)
+
+    def problems(self) -> list[DocumentProblem]:
+        """The documents that cannot be searched, wholly or in part. Waits until they are read, but needs no model."""
+        self._wait(for_vectors=False)
+        if not self._files:
+            return []
+        with self._reading() as index:
+            return [DocumentProblem(*problem) for problem in index.problems()]
+
+    def passages(self) -> Iterator[Citation]:
+        """Every passage in reading order. Waits until the documents are read, but needs no model."""
+        self._wait(for_vectors=False)
+        for source in self.sources:
+            with self._reading() as index:
+                passages = index.passages_of(source)
+            yield from (passage.cite() for passage in passages)
+
+    def search(self, question: str, principal: Principal = OWNER) -> Findings:
+        """Waits for the index. Every principal may read every document."""
+        from tieout.documents.ranking import rank
+        from tieout.documents.retrieval import Retriever
+
+        self.wait()
+        if not self._files:
+            return Findings()
+        with self._reading() as index:
+            with self._lock:
+                if not self._retriever or self._retriever.revision != index.revision():
+                    self._retriever = Retriever(index)
+                retriever = self._retriever
+            candidates = retriever.retrieve(index, question)
+        return rank(question, candidates, self._progress)
+
+    def locate(self, source: str, quote: str) -> Citation | None:
+        """The passage that holds these words in the file as it is now. Needs neither the index nor a model."""
+        if source not in self.sources and source not in find_documents(self._root):
+            return None
+        try:
+            stamp = FileStamp.of((self._root / source).stat())
+        except OSError:
+            return None
+        known, finder = self._finders.get(source, (None, None))
+        if finder is None or known != stamp:
+            finder = QuoteFinder(self._current_passages(source, stamp))
+            self._finders[source] = (stamp, finder)
+        return finder.find(quote)
+
+    def close(self) -> None:
+        """Stop indexing at once; what is done is kept."""
+        self._indexer.close()
+
+    def _wait(self, *, for_vectors: bool) -> None:
+        if self._files is None:
+            self.refresh()
+        elif (for_vectors and self._indexer.failure) or (self._files and not index_path(self._root).exists()):
+            self._indexer.request()
+        self._indexer.wait(for_vectors=for_vectors)
+
+    def _is_current(self, files: dict[str, FileStamp]) -> bool:
+        with suppress(sqlite3.Error), Index.reading(self._root) as index:
+            return index.is_current(files)
+        return not files
+
+    def _current_passages(self, source: str, stamp: FileStamp) -> list[Passage]:
+        with suppress(sqlite3.Error), Index.reading(self._root) as index:
+            if index.stamps().get(source) == stamp:
+                return index.passages_of(source)
+        return split_passages(source, read_document(self._root / source).blocks)
+
+    @contextmanager
+    def _reading(self) -> Iterator[Index]:
+        try:
+            with Index.reading(self._root) as index:
+                yield index
+        except sqlite3.Error as error:
+            raise IndexingFailed(error) from error

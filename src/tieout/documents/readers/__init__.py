@@ -1,0 +1,49 @@
+"""Read a document of any supported format. Each format's library is imported only when a file needs it."""
+
+from pathlib import Path
+
+from tieout.documents.blocks import Contents, UnreadableDocument
+from tieout.folder import FileStamp, find_files
+
+SUFFIXES = (".md", ".markdown", ".txt", ".pdf", ".docx", ".html", ".htm")
+MAX_FILE_MB = 500
+MAX_TEXT_MB = 50
+"""For a text, Markdown or HTML file, a Word file's unpacked XML and a PDF's text: some 15,000 pages of prose."""
+
+
+def find_documents(root: Path) -> dict[str, FileStamp]:
+    return find_files(root, SUFFIXES)
+
+
+def read_document(path: Path) -> Contents:
+    """Never raises for a bad file: its contents are then empty and say why."""
+    try:
+        return _read(path)
+    except UnreadableDocument as error:
+        return Contents([], str(error))
+    except OSError as error:
+        return Contents([], f"could not be opened ({error.strerror or error})")
+    except Exception as error:  # A damaged file can raise almost anything inside its format's library.
+        return Contents([], f"is damaged, or is not a {path.suffix} file ({type(error).__name__}: {error})")
+
+
+def require_size(size: int, limit_mb: int, verb: str = "is") -> None:
+    if size > limit_mb * 1_000_000:
+        raise UnreadableDocument(f"{verb} over the limit of {limit_mb} MB; split it into smaller documents")
+
+
+def _read(path: Path) -> Contents:
+    suffix, size = path.suffix.lower(), path.stat().st_size
+    require_size(size, MAX_FILE_MB if suffix in (".pdf", ".docx") else MAX_TEXT_MB)
+    if suffix == ".pdf":
+        from tieout.documents.readers.pdf import read_pdf
+
+        return read_pdf(path)
+    if suffix == ".docx":
+        from tieout.documents.readers.word import read_word
+
+        return Contents(read_word(path))
+    from tieout.documents.readers import html, text
+
+    read = {".txt": text.read_plain, ".html": html.read_html, ".htm": html.read_html}.get(suffix, text.read_markdown)
+    return Contents(read(text.decode(path.read_bytes())))
