@@ -21,7 +21,6 @@ _SYNTAX = """
     Alias Aliases Column PositionalColumn Star Identifier Var Dot Paren Tuple Lambda Kwarg PropertyEQ
     Literal RawString ByteString HexString BitString Boolean Null Interval DataType DataTypeParam ColumnDef
     Array Struct ToMap Bracket Slice Comprehension JSONExtract JSONExtractScalar
-    JSONPath JSONPathRoot JSONPathKey JSONPathSubscript JSONPathWildcard
     And Or Not EQ NEQ GT GTE LT LTE NullSafeEQ NullSafeNEQ Is In Between Exists Any All Case If
     Like ILike Glob SimilarTo Escape RegexpLike RegexpILike RegexpFullMatch StartsWith Collate DPipe
     Add Sub Mul Div IntDiv Mod Pow Neg Abs BitwiseAnd BitwiseOr BitwiseNot BitwiseLeftShift BitwiseRightShift

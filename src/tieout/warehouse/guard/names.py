@@ -61,6 +61,8 @@ def resolve_names(tree: exp.Expr, catalog: Catalog) -> tuple[frozenset[str], fro
     """The stored tables, and the (table, column) pairs, that the query may read."""
     resolver = _Resolver(catalog)
     resolver.query(tree, Scope())
+    if any(id(node) not in resolver.visited for node in tree.find_all(exp.Table)):
+        raise QueryRefused("This SQL names a table in a place where none is allowed.")
     return frozenset(resolver.tables), frozenset(resolver.columns)
 
 
@@ -69,6 +71,7 @@ class _Resolver:
         self.catalog = catalog
         self.tables: set[str] = set()
         self.columns: set[tuple[str, str]] = set()
+        self.visited: set[int] = set()
 
     def query(self, node: exp.Expr, outer: Scope) -> Relation:
         scope = outer.inner()
@@ -85,7 +88,8 @@ class _Resolver:
                 self._expressions(_children(node, "this", "with_", "alias", "joins", "pivots"), scope)
                 return result
             case exp.Values():
-                self._expressions(node.expressions, scope)
+                scope.relations.append(Relation(open=True))
+                self._expressions(_children(node, "with_", "alias", "joins", "pivots"), scope)
                 return Relation(open=True)
             case exp.Pivot() | exp.Table():
                 self._add_source(node.this if isinstance(node, exp.Pivot) else node, scope)
@@ -161,9 +165,12 @@ class _Resolver:
         self._add_joins(node, scope)
 
     def _source(self, node: exp.Expr, scope: Scope) -> Relation:
+        self.visited.add(id(node))
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier | exp.Dot):
             self._expressions(_children(node, "this", "db", "catalog", "alias", "joins", "pivots"), scope)
             return self._table([part.name for part in node.parts], scope)
+        if isinstance(node, exp.Lateral | exp.Table) and isinstance(node.this, exp.Query | exp.Values):
+            return self.query(node.this, scope)
         if isinstance(node, exp.Lateral):
             return self._source(node.this, scope)
         if isinstance(node, exp.Query | exp.Values | exp.Pivot):
@@ -227,12 +234,12 @@ class _Resolver:
 
     def _star(self, node: exp.Expr, scope: Scope) -> None:
         star = node.this if isinstance(node, exp.Column) else node
-        if star is node and _is_call(node.parent, "count"):
+        if star is node and _is_call(node.parent, "count") and not any(star.args.values()):
             return
         if isinstance(node, exp.Column) and not _starred(node, scope):
             self._column([part.name for part in node.parts[:-1]], scope)
         self._note(_star_fields(node, scope))
-        self._expressions([each.this for each in star.args.get("replace") or ()], scope)
+        self._expressions(star.args.get("replace") or (), scope)
 
     def _column(self, path: list[str], scope: Scope) -> None:
         if any(self._find(path, each) for each in scope.outward()):

@@ -1,16 +1,13 @@
 """Text to tree and back, within stated limits and with no change of meaning."""
 
 import sys
-from typing import ClassVar
 
-from sqlglot import ErrorLevel, exp
-from sqlglot.dialects.duckdb import DuckDB
+from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
-from sqlglot.generators.duckdb import DuckDBGenerator
-from sqlglot.parsers.duckdb import DuckDBParser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from tieout.errors import LimitExceeded, QueryError, QueryRefused
+from tieout.warehouse.guard import dialect
 
 MAX_SQL_CHARS = 200_000
 MAX_NESTING = 64
@@ -18,35 +15,18 @@ MAX_NESTING = 64
 MAX_DEPTH = 900
 """Levels of the tree, which a chain like a + b + c adds to. DuckDB itself stops at 1,000."""
 
+# On some broken SQL, sqlglot builds a tree with parts missing and then trips over it.
+_MALFORMED = (AttributeError, IndexError, TypeError, ValueError)
+_UNREADABLE = "The SQL could not be read: it has a syntax error."
 _FRAMES_NEEDED = 5_000
-_DIALECT = DuckDB()
 _OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
 _CLOSERS = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
 _QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.VALUES, TokenType.L_PAREN}
 _QUERY_STARTS |= {TokenType.PIVOT, TokenType.UNPIVOT, TokenType.TABLE}
-_CALLS_WITH_KEYWORDS = ("CAST", "TRY_CAST", "EXTRACT", "OVERLAY", "POSITION", "SUBSTRING", "TRIM")
 
 
 class SqlTooLarge(QueryRefused, LimitExceeded):
     """The SQL is longer or deeper than the guard reads."""
-
-
-class _Parser(DuckDBParser):
-    """Leaves each call as it was written.
-
-    sqlglot otherwise maps calls to portable nodes and writes back a near equivalent. That can change a result or a
-    heading, and would hide from the allow-list the name that really runs.
-    """
-
-    FUNCTIONS: ClassVar = {}
-    FUNCTION_PARSERS: ClassVar = {name: DuckDBParser.FUNCTION_PARSERS[name] for name in _CALLS_WITH_KEYWORDS}
-
-    def _warn_unsupported(self) -> None:
-        self.raise_error("Unsupported syntax")
-
-
-class _Generator(DuckDBGenerator):
-    pass
 
 
 def parse_query(sql: str) -> exp.Expr:
@@ -55,26 +35,32 @@ def parse_query(sql: str) -> exp.Expr:
     # sqlglot spends about 30 frames on a bracket, so Python's default of 1,000 is under MAX_NESTING.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_NEEDED))
     try:
-        tokens = _one_query(_DIALECT.tokenize(sql))
+        tokens = _one_query(dialect.tokenize(sql))
         _limit_nesting(tokens)
-        (tree,) = _Parser(dialect=_DIALECT).parse(tokens, sql)
+        tree = dialect.parse(tokens, sql)
+        _limit_depth(tree)
+    except dialect.TooIntricate:
+        raise SqlTooLarge("The SQL nests too intricately to be read. Name some steps with WITH.") from None
     except SqlglotError as error:
+        if isinstance(error.__cause__ or error.__context__, RecursionError):
+            raise _too_deep() from None
         raise QueryError(f"The SQL could not be read: {_cause(error)}") from None
     except RecursionError:
         raise _too_deep() from None
-    assert tree is not None
-    _limit_depth(tree)
+    except _MALFORMED:
+        raise QueryError(_UNREADABLE) from None
     return tree
 
 
 def regenerate(tree: exp.Expr) -> str:
-    generator = _Generator(dialect=_DIALECT, comments=False, unsupported_level=ErrorLevel.RAISE)
     try:
-        return generator.generate(tree, copy=False)
+        return dialect.generate(tree)
     except SqlglotError as error:
         raise QueryRefused(f"This SQL is not supported: {_cause(error)}") from None
     except RecursionError:
         raise _too_deep() from None
+    except _MALFORMED:
+        raise QueryError(_UNREADABLE) from None
 
 
 def _one_query(tokens: list[Token]) -> list[Token]:
