@@ -1,0 +1,42 @@
+# Needs only Python 3.11 or newer. If uv is not on the PATH, it is installed under .tools/.
+
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
+	$$p -c 'import sys; assert sys.version_info >= (3, 11); print(sys.executable)' 2>/dev/null && break; done)
+NEED_PYTHON = $(or $(PYTHON),$(error Python 3.11 or newer was not found. Install it, or set PYTHON))
+OWN_UV := $(if $(shell command -v uv),,.tools/bin/uv)
+UV := $(or $(OWN_UV),uv)
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install test demo check lint lock
+
+install: $(INSTALLED)
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+demo: $(INSTALLED)
+	$(BIN)/tieout demo
+
+check: lint test
+
+lint: $(INSTALLED)
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: | $(OWN_UV)
+	$(UV) pip compile pyproject.toml --quiet --universal --all-extras --python-version 3.11 \
+		--custom-compile-command "make lock" --output-file requirements.txt $(LOCK_FLAGS)
+
+# Compiling to bytecode now takes seconds off the first question.
+$(INSTALLED): pyproject.toml requirements.txt | $(OWN_UV)
+	test -x $(BIN)/python || $(UV) venv --quiet --allow-existing --python "$(NEED_PYTHON)" .venv
+	$(UV) pip install --python $(BIN)/python --compile-bytecode --requirements requirements.txt --editable .
+	touch $@
+
+# Debian's Python can come with pip but without venv, or the other way round.
+.tools/bin/uv:
+	("$(NEED_PYTHON)" -m venv .tools && .tools/bin/python -m pip install --quiet uv) \
+		|| "$(NEED_PYTHON)" -m pip install --quiet --upgrade --target .tools uv
