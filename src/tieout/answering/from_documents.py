@@ -1,0 +1,35 @@
+"""Replies that come from the documents: a quotation, or the closest passages offered as no more than that."""
+
+from tieout.answering.reply import LINE, PARAGRAPH, Reply
+from tieout.answering.wording import place
+from tieout.documents import Findings
+
+_CLOSEST = 3
+_READING = "A question about the documents, answered by quoting them."
+
+
+def quotation(findings: Findings) -> Reply:
+    reply = Reply("answered" if findings.covered else "declined", reading=_READING)
+    add_findings(reply, findings)
+    return reply
+
+
+def add_findings(reply: Reply, findings: Findings, subject: str = "that") -> None:
+    if findings.covered and findings.quotation:
+        reply.cite(*findings.citations)
+        reply.quote(findings.quotation.snippet, findings.citations[0], where=findings.quotation)
+        return
+    reply.notice(f"The documents do not seem to cover {subject}.", PARAGRAPH)
+    if closest := findings.citations[:_CLOSEST]:
+        reply.cite(*closest)
+        reply.notice("These passages are the closest, and may not answer it:")
+        reply.sentences += [f"{LINE}- {where}" for where in dict.fromkeys(map(place, closest))]
+
+
+def no_rule_defined(findings: Findings) -> Reply:
+    """A document's thresholds are never applied to the data by guesswork."""
+    reply = Reply("declined", reading="A request to apply a policy to the data.")
+    reply.notice("No rule is defined for that, so I have not applied the policy to the data.")
+    add_findings(reply, findings)
+    advice = "To apply a policy, define it under `rules` in tieout.yaml; `tieout rules suggest` drafts one."
+    return reply.notice(advice, PARAGRAPH)

@@ -1,0 +1,244 @@
+"""Say what a result shows: a headline and a few observations, all from its digest, with no language model."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tieout.answer import MAX_ROWS
+from tieout.answering.wording import amount, capital, counted, listed, percent, period, plain
+from tieout.semantic.kinds import unnamed
+from tieout.semantic.model import SemanticModel
+from tieout.semantic.naming import plural, singular
+from tieout.semantic.query import Aggregate, Change, Column, DatePart, Running, Share, TimeBucket, walk
+from tieout.semantic.reading import describe
+from tieout.steps.cells import to_cell
+from tieout.steps.digest import Extreme, Row, is_number
+from tieout.steps.evidence import Result
+
+_NAMED_ROWS = 5
+_NAMED_COLUMNS = 6
+_SCOPE_CHARS = 90
+
+
+def narrate(result: Result, model: SemanticModel) -> list[str]:
+    narrator = _Narrator(result, model)
+    return [*narrator.findings(), *narrator.limits()]
+
+
+class _Narrator:
+    def __init__(self, result: Result, model: SemanticModel) -> None:
+        self.model, self.query, self.shape, self.digest = model, result.query, result.shape, result.digest
+        self.rows, self.columns, self.truncated = result.rows.rows, result.shape.columns, result.table.truncated
+        self.selected = [unnamed(each) for each in self.query.select]
+        self.limited = self.query.limit is not None and (bool(self.query.per) or self.digest.count >= self.query.limit)
+        """Rows may have been left out by the limit, so the result is not all there is."""
+
+    def findings(self) -> Iterator[str]:
+        if not self.rows:
+            yield f"No {plural(self.noun())} match{self.scope(':')}."
+        elif self.shape.grouped and not self.query.group_by:
+            yield from self.totals()
+        elif self.digest.count == 1:
+            yield self.one_row()
+        elif self.digest.highest is None or not self.shape.grouped or not self.shape.labels or self.query.per:
+            yield from self.listing()
+        elif self.shape.period is not None and len(self.shape.labels) == 1 and not self.limited:
+            yield from self.series()
+        else:
+            yield from self.ranking()
+
+    def limits(self) -> Iterator[str]:
+        if self.digest.partial and self.shape.period is not None:
+            names = [self.label(self.shape.period, each) for each in self.digest.partial]
+            yield f"The data covers only part of {listed(names, 'and of')}."
+        if tied := self.digest.tied_beyond:
+            verb = "ties" if tied == 1 else "tie"
+            yield f"{counted(tied, 'more ' + self.noun())} {verb} with the last one shown."
+        if self.truncated:
+            yield f"The table shows the first {MAX_ROWS:,} of {self.digest.count:,} rows."
+
+    # Kinds of result
+
+    def totals(self) -> Iterator[str]:
+        row = self.rows[0]
+        counts = [
+            at for at, each in enumerate(self.selected) if isinstance(each, Aggregate) and each.function == "count"
+        ]
+        if all(to_cell(value) is None or (at in counts and value == 0) for at, value in enumerate(row)):
+            if len(row) == len(counts) == 1:
+                yield f"No rows match{self.scope(':')}, so the {self.words(0)} is 0."
+            else:
+                blank = next((at for at in range(len(row)) if at not in counts), 0)
+                yield f"There is no {self.words(blank)}{self.scope()}: no rows match, or none has a value for it."
+        elif len(row) == 1:
+            yield f"The {self.words(0)}{self.scope()} is {self.value(0, row[0])}."
+        else:
+            yield f"{capital(self.facts(row, range(len(row))))}."
+
+    def one_row(self) -> str:
+        row, at = self.rows[0], self.shape.measure
+        if self.limited and self.shape.ranked and at is not None and self.shape.labels and is_number(row[at]):
+            end = "lowest" if self.shape.rising else "highest"
+            joint = "joint " if self.digest.tied_beyond else ""
+            return (
+                f"{self.name(row, opening=True)} has the {joint}{end} {self.words(at)}, at {self.value(at, row[at])}."
+            )
+        if len(row) == 1:
+            return f"The {self.words(0)} is {self.value(0, row[0])}."
+        naming = self.naming_columns()
+        if rest := [at for at in range(len(row)) if at not in naming]:
+            return f"For {self.name(row)}, {self.facts(row, rest)}." if naming else f"{capital(self.facts(row, rest))}."
+        return f"{capital(self.facts(row, naming))}."
+
+    def listing(self) -> Iterator[str]:
+        count, at = counted(self.digest.count, self.noun()), self.shape.measure
+        opening = f"Here are {count}" if self.limited else f"There are {count}{self.scope()}"
+        if self.query.per:
+            opening += f", ranked within each {listed([describe(each, self.model) for each in self.query.per])}"
+        if at is not None and self.digest.total is not None:
+            opening += f", whose {self.words(at)} comes to {self.value(at, self.digest.total)}"
+        elif self.shape.labels and self.digest.count <= _NAMED_ROWS and not self.query.per:
+            opening += f": {listed([self.name(row) for row in self.rows])}"
+        yield f"{opening}."
+        if at is not None and self.digest.highest and self.digest.lowest:
+            yield from self.leader(at, self.digest.highest, self.digest.lowest)
+
+    def ranking(self) -> Iterator[str]:
+        at, highest, lowest = self.shape.measure, self.digest.highest, self.digest.lowest
+        assert at is not None and highest and lowest
+        groups, total = counted(self.digest.count, self.noun()), self.digest.total
+        partial = self.limited or self.query.having is not None
+        if self.query.having is not None and not self.limited:
+            yield f"{capital(groups)} match."
+        yield from self.leader(at, highest, lowest)
+        if not self.limited and highest.value != lowest.value and self.digest.count > 1:
+            other, end = (highest, "highest") if self.shape.rising else (lowest, "lowest")
+            yield f"The {end} is {self.value(at, other.value)}, for {self.holders(other)}."
+        if total is not None and not isinstance(self.selected[at], Share):
+            yield f"{'These' if partial else 'The'} {groups} come to {self.value(at, total)} in all."
+
+    def leader(self, at: int, highest: Extreme, lowest: Extreme) -> Iterator[str]:
+        if highest.value == lowest.value and highest.count == self.digest.count:
+            yield f"The {self.words(at)} is {self.value(at, highest.value)} for all {counted(highest.count, self.noun())}."
+            return
+        extreme, end = (lowest, "lowest") if self.shape.rising else (highest, "highest")
+        among = " among them" if (self.limited and not self.shape.ranked) or self.query.having is not None else ""
+        figure = self.value(at, extreme.value)
+        if not self.shape.labels:
+            yield f"The {end} {self.words(at)}{among} is {figure}."
+        elif extreme.count > 1:
+            yield f"{self.holders(extreme, opening=True)} tie for the {end} {self.words(at)}{among}, at {figure} each."
+        else:
+            whole = self.shape.grouped and not self.limited and self.query.having is None
+            share = self.digest.share(extreme) if whole and not isinstance(self.selected[at], Share) else None
+            part = f", or {percent(share)} of the total" if share else ""
+            yield f"{self.holders(extreme, opening=True)} has the {end} {self.words(at)}{among}, at {figure}{part}."
+
+    def series(self) -> Iterator[str]:
+        at, when, highest, lowest = self.shape.measure, self.shape.period, self.digest.highest, self.digest.lowest
+        assert at is not None and when is not None and highest and lowest
+        words, trend, total = self.words(at), self.digest.trend, self.digest.total
+        if any(isinstance(node, Change) for node in walk(self.selected[at])):
+            yield from self.ranking()
+            return
+        if total is not None and not isinstance(self.selected[at], Share):
+            yield f"The {words} comes to {self.value(at, total)} over {counted(self.digest.count, self.noun())}."
+        subject = f"The {words}" if total is None or isinstance(self.selected[at], Share) else "It"
+        if trend and self.query.having is None:
+            before, after = (f"{self.value(at, row[at])} in {self.name(row)}" for row in (trend.first, trend.last))
+            if self.selected[when].grain == "day":  # type: ignore[union-attr]
+                before, after = (" on ".join(each.rsplit(" in ", 1)) for each in (before, after))
+            if trend.first[at] == trend.last[at]:
+                yield f"{subject} was {before}, and the same in {self.name(trend.last)}."
+            else:
+                way = "rose" if trend.last[at] > trend.first[at] else "fell"
+                # A percentage of a percentage misleads, and a running total can only be compared with itself.
+                relative = self.columns[at].unit != "%" and not isinstance(self.selected[at], Running)
+                by = f" {percent(trend.change)}," if trend.change and relative else ""
+                yield f"{subject} {way}{by} from {before} to {after}."
+            if highest.count == 1 and highest.rows[0] in (trend.first, trend.last) and self.digest.count < 4:
+                return
+        if highest.value != lowest.value or total is None:
+            peak = "The peak" if trend or total is not None else f"The highest {words}"
+            yield f"{peak} was {self.value(at, highest.value)}, for {self.holders(highest)}."
+
+    # Phrases
+
+    def words(self, at: int) -> str:
+        return self.columns[at].words
+
+    def value(self, at: int, value: Any) -> str:
+        column = self.columns[at]
+        if is_number(value) and (column.kind == "measure" or column.unit):
+            return amount(value, column.unit)
+        return period(value) if isinstance(self.selected[at], TimeBucket) else plain(value)
+
+    def facts(self, row: Row, positions: Any) -> str:
+        said = [f"the {self.words(at)} is {self.value(at, row[at])}" for at in list(positions)[:_NAMED_COLUMNS]]
+        return listed(said)
+
+    def label(self, at: int, value: Any) -> str:
+        """A value that names a row, with its column's words where it would mean nothing alone."""
+        expression, words = self.selected[at], self.words(at)
+        if to_cell(value) is None or not str(value).strip():
+            return f"blank {words}"
+        if isinstance(expression, TimeBucket):
+            return f"the week of {plain(value)}" if expression.grain == "week" else period(value)
+        if isinstance(value, bool) or (isinstance(expression, Column) and self.field(expression).role == "flag"):
+            return f"{words} = {plain(value)}"
+        if isinstance(expression, DatePart) and expression.part == "year":
+            return plain(value)
+        if is_number(value) or (isinstance(value, str) and (len(value) < 2 or value.isdigit())):
+            return f"{self.kind_of(at)} {plain(value)}"
+        return plain(value)
+
+    def naming_columns(self) -> list[int]:
+        labels = list(self.shape.labels)
+        if self.shape.grouped:
+            return labels[:3]
+        entity = self.model.entities[self.query.table]
+        for names in (entity.label, entity.key):
+            if own := [at for at in labels if self.selected[at] in [Column(entity.name, name) for name in names]]:
+                return own
+        return labels[:1]
+
+    def name(self, row: Row, *, opening: bool = False) -> str:
+        naming = self.naming_columns()
+        text = " / ".join(self.label(at, row[at]) for at in naming)
+        return capital(text) if opening and not text.startswith(plain(row[naming[0]])) else text
+
+    def holders(self, extreme: Extreme, *, opening: bool = False) -> str:
+        if extreme.count > len(extreme.rows):
+            return counted(extreme.count, self.noun())
+        return listed([self.name(row, opening=opening and at == 0) for at, row in enumerate(extreme.rows)])
+
+    def field(self, column: Column) -> Any:
+        return self.model.field(column.table, column.name)
+
+    def kind_of(self, at: int) -> str:
+        """What a value of this column stands for: a "customer", for a customer's name or id."""
+        expression = self.selected[at]
+        if isinstance(expression, TimeBucket):
+            return expression.grain.replace("_", " ")
+        columns = [node for node in walk(expression) if isinstance(node, Column)]
+        if columns and self.columns[at].kind in ("category", "key") and not isinstance(expression, DatePart):
+            entity = self.model.entities[columns[0].table]
+            if columns[0].via is None and (columns[0].name in entity.label or (columns[0].name,) == entity.key):
+                return entity.words
+        return singular(self.words(at).removesuffix(" id").removesuffix(" name"))
+
+    def noun(self) -> str:
+        """What one row of the result is."""
+        if not self.shape.grouped and not self.query.distinct:
+            return self.model.entities[self.query.table].words
+        described = range(len(self.selected)) if not self.shape.grouped else self.shape.labels
+        kinds = {self.kind_of(at) for at in described}
+        if len(kinds) != 1:
+            return "combination" if kinds else "group"
+        expression = self.selected[described[0]]
+        return "group" if isinstance(expression, Column) and self.field(expression).role == "flag" else kinds.pop()
+
+    def scope(self, lead: str = "") -> str:
+        """The filter in words, where that is short enough to sit in a sentence. The reading always has it."""
+        if self.query.where is None or len(words := describe(self.query.where, self.model)) > _SCOPE_CHARS:
+            return "" if lead or self.query.where is None else " matching the question"
+        return f"{lead} {words}" if lead else f" where {words}"

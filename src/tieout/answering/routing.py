@@ -1,0 +1,151 @@
+"""Tell a question about what the documents say from a question about the data, by its wording.
+
+The cues are grammar and the vocabulary of rules, never of a subject: "What counts as a late payment?" and
+"How many late payments?" name the same things.
+"""
+
+import re
+from dataclasses import dataclass
+
+Cues = tuple[tuple[float, re.Pattern[str]], ...]
+
+_WE = r"(?:i|we|you|they|someone|anyone|one)"
+_POLITE = re.compile(
+    r"^(?:(?:ok|okay|so|and|also|now|please|hi|hello|hey)\b[ ,!.]*)*"
+    r"(?:(?:can|could|would|will) you (?:please )?(?:tell me |let me know )?"
+    r"|(?:can|could|may) (?:i|we) (?:please )?(?=(?:see|view|get|have) (?:a list|a breakdown|the|all|our)\b)"
+    r"|(?:i|we) (?:need|want|would like|'d like)(?: to (?:know|see))? (?=(?:a list|a breakdown|the|all|how many)\b))?"
+)
+
+
+def _cues(*cues: tuple[float, str]) -> Cues:
+    return tuple((weight, re.compile(pattern)) for weight, pattern in cues)
+
+
+_DOCUMENT_CUES = _cues(
+    (3, r"\b(?:counts?|qualif(?:y|ies)|considered|classed|classified|treated|regarded) as\b|\bis (?:\w+ ){1,4}considered\b"),
+    (3, r"\baccording to\b|\b(?:does|do) (?:the|our) (?:\w+ ){1,3}(?:say|state|require|allow)\b"),
+    (3, r"\b(?:what(?:'s| is| are)|explain|describe) (?:the|our) (?:[\w-]+ ){0,3}"
+        r"(?:rules?|polic(?:y|ies)|procedures?|process|guidelines?|criteria|requirements?)"
+        r"(?:\W*$| (?:for|on|about|around|when|if|regarding|to)\b)"),
+    (3, r"\bdefin(?:e|ed|ition)\b|\bwhat does .+ (?:mean|stand for)\b|\bmeant by\b|\bmeaning of\b"),
+    (3, r"\bhow (?:is|are) .+ (?:calculated|computed|determined|measured|handled|worked out)\b"),
+    (3, rf"\bhow (?:do|does|can|should|would) (?:{_WE}|an?) (?!compare|rank)|\bhow to\b|\bwhat happens\b"),
+    (3, rf"\b(?:can|may|must|should|shall) (?:{_WE}|an?|my)\b|\b(?:am|are|is) (?:\w+ ){{1,3}}(?:allowed|permitted|entitled)\b"),
+    (3, rf"\b(?:do|does|will|would) (?:{_WE}|an? \w+) (?:still )?(?:need|have to|qualify)\b|\b{_WE} (?:can|must|should|have to|need)\b"),
+    (3, r"\bwho (?:\w+ )?(?:approves|signs|decides|authori[sz]es|can|may|must|should|needs to|has to|is responsible)\b"),
+    (2, r"\b(?:must|should|shall|ought|supposed to|ha(?:ve|s) to|needs? to|needed)\b"),
+    (2, r"\b(?:allowed|permitted|prohibited|eligible|entitled|mandatory|reimbursable|acceptable)\b|\b(?:is|are) (?:\w+ ){1,3}(?:required|ok|okay)\b"),
+    (2, r"\b(?:handbook|playbook|guidelines?|clause|procedure|deadline|penalty)\b|\b(?:the|our) (?:\w+ )?(?:policy|rules?)\b(?! \w)"),
+    (2, r"\b(?:i'm|i am|i've|am i|will i|do i|if (?:i|my|we|an?))\b|[.!] +\w.*\?"),
+    (1, r"\bwhen (?:do|does|is|are|will)\b|\b(?:will|would|can)\b|\bwhy (?:do|does|is|are)\b|\bwhat (?:is|are) an?\b"),
+    (1, r"\b(?:i|my)\b|\bhow (?:often|soon|quickly|long (?:do|does|is))\b"),
+)  # fmt: skip
+
+_DATA_CUES = _cues(
+    (2, r"^(?:show|list|give|get|plot|chart|graph|rank|compare|count|find|display|return|break|split|sort|top|bottom)\b"),
+    (2, r"\b(?:top|bottom|first|last) \d+\b|\b(?:broken down|breakdown|trend|over time|year to date|ytd|vs\.?|versus)\b"),
+    (2, r"\bhow many\b(?! (?:\w+ )?(?:days|weeks|months|years|hours)\b)"),
+    (1.5, r"\b(?:total|sum|average|avg|mean|median|count|number of|share of)\b"),
+    (1.5, r"\b(?:highest|lowest|largest|biggest|smallest|most|least|fewest|best|worst|latest)\b"),
+    (1.5, r"\b(?:did|was|were|had|so far|ever|never|currently|right now)\b"),
+    (1.5, r"\b(?:(?:19|20)\d\d|q[1-4]|(?:last|this) (?:week|month|quarter|year)|yesterday)\b"),
+    (1, r"\b(?:by|per|each) \w+|^which \w+s\b"),
+    (1.5, r"\b(?=[\w-]*\d{3})(?=[\w-]*[a-z])\w+-\w+\b"),
+)  # fmt: skip
+
+_ASKS_FOR_ROWS = re.compile(
+    r"^(?:(?:which|how many|list|show|find|give me|are there|are any|do any|does any|any)\b|what \w+s\b|who(?:'s| is| are)? )"
+)
+_JUDGES_BY_POLICY = re.compile(
+    r"\b(?:should|must|ought|needs?|requires?|qualif\w+|eligible|violat\w+|breach\w*|breaks?|compl(?:y|iant)|due for"
+    r"|can (?:be|we)|(?:under|per|against|outside|within|by|to) (?:the |our )?(?:\w+ )?(?:policy|rules?|guidelines?))\b"
+)
+_SECOND_PART = re.compile(
+    r"(?:[?;.]\s+(?:(?:and|also)\b,?\s*)?|,?\s+and\s+(?:also\s+)?)"
+    r"(?=(?:what|why|how|when|who|which|where|is|are|do|does|can|should|show|list|cite|quote|tell)\b)",
+    re.IGNORECASE,
+)
+_POINTS_BACK = re.compile(
+    r"(?:and )?(?:why(?: is that)?"
+    r"|(?:what(?:'s| is| are| does| do)?|which|where(?:'s| is)?|cite|quote|show(?: me)?|tell me)"
+    r"(?: (?:the|our|that|this))?(?: (?:relevant|applicable))? (?:rules?|policy|source|basis|criteria|passage)"
+    r"(?: (?:is|says?|appl(?:y|ies)|here|there|for|on|about|behind|that|this|it|them|those|these))*)\W*"
+)
+_ELLIPTICAL = re.compile(r"(?:and|what about|how about|what if|same for)\b")
+_REQUEST = re.compile(r"(?:what|which|who|how|show|list|give|top|total|count)\b")
+
+
+@dataclass(frozen=True)
+class Lean:
+    """How strongly the wording points each way."""
+
+    documents: float
+    data: float
+
+    @property
+    def net(self) -> float:
+        """Positive towards the documents."""
+        return self.documents - self.data
+
+
+def lean(question: str) -> Lean:
+    """
+    >>> lean("What counts as a late payment?").net > 0 > lean("Can you show me how many late payments we had?").net
+    True
+    """
+    text = _core(question)
+    documents, data = (sum(w for w, cue in cues if cue.search(text)) for cues in (_DOCUMENT_CUES, _DATA_CUES))
+    return Lean(documents, data)
+
+
+def applies_policy(question: str) -> bool:
+    """Whether it asks which rows a policy picks out.
+
+    >>> applies_policy("Which accounts should be written off?"), applies_policy("When should we write one off?")
+    (True, False)
+    """
+    text = _core(question)
+    return bool(_ASKS_FOR_ROWS.match(text) and _JUDGES_BY_POLICY.search(text))
+
+
+def points_back(question: str) -> bool:
+    """Whether it asks for the rule behind what was just asked, and names no subject of its own."""
+    return bool(_POINTS_BACK.fullmatch(_fold(question)))
+
+
+def needs_subject(question: str) -> bool:
+    """Whether it leans on the words before it, as "when should we chase them?" does."""
+    return points_back(question) or bool(
+        re.search(r"\b(?:them|those|these|they)\b|\b(?:it|that|this)\W*$", _fold(question))
+    )
+
+
+def is_elliptical(question: str) -> bool:
+    return bool(_ELLIPTICAL.match(_fold(question)))
+
+
+def split(question: str) -> tuple[str, str] | None:
+    """The part for the data and the part for the documents, when the question has one of each.
+
+    >>> split("Which accounts should go on hold, and what's the rule?")
+    ('Which accounts should go on hold', "what's the rule?")
+    >>> split("How many orders were late, and how many were early?")
+    """
+    for joint in _SECOND_PART.finditer(question):
+        first, second = question[: joint.start()].strip(), question[joint.end() :].strip()
+        if first and points_back(second) and (_REQUEST.match(_core(first)) or lean(first).net < 0):
+            return first, second
+        for data, documents in ((first, second), (second, first)):
+            asks_data = lean(data).net < 0 and (data is second or _REQUEST.match(_core(data)) or "?" in joint[0])
+            if (asks_data or applies_policy(data)) and lean(documents).net >= 2 and not applies_policy(documents):
+                return data, documents
+    return None
+
+
+def _fold(question: str) -> str:
+    return " ".join(question.casefold().replace("’", "'").replace("whats ", "what's ").split())
+
+
+def _core(question: str) -> str:
+    return _POLITE.sub("", _fold(question), count=1)

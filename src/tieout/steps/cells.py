@@ -1,0 +1,68 @@
+"""Turn exact values into the cells of an Answer, which are strictly valid JSON."""
+
+import json
+import math
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from tieout.answer import MAX_ROWS, Cell, Table
+from tieout.warehouse.rows import Rows
+
+MENTION_CHARS = 120
+
+
+def to_table(rows: Rows) -> Table:
+    cells = [[to_cell(value) for value in row] for row in rows.rows[:MAX_ROWS]]
+    truncated = rows.truncated or len(rows.rows) > MAX_ROWS
+    return Table.model_construct(columns=list(rows.columns), rows=cells, truncated=truncated, sql=rows.sql)
+
+
+def to_cell(value: Any) -> Cell:
+    """
+    >>> [to_cell(each) for each in (Decimal("0.10") + Decimal("0.20"), Decimal(7), math.nan, date(2024, 3, 1))]
+    [0.3, 7, None, '2024-03-01']
+
+    A decimal with more digits than a JSON number keeps is given as text, so that none is lost.
+
+    >>> to_cell(Decimal("12345678901234567.89"))
+    '12345678901234567.89'
+    """
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Decimal):
+        return _decimal_cell(value)
+    if isinstance(value, date | datetime | time):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return str(value).removesuffix(", 0:00:00")
+    if isinstance(value, bytes | bytearray):
+        return value.hex()
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(_nested(value), ensure_ascii=False)
+    return str(value)
+
+
+def mention(text: str) -> str:
+    """A text value as it appears inside a sentence: on one line, and cut short when long."""
+    if len(text) <= MENTION_CHARS and text.isprintable():
+        return text
+    line = " ".join("".join(each if each.isprintable() else " " for each in text[: 2 * MENTION_CHARS]).split())
+    return line if len(text) <= MENTION_CHARS else f"{line[:MENTION_CHARS]}…"
+
+
+def _decimal_cell(value: Decimal) -> Cell:
+    if not value.is_finite():
+        return None
+    if value.as_tuple().exponent == 0:
+        return int(value)
+    nearest = float(value)
+    return nearest if Decimal(repr(nearest)) == value else format(value, "f")
+
+
+def _nested(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _nested(each) for key, each in value.items()}
+    return [_nested(each) for each in value] if isinstance(value, list | tuple) else to_cell(value)

@@ -1,0 +1,24 @@
+"""What steps bring back."""
+
+from dataclasses import dataclass
+
+from tieout.answer import Citation, Table
+from tieout.documents import Findings
+from tieout.semantic.query import Query
+from tieout.steps.digest import Digest
+from tieout.steps.shape import Shape
+from tieout.warehouse.rows import Rows
+
+
+@dataclass(frozen=True)
+class Result:
+    """The result of a Query, with what is known about its columns and about the whole of it."""
+
+    query: Query
+    rows: Rows
+    table: Table
+    shape: Shape
+    digest: Digest
+
+
+Evidence = Result | Table | Findings | Citation

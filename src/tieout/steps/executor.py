@@ -1,0 +1,156 @@
+"""Run steps for one principal, and report each as events."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, assert_never, overload
+
+from tieout.access import Principal
+from tieout.answer import MAX_ROWS, Citation, Table
+from tieout.documents import Findings, Library
+from tieout.errors import QueryStopped, TieoutError
+from tieout.events import Emit, PlanEvent, PlannedStep, Tool, ToolEndEvent, ToolStartEvent
+from tieout.semantic.compiler import compile_query
+from tieout.semantic.kinds import unnamed
+from tieout.semantic.model import SemanticModel
+from tieout.semantic.query import Query, TimeBucket
+from tieout.semantic.reading import read_aloud
+from tieout.semantic.rules import cite_rule
+from tieout.steps.cells import to_table
+from tieout.steps.digest import digest
+from tieout.steps.evidence import Evidence, Result
+from tieout.steps.periods import coverage
+from tieout.steps.plan import CiteRule, RunQuery, RunSql, Search, Step
+from tieout.steps.shape import Shape, shape_of
+from tieout.warehouse import Warehouse
+from tieout.warehouse.rows import Rows
+
+# Fetching this many groups is quicker than a second query to sum them up.
+_GROUPS_FETCHED = 20_000
+# Up to this many rows, a second query to look for ties costs a few milliseconds.
+_SMALL_TABLE_ROWS = 100_000
+
+
+class Executor:
+    """Serves one turn. A query that it has run is not run again."""
+
+    def __init__(
+        self,
+        model: SemanticModel,
+        warehouse: Warehouse,
+        library: Library,
+        principal: Principal,
+        emit: Emit,
+        cancel: threading.Event,
+    ) -> None:
+        self.model = model
+        self._warehouse, self._library, self._principal = warehouse, library, principal
+        self._emit, self._cancel = emit, cancel
+        self._planned: dict[Step, PlannedStep] = {}
+        self._fetched: dict[str, Rows] = {}
+
+    def plan(self, steps: Sequence[Step]) -> None:
+        """Announce steps before they run."""
+        if new := [step for step in steps if step not in self._planned]:
+            for step in new:
+                tool, label = self._describe(step)
+                self._planned[step] = PlannedStep(call_id=f"call_{len(self._planned) + 1}", tool=tool, label=label)
+            self._emit(PlanEvent(route="parser", steps=tuple(self._planned.values())))
+
+    @overload
+    def run(self, step: RunQuery) -> Result: ...
+    @overload
+    def run(self, step: RunSql) -> Table: ...
+    @overload
+    def run(self, step: Search) -> Findings: ...
+    @overload
+    def run(self, step: CiteRule) -> Citation: ...
+    def run(self, step: Step) -> Evidence:
+        if self._cancel.is_set():
+            raise QueryStopped("The question was cancelled.")
+        self.plan([step])
+        planned, started = self._planned[step], time.perf_counter()
+        self._emit(ToolStartEvent(**dict(planned), input={} if isinstance(step, RunQuery) else vars(step)))
+        output: dict[str, Any] = {}
+        error: str | None = "An unexpected error."
+        try:
+            evidence = self._perform(step)
+            output, error = _summarise(evidence), None
+        except TieoutError as cause:
+            error = str(cause)
+            raise
+        finally:
+            spent = round(1000 * (time.perf_counter() - started), 1)
+            self._emit(
+                ToolEndEvent(call_id=planned.call_id, tool=planned.tool, elapsed_ms=spent, output=output, error=error)
+            )
+        return evidence
+
+    def fetch(self, query: Query) -> Rows:
+        """A query's rows, with no events: a planner uses this to compare readings."""
+        key = repr(query)  # Queries that differ only in 1, 1.0 and True are equal as values.
+        if key not in self._fetched:
+            limit = _GROUPS_FETCHED if query.group_by else MAX_ROWS
+            self._fetched[key] = self._run_sql(compile_query(query, self.model), limit)
+        return self._fetched[key]
+
+    def _describe(self, step: Step) -> tuple[Tool, str]:
+        match step:
+            case RunQuery(query):
+                return "query", read_aloud(query, self.model)
+            case RunSql():
+                return "sql", "Run the SQL"
+            case Search():
+                return "search", "Search the documents"
+            case CiteRule(name):
+                return "cite", f"Find the passage behind {self.model.rules[name].words}"
+            case _:
+                assert_never(step)
+
+    def _perform(self, step: Step) -> Evidence:
+        match step:
+            case RunQuery(query):
+                return self._result(query)
+            case RunSql(sql):
+                return to_table(self._run_sql(sql))
+            case Search(question):
+                return self._library.search(question, self._principal)
+            case CiteRule(name):
+                return cite_rule(self.model.rules[name], self._library)
+            case _:
+                assert_never(step)
+
+    def _run_sql(self, sql: str, max_rows: int = MAX_ROWS) -> Rows:
+        return self._warehouse.run(sql, self._principal, max_rows=max_rows, cancel=self._cancel)
+
+    def _result(self, query: Query) -> Result:
+        rows, shape = self.fetch(query), shape_of(query, self.model)
+        bucket = None if shape.period is None else unnamed(query.select[shape.period])
+        covered = coverage(bucket, query, self.model) if isinstance(bucket, TimeBucket) else None
+        facts = replace(digest(rows, shape, covered, self._run_sql), tied_beyond=self._tied_beyond(query, rows, shape))
+        return Result(query, rows, to_table(rows), shape, facts)
+
+    def _tied_beyond(self, query: Query, rows: Rows, shape: Shape) -> int:
+        if not query.order or query.ties or query.per or not rows.rows or len(rows.rows) != query.limit:
+            return 0
+        if shape.grouped and shape.measure is not None and self.model.entities[query.table].rows > _SMALL_TABLE_ROWS:
+            last = rows.rows[-1][shape.measure]
+            if last is None or last % 1:
+                return 0  # Fractional aggregates of this many rows hardly ever tie, and looking doubles the wait.
+        with_ties = compile_query(replace(query, ties=True), self.model)
+        count: int = self._run_sql(f"SELECT count(*) FROM ({with_ties}) AS result").rows[0][0]
+        return count - len(rows.rows)
+
+
+def _summarise(evidence: Evidence) -> dict[str, Any]:
+    match evidence:
+        case Result():
+            return {**_summarise(evidence.table), "rows": evidence.digest.count}
+        case Table():
+            return {"sql": evidence.sql, "rows": len(evidence.rows), "truncated": evidence.truncated}
+        case Citation():
+            return {"source": evidence.source, "section": list(evidence.header_path)}
+        case _:
+            sources = [citation.source for citation in evidence.citations]
+            return {"sources": sources, "covered": evidence.covered, "confidence": round(evidence.confidence, 3)}

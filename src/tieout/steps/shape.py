@@ -1,0 +1,52 @@
+"""What kind of result a query gives: which column is the point, and which name the rows."""
+
+from dataclasses import dataclass
+
+from tieout.semantic.kinds import is_grouped, totals_in, unnamed
+from tieout.semantic.model import SemanticModel
+from tieout.semantic.query import Column, Query, TimeBucket
+from tieout.semantic.results import ResultColumn, result_columns
+
+
+@dataclass(frozen=True)
+class Shape:
+    columns: tuple[ResultColumn, ...]
+    grouped: bool
+    """Its rows are groups, or one row of totals, and not rows of a table."""
+    labels: tuple[int, ...]
+    """The columns that say which row is which."""
+    measure: int | None
+    """The column that the question is about."""
+    period: int | None
+    """The column of time buckets."""
+    adds_up: bool
+    """The measure's values sum to a meaningful total, with no stored row counted twice."""
+    ranked: bool
+    """The rows are sorted by the measure."""
+    rising: bool
+    """They are sorted by it with the smallest first."""
+
+
+def shape_of(query: Query, model: SemanticModel) -> Shape:
+    columns, grouped = result_columns(query, model), is_grouped(query)
+    selected = [unnamed(each) for each in query.select]
+    measures = [at for at, column in enumerate(columns) if column.kind == "measure"]
+    labels = tuple(at for at, each in enumerate(selected) if at not in measures and not totals_in(each))
+    sort = unnamed(query.order[0].by) if query.order else None
+    usual = Column(query.table, model.entities[query.table].measure or "")
+    measure = max(
+        measures,
+        key=lambda at: (selected[at] == sort, bool(totals_in(selected[at])), selected[at] == usual),
+        default=None,
+    )
+    ranked = measure is not None and selected[measure] == sort
+    return Shape(
+        columns,
+        grouped,
+        labels,
+        measure,
+        period=next((at for at in labels if grouped and isinstance(selected[at], TimeBucket)), None),
+        adds_up=measure is not None and columns[measure].additive and not query.distinct,
+        ranked=ranked,
+        rising=ranked and not query.order[0].descending,
+    )
