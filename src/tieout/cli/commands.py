@@ -1,0 +1,174 @@
+"""The commands and their options. Each imports what it needs when it runs, so that --help is quick."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tieout.cli.progress import Bars
+from tieout.cli.terminal import print_json, say
+from tieout.errors import ConfigError
+
+if TYPE_CHECKING:
+    from tieout.workspace import Workspace
+
+app = typer.Typer(
+    help="Ask your business data and your policy documents in plain language.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+rules = typer.Typer(help="Work with rules: sentences of policy made executable.", rich_markup_mode=None)
+app.add_typer(rules, name="rules")
+
+Folder = Annotated[
+    Path | None, typer.Option("--workspace", "-w", metavar="DIR", help="The folder of data and documents. [default: .]")
+]
+Model = Annotated[str | None, typer.Option("--model", metavar="M", help="Overrides TIEOUT_MODEL.")]
+Thread = Annotated[str | None, typer.Option("--thread", metavar="ID", help="Follow on from an answer's thread_id.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+bars = Bars()
+
+
+@app.callback()
+@rules.callback()
+def remember_folder(context: typer.Context, folder: Folder = None) -> None:
+    context.obj = folder or context.obj
+
+
+@app.command()
+def ask(
+    context: typer.Context,
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="In plain language.")],
+    folder: Folder = None,
+    as_json: AsJson = False,
+    stream: Annotated[bool, typer.Option("--stream", help="Show each step; with --json, one event a line.")] = False,
+    model: Model = None,
+    thread: Thread = None,
+) -> int:
+    """Answer one question."""
+    words = " ".join(question)
+    with _opened(folder or context.obj, model) as workspace:
+        if stream:
+            from tieout.cli.answers import print_events, show_events
+
+            answer = (print_events if as_json else show_events)(workspace.stream(words, thread=thread))
+        else:
+            with bars.showing():
+                answer = workspace.ask(words, thread=thread)
+            if as_json:
+                print_json(answer)
+            else:
+                from tieout.cli.answers import show_answer
+
+                show_answer(answer)
+    if answer.status == "clarify" and not as_json:
+        say(f"\nReply by asking again with --thread {answer.thread_id}", "dim")
+    return int(answer.status == "failed")
+
+
+@app.command()
+def chat(context: typer.Context, folder: Folder = None, model: Model = None, thread: Thread = None) -> None:
+    """Ask questions and follow-ups, one after another."""
+    from tieout.cli.chat import converse
+
+    with _opened(folder or context.obj, model) as workspace:
+        converse(workspace, bars, thread)
+
+
+# A query may start with a -- comment.
+@app.command(context_settings={"ignore_unknown_options": True})
+def sql(
+    context: typer.Context,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="In DuckDB's dialect, or - to read it from stdin.")],
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run one read-only SQL query."""
+    if query == "-":
+        query = sys.stdin.read()
+    with _opened(folder or context.obj) as workspace, bars.showing():
+        table = workspace.sql(query)
+    if as_json:
+        print_json(table)
+    else:
+        from tieout.cli.tables import show_table
+
+        show_table(table)
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Which demo. [default: receivables]")] = None,
+    into: Annotated[
+        Path | None, typer.Option("--into", "-w", metavar="DIR", help="Where to put it. [default: tieout-demo-NAME]")
+    ] = None,
+    no_serve: Annotated[bool, typer.Option("--no-serve", help="Only generate it.")] = False,
+) -> None:
+    """Generate a demo workspace and chat with it."""
+    from tieout.cli.chat import converse
+    from tieout.cli.demo import provide_demo
+
+    name = name or "receivables"
+    folder = (into or context.obj or Path(f"tieout-demo-{name}")).expanduser()
+    with bars.showing():
+        generated = provide_demo(name, folder, bars)
+    say(f"{'Generated' if generated else 'Using'} the {name} demo in {folder}.")
+    if no_serve:
+        say(f"Next: tieout chat -w {shlex.quote(str(folder))}", "dim")
+        return
+    with _opened(folder) as workspace:
+        converse(workspace, bars)
+
+
+@app.command()
+def init(
+    context: typer.Context,
+    folder: Folder = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace tieout.yaml, keeping a copy.")] = False,
+) -> None:
+    """Write what was inferred about the data as tieout.yaml."""
+    with _opened(folder or context.obj) as workspace, bars.showing():
+        try:
+            path = workspace.init(overwrite=overwrite)
+        except ConfigError as error:
+            raise ConfigError(str(error).replace("Ask to overwrite it", "Use --overwrite")) from None
+    say(f"Wrote {path}. Edit it, then run tieout check.")
+
+
+@app.command()
+def check(context: typer.Context, folder: Folder = None, as_json: AsJson = False) -> int:
+    """Report how each file was read, and validate tieout.yaml."""
+    from tieout.cli.reports import show_report
+
+    with _opened(folder or context.obj) as workspace, bars.showing():
+        report = workspace.check()
+    (print_json if as_json else show_report)(report)
+    return int(not report.ok)
+
+
+@rules.command()
+def suggest(context: typer.Context, folder: Folder = None) -> None:
+    """Draft rules from the documents, to paste into tieout.yaml."""
+    from tieout.cli.reports import show_drafts
+
+    with _opened(folder or context.obj) as workspace, bars.showing():
+        drafts = workspace.suggest_rules()
+    show_drafts(drafts)
+
+
+@contextmanager
+def _opened(folder: Path | None, model: str | None = None) -> Iterator["Workspace"]:
+    from tieout.workspace import Workspace
+
+    with bars.showing():
+        workspace = Workspace.open(folder or ".", model=model, progress=bars)
+    with workspace:
+        yield workspace
