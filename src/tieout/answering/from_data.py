@@ -1,6 +1,6 @@
 """Replies that come from the data: a query's result, and why a row meets a rule."""
 
-from tieout.answer import Citation
+from tieout.answer import Cell, Citation, Table
 from tieout.answering.chart import chart
 from tieout.answering.context import Context
 from tieout.answering.narrate import narrate
@@ -11,8 +11,8 @@ from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Rule
 from tieout.semantic.query import Meets, Query, all_of
 from tieout.semantic.reading import describe, read_aloud
-from tieout.semantic.results import result_columns
-from tieout.semantic.rules import Breakdown, break_down, sourced_rules
+from tieout.semantic.results import ResultColumn, result_columns
+from tieout.semantic.rules import Condition, break_down, sourced_rules
 from tieout.steps.executor import Executor
 from tieout.steps.plan import CiteRule, RunQuery, RunSql
 
@@ -32,7 +32,7 @@ def answer_query(understood: Understood, executor: Executor, *, quote_rules: boo
         reading=" ".join([read_aloud(query, model), *understood.assumptions]),
         tables=[result.table],
         derived=[*result.digest.figures(), ("rows shown", len(result.table.rows))],
-        notes=[*(column.words for column in result.shape.columns), *_phrases(query, executor)],
+        notes=[column.words for column in result.shape.columns],
         chart=spec,
         context=Context(query),
     )
@@ -44,55 +44,59 @@ def answer_query(understood: Understood, executor: Executor, *, quote_rules: boo
 
 
 def cite_rules(query: Query, executor: Executor) -> Reply:
-    """Say which rules a query applied, and where each comes from."""
+    """Say which rules an earlier query applied, and where each comes from."""
+    if not (rules := sourced_rules(query, executor.model)):
+        reading = read_aloud(query, executor.model)
+        return Reply("declined").notice(f"The last answer applied no rule from a document. It was read as: {reading}")
     reply = Reply("answered", reading="The rule behind the last answer.")
-    for rule in sourced_rules(query, executor.model):
+    for rule in rules:
         _credit(reply, rule, executor.run(CiteRule(rule.name)), quoted=True)
     return reply
 
 
 def explain_rule(why: WhyRule, executor: Executor) -> Reply:
-    rule = executor.model.rules[why.rule]
-    breakdown = break_down(rule, why.rows, executor.model)
+    model = executor.model
+    rule, which = model.rules[why.rule], describe(why.rows, model)
+    breakdown, noun = break_down(rule, why.rows, model), model.entities[rule.table].words
+    columns = result_columns(breakdown.query, breakdown.model)
     step = RunSql(compile_query(breakdown.query, breakdown.model))
-    executor.plan([*([CiteRule(rule.name)] if rule.source else []), step])
+    executor.plan([CiteRule(rule.name), step] if rule.source else [step])
     passage = executor.run(CiteRule(rule.name)) if rule.source else None
-    table, rows = executor.run(step), describe(why.rows, executor.model)
-    noun = executor.model.entities[rule.table].words
+    table = executor.run(step)
     reply = Reply(
         "answered",
-        reading=f'Each condition of the rule "{rule.words}" ({" ".join(rule.where.split())}), where {rows}.',
+        reading=f'Each condition of the rule "{rule.words}" ({" ".join(rule.where.split())}), where {which}.',
         tables=[table],
-        notes=[each.words for each in breakdown.conditions]
-        + [each.words for each in result_columns(breakdown.query, breakdown.model)],
+        notes=[column.words for column in columns],
         context=Context(Query(rule.table, breakdown.query.select[:1], where=all_of(why.rows, Meets(rule.name)))),
     )
     if len(table.rows) != 1:
-        meeting = sum(bool(row[1]) for row in table.rows)
-        reply.derived = [("rows shown", len(table.rows)), ("rows shown that meet the rule", meeting)]
-        first = "first " if table.truncated else ""
-        summary = f'Of the {first}{counted(len(table.rows), noun)} where {rows}, {meeting:,} meet{"s" * (meeting == 1)} "{rule.words}".'
-        reply.sentences.append(summary if table.rows else f"No {noun} matches: {rows}.")
+        _tally(reply, table, rule, noun, which)
     for row in sorted(table.rows, key=lambda row: not row[1])[:_ROWS_EXPLAINED]:
-        reply.sentences += _verdict(row, rule, noun, breakdown)
+        name = plain(row[0]) if isinstance(row[0], str) else f"{capital(noun)} {plain(row[0])}"
+        reply.sentences.append(f'{PARAGRAPH}{name} {"meets" if row[1] else "does not meet"} the rule "{rule.words}":')
+        reply.sentences += [_verdict(condition, row, columns) for condition in breakdown.conditions]
     if passage:
         _credit(reply, rule, passage, quoted=True)
     return reply
 
 
-def _verdict(row: list, rule: Rule, noun: str, breakdown: Breakdown) -> list[str]:  # type: ignore[type-arg]
-    columns = result_columns(breakdown.query, breakdown.model)
+def _tally(reply: Reply, table: Table, rule: Rule, noun: str, which: str) -> None:
+    meeting = sum(bool(row[1]) for row in table.rows)
+    reply.derived += [("rows shown", len(table.rows)), ("rows shown that meet the rule", meeting)]
+    rows = ("first " if table.truncated else "") + counted(len(table.rows), noun)
+    tally = f'Of the {rows} where {which}, {meeting:,} {"meets" if meeting == 1 else "meet"} the rule "{rule.words}".'
+    reply.sentences.append(tally if table.rows else f"There is no {noun} where {which}.")
 
-    def value(at: int) -> str:
-        is_amount = type(row[at]) in (int, float) and columns[at].kind != "key"
-        return f"{columns[at].words} is {amount(row[at], columns[at].unit) if is_amount else plain(row[at])}"
 
-    name = row[0] if isinstance(row[0], str) else f"{capital(noun)} {plain(row[0])}"
-    lines = [f'{PARAGRAPH}{plain(name)} {"meets" if row[1] else "does not meet"} the rule "{rule.words}":']
-    for condition in breakdown.conditions:
-        values = f" ({listed([value(at) for at in condition.values])})" if condition.values else ""
-        lines.append(f"{LINE}- {'Met' if row[condition.met] else 'Not met'}: {condition.words}{values}.")
-    return lines
+def _verdict(condition: Condition, row: list[Cell], columns: tuple[ResultColumn, ...]) -> str:
+    def value(cell: Cell, column: ResultColumn) -> str:
+        if isinstance(cell, int | float) and not isinstance(cell, bool) and column.kind != "key":
+            return f"{column.words} is {amount(cell, column.unit)}"
+        return f"{column.words} is {plain(cell)}"
+
+    values = f" ({listed([value(row[at], columns[at]) for at in condition.values])})" if condition.values else ""
+    return f"{LINE}- {'Met' if row[condition.met] else 'Not met'}: {condition.words}{values}."
 
 
 def _credit(reply: Reply, rule: Rule, passage: Citation, *, quoted: bool) -> None:
@@ -102,9 +106,3 @@ def _credit(reply: Reply, rule: Rule, passage: Citation, *, quoted: bool) -> Non
     else:
         reply.cite(passage)
         reply.sentences.append(f'This applies the rule "{rule.words}" from {place(passage)}.')
-
-
-def _phrases(query: Query, executor: Executor) -> list[str]:
-    """The query's own words, which narration borrows."""
-    parts = [*([query.where] if query.where else []), *query.per]
-    return [describe(part, executor.model) for part in parts] + [executor.model.entities[query.table].words]

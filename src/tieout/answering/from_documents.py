@@ -2,15 +2,20 @@
 
 from tieout.answering.reply import LINE, PARAGRAPH, Reply
 from tieout.answering.wording import place
-from tieout.documents import Findings
+from tieout.documents import DocumentProblem, Findings
 
 _CLOSEST = 3
+_NAMED_PROBLEMS = 3
 _READING = "A question about the documents, answered by quoting them."
 
 
-def quotation(findings: Findings) -> Reply:
+def quotation(findings: Findings, problems: list[DocumentProblem]) -> Reply:
     reply = Reply("answered" if findings.covered else "declined", reading=_READING)
     add_findings(reply, findings)
+    if problems:
+        named = [f"{each.source} {each.cause.rstrip('.')}." for each in problems[:_NAMED_PROBLEMS]]
+        named += ["`tieout check` lists the rest."] if len(problems) > _NAMED_PROBLEMS else []
+        reply.notice(f"Not everything could be searched: {' '.join(named)}", PARAGRAPH)
     return reply
 
 

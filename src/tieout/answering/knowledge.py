@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -56,8 +57,9 @@ class Knowledge:
         self.library = Library(root, progress)
         self._lock = threading.RLock()
         self._store: Store | None = None
-        self._config: tuple[bytes | None, Config] | None = None
-        self._snapshot: tuple[Config, Snapshot] | None = None
+        self._config: tuple[bytes, Config] | None = None
+        self._snapshot: Snapshot | None = None
+        self._basis: object = None
 
     @property
     def store(self) -> "Store":
@@ -70,14 +72,12 @@ class Knowledge:
     def config(self) -> Config:
         try:
             written = (self.root / FILE_NAME).read_bytes()
+        except FileNotFoundError:
+            written = b""
         except OSError:
-            written = None
+            return load_config(self.root)  # Which names the cause.
         with self._lock:
-            if (
-                self._config is None
-                or self._config[0] != written
-                or (written is None and (self.root / FILE_NAME).exists())
-            ):
+            if self._config is None or self._config[0] != written:
                 self._config = (written, load_config(self.root))
             return self._config[1]
 
@@ -86,20 +86,17 @@ class Knowledge:
 
     def current(self) -> Snapshot:
         """Picks up whatever changed. Raises ConfigError while tieout.yaml is wrong."""
-        taught = self.store.taught()
         with self._lock:
-            config = self.config()
+            config, taught = self.config(), self.store.taught()
             catalog = self.warehouse.refresh(config.files)
-            if self._snapshot and self._snapshot[0] is config and self._snapshot[1].catalog.version == catalog.version:
-                snapshot = self._snapshot[1]
-                if snapshot.taught != taught or snapshot.catalog.unreadable != catalog.unreadable:
-                    snapshot = replace(snapshot, catalog=catalog, taught=taught)
-            else:
-                snapshot = Snapshot(
-                    catalog, apply_config(config, infer(self.warehouse), self.warehouse), taught, self.warehouse
-                )
-            self._snapshot = (config, snapshot)
-            return snapshot
+            # The inferred as-of date may be today's, so a workspace left open overnight infers again.
+            basis = (config, catalog.version, catalog.unreadable, date.today())
+            if self._snapshot is None or basis != self._basis:
+                configured = apply_config(config, infer(self.warehouse), self.warehouse)
+                self._snapshot, self._basis = Snapshot(catalog, configured, taught, self.warehouse), basis
+            elif self._snapshot.taught != taught:
+                self._snapshot = replace(self._snapshot, taught=taught)
+            return self._snapshot
 
     def teach(self, principal: Principal, rule: Rule) -> None:
         definition = {"version": _TAUGHT_VERSION, "name": rule.name, "table": rule.table, "where": rule.where}

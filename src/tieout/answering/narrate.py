@@ -1,17 +1,18 @@
 """Say what a result shows: a headline and a few observations, all from its digest, with no language model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tieout.answer import MAX_ROWS
 from tieout.answering.wording import amount, capital, counted, listed, percent, period, plain
 from tieout.semantic.kinds import unnamed
-from tieout.semantic.model import SemanticModel
+from tieout.semantic.model import Field, SemanticModel
 from tieout.semantic.naming import plural, singular
-from tieout.semantic.query import Aggregate, Change, Column, DatePart, Running, Share, TimeBucket, walk
+from tieout.semantic.query import Aggregate, Column, DatePart, During, Meets, Running, TimeBucket, walk
 from tieout.semantic.reading import describe
+from tieout.semantic.reading.constants import period as span
 from tieout.steps.cells import to_cell
-from tieout.steps.digest import Extreme, Row, is_number
+from tieout.steps.digest import Extreme, Row, Trend, is_number
 from tieout.steps.evidence import Result
 
 _NAMED_ROWS = 5
@@ -33,15 +34,16 @@ class _Narrator:
         """Rows may have been left out by the limit, so the result is not all there is."""
 
     def findings(self) -> Iterator[str]:
+        shape = self.shape
         if not self.rows:
-            yield f"No {plural(self.noun())} match{self.scope(':')}."
-        elif self.shape.grouped and not self.query.group_by:
-            yield from self.totals()
+            yield self.nothing(self.noun() if self.query.having else self.model.entities[self.query.table].words)
+        elif shape.grouped and not self.query.group_by:
+            yield self.totals()
         elif self.digest.count == 1:
             yield self.one_row()
-        elif self.digest.highest is None or not self.shape.grouped or not self.shape.labels or self.query.per:
+        elif self.digest.highest is None or not shape.grouped or not shape.labels or self.query.per:
             yield from self.listing()
-        elif self.shape.period is not None and len(self.shape.labels) == 1 and not self.limited:
+        elif shape.labels == (shape.period,) and not (self.limited or shape.ranked or shape.looks_back):
             yield from self.series()
         else:
             yield from self.ranking()
@@ -58,21 +60,24 @@ class _Narrator:
 
     # Kinds of result
 
-    def totals(self) -> Iterator[str]:
-        row = self.rows[0]
-        counts = [
-            at for at, each in enumerate(self.selected) if isinstance(each, Aggregate) and each.function == "count"
-        ]
-        if all(to_cell(value) is None or (at in counts and value == 0) for at, value in enumerate(row)):
-            if len(row) == len(counts) == 1:
-                yield f"No rows match{self.scope(':')}, so the {self.words(0)} is 0."
-            else:
-                blank = next((at for at in range(len(row)) if at not in counts), 0)
-                yield f"There is no {self.words(blank)}{self.scope()}: no rows match, or none has a value for it."
-        elif len(row) == 1:
-            yield f"The {self.words(0)}{self.scope()} is {self.value(0, row[0])}."
-        else:
-            yield f"{capital(self.facts(row, range(len(row))))}."
+    def nothing(self, noun: str) -> str:
+        return f"No {plural(noun)} match." if self.query.having else f"There are no {plural(noun)}{self.scope()}."
+
+    def totals(self) -> str:
+        row, first = self.rows[0], self.selected[0]
+        counts = [isinstance(each, Aggregate) and each.function == "count" for each in self.selected]
+        noun = self.model.entities[first.table if isinstance(first, Aggregate) else self.query.table].words
+        counts_rows = len(row) == 1 and isinstance(first, Aggregate) and first == Aggregate("count", first.table)
+        if counts_rows and row[0]:
+            return f"There {'is' if row[0] == 1 else 'are'} {counted(row[0], noun)}{self.scope()}."
+        if counts_rows:
+            return f"The count is 0: there are no {plural(noun)}{self.scope()}."
+        blank = [at for at, value in enumerate(row) if to_cell(value) is None]
+        if blank and all(at in blank or (counts[at] and value == 0) for at, value in enumerate(row)):
+            return f"There is no {self.words(blank[0])} to give: no {plural(noun)} match, or they have no value for it."
+        if len(row) == 1:
+            return f"The {self.words(0)}{self.scope()} is {self.value(0, row[0])}."
+        return f"{capital(self.facts(row, range(len(row))))}."
 
     def one_row(self) -> str:
         row, at = self.rows[0], self.shape.measure
@@ -113,15 +118,17 @@ class _Narrator:
         if not self.limited and highest.value != lowest.value and self.digest.count > 1:
             other, end = (highest, "highest") if self.shape.rising else (lowest, "lowest")
             yield f"The {end} is {self.value(at, other.value)}, for {self.holders(other)}."
-        if total is not None and not isinstance(self.selected[at], Share):
+        if total is not None:
             yield f"{'These' if partial else 'The'} {groups} come to {self.value(at, total)} in all."
 
     def leader(self, at: int, highest: Extreme, lowest: Extreme) -> Iterator[str]:
         if highest.value == lowest.value and highest.count == self.digest.count:
-            yield f"The {self.words(at)} is {self.value(at, highest.value)} for all {counted(highest.count, self.noun())}."
+            groups = counted(highest.count, self.noun())
+            yield f"The {self.words(at)} is {self.value(at, highest.value)} for all {groups}."
             return
         extreme, end = (lowest, "lowest") if self.shape.rising else (highest, "highest")
         among = " among them" if (self.limited and not self.shape.ranked) or self.query.having is not None else ""
+        among = " among complete periods" if self.shape.looks_back and self.digest.partial else among
         figure = self.value(at, extreme.value)
         if not self.shape.labels:
             yield f"The {end} {self.words(at)}{among} is {figure}."
@@ -129,37 +136,39 @@ class _Narrator:
             yield f"{self.holders(extreme, opening=True)} tie for the {end} {self.words(at)}{among}, at {figure} each."
         else:
             whole = self.shape.grouped and not self.limited and self.query.having is None
-            share = self.digest.share(extreme) if whole and not isinstance(self.selected[at], Share) else None
+            share = self.digest.share(extreme) if whole else None
             part = f", or {percent(share)} of the total" if share else ""
             yield f"{self.holders(extreme, opening=True)} has the {end} {self.words(at)}{among}, at {figure}{part}."
 
     def series(self) -> Iterator[str]:
-        at, when, highest, lowest = self.shape.measure, self.shape.period, self.digest.highest, self.digest.lowest
-        assert at is not None and when is not None and highest and lowest
-        words, trend, total = self.words(at), self.digest.trend, self.digest.total
-        if any(isinstance(node, Change) for node in walk(self.selected[at])):
-            yield from self.ranking()
-            return
-        if total is not None and not isinstance(self.selected[at], Share):
-            yield f"The {words} comes to {self.value(at, total)} over {counted(self.digest.count, self.noun())}."
-        subject = f"The {words}" if total is None or isinstance(self.selected[at], Share) else "It"
-        if trend and self.query.having is None:
-            before, after = (f"{self.value(at, row[at])} in {self.name(row)}" for row in (trend.first, trend.last))
-            if self.selected[when].grain == "day":  # type: ignore[union-attr]
-                before, after = (" on ".join(each.rsplit(" in ", 1)) for each in (before, after))
-            if trend.first[at] == trend.last[at]:
-                yield f"{subject} was {before}, and the same in {self.name(trend.last)}."
-            else:
-                way = "rose" if trend.last[at] > trend.first[at] else "fell"
-                # A percentage of a percentage misleads, and a running total can only be compared with itself.
-                relative = self.columns[at].unit != "%" and not isinstance(self.selected[at], Running)
-                by = f" {percent(trend.change)}," if trend.change and relative else ""
-                yield f"{subject} {way}{by} from {before} to {after}."
-            if highest.count == 1 and highest.rows[0] in (trend.first, trend.last) and self.digest.count < 4:
-                return
-        if highest.value != lowest.value or total is None:
-            peak = "The peak" if trend or total is not None else f"The highest {words}"
-            yield f"{peak} was {self.value(at, highest.value)}, for {self.holders(highest)}."
+        at, highest, lowest = self.shape.measure, self.digest.highest, self.digest.lowest
+        assert at is not None and highest and lowest
+        subject, total = f"The {self.words(at)}", self.digest.total
+        if total is not None:
+            yield f"{subject} comes to {self.value(at, total)} over {counted(self.digest.count, self.noun())}."
+            subject = "It"
+        trend = self.digest.trend if self.query.having is None else None
+        peaks_last = trend is not None and highest.count == 1 and highest.rows[0] == trend.last
+        if trend:
+            yield f"{subject} {self.movement(at, trend)}{', its peak' if peaks_last else ''}."
+        if highest.value == lowest.value and not trend:
+            yield f"{subject} is {self.value(at, highest.value)} in each."
+        elif highest.value != lowest.value and not (trend and highest.rows in ((trend.first,), (trend.last,))):
+            subject = "It" if trend else subject
+            yield f"{subject} peaked at {self.value(at, highest.value)} {self.preposition()} {self.holders(highest)}."
+
+    def movement(self, at: int, trend: Trend) -> str:
+        before, after = (f"{self.preposition()} {self.name(row)}" for row in (trend.first, trend.last))
+        if trend.first[at] == trend.last[at]:
+            return f"was {self.value(at, trend.first[at])} {before}, and the same {after}"
+        way = "rose" if trend.last[at] > trend.first[at] else "fell"
+        # A percentage of a percentage misleads, and a running total grows by its nature.
+        if trend.change and self.columns[at].unit != "%" and not isinstance(self.selected[at], Running):
+            way += f" {percent(trend.change)},"
+        return f"{way} from {self.value(at, trend.first[at])} {before} to {self.value(at, trend.last[at])} {after}"
+
+    def preposition(self) -> str:
+        return "on" if self.noun() == "day" else "in"
 
     # Phrases
 
@@ -172,7 +181,7 @@ class _Narrator:
             return amount(value, column.unit)
         return period(value) if isinstance(self.selected[at], TimeBucket) else plain(value)
 
-    def facts(self, row: Row, positions: Any) -> str:
+    def facts(self, row: Row, positions: Iterable[int]) -> str:
         said = [f"the {self.words(at)} is {self.value(at, row[at])}" for at in list(positions)[:_NAMED_COLUMNS]]
         return listed(said)
 
@@ -211,7 +220,7 @@ class _Narrator:
             return counted(extreme.count, self.noun())
         return listed([self.name(row, opening=opening and at == 0) for at, row in enumerate(extreme.rows)])
 
-    def field(self, column: Column) -> Any:
+    def field(self, column: Column) -> Field:
         return self.model.field(column.table, column.name)
 
     def kind_of(self, at: int) -> str:
@@ -237,8 +246,14 @@ class _Narrator:
         expression = self.selected[described[0]]
         return "group" if isinstance(expression, Column) and self.field(expression).role == "flag" else kinds.pop()
 
-    def scope(self, lead: str = "") -> str:
+    def scope(self) -> str:
         """The filter in words, where that is short enough to sit in a sentence. The reading always has it."""
-        if self.query.where is None or len(words := describe(self.query.where, self.model)) > _SCOPE_CHARS:
-            return "" if lead or self.query.where is None else " matching the question"
-        return f"{lead} {words}" if lead else f" where {words}"
+        match self.query.where:
+            case None:
+                return ""
+            case During(_, start, end):
+                return f" {span(start, end, self.model.fiscal_year_start)}"
+            case Meets(rule):
+                return f' meeting the rule "{self.model.rules[rule].words}"'
+        words = describe(self.query.where, self.model)
+        return f" where {words}" if len(words) <= _SCOPE_CHARS else " matching those conditions"

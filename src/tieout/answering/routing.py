@@ -13,49 +13,69 @@ _WE = r"(?:i|we|you|they|someone|anyone|one)"
 _POLITE = re.compile(
     r"^(?:(?:ok|okay|so|and|also|now|please|hi|hello|hey)\b[ ,!.]*)*"
     r"(?:(?:can|could|would|will) you (?:please )?(?:tell me |let me know )?"
-    r"|(?:can|could|may) (?:i|we) (?:please )?(?=(?:see|view|get|have) (?:a list|a breakdown|the|all|our)\b)"
-    r"|(?:i|we) (?:need|want|would like|'d like)(?: to (?:know|see))? (?=(?:a list|a breakdown|the|all|how many)\b))?"
+    r"|(?:can|could|may) (?:i|we) (?:please )?(?=see\b|view\b|(?:get|have) an? (?:list|breakdown|chart|count)\b)"
+    r"|(?:i|we)(?: need| want| would like|'d like) (?:to (?:know|see) |(?!to\b)(?=[^.?!]*[.?!]?$)))?"
+)
+_LITERAL = re.compile(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)")
+
+
+def _cues(weight: float, *patterns: str) -> Cues:
+    return tuple((weight, re.compile(rf"\b(?:{pattern})(?!\w)")) for pattern in patterns)
+
+
+_DOCUMENT_CUES = (
+    *_cues(
+        3,
+        # What something means.
+        r"(?:counts?|qualif(?:y|ies)|considered|treated|regarded) as|is (?:\w+ ){1,4}considered",
+        r"defin(?:e|ed|ition)|what does .+ (?:mean|stand for)|meant by|meaning of",
+        r"how (?:is|are) .+ (?:calculated|computed|determined|measured|handled|worked out)",
+        # What the rule is.
+        r"(?:does|do) (?:the|our) (?:\w+ ){1,3}(?:say|state|require|allow)",
+        r"(?:what(?:'s| is| are)|explain|describe) (?:the|our) (?:[\w-]+ ){0,3}"
+        r"(?:rules?|polic(?:y|ies)|procedures?|process|guidelines?|criteria|requirements?)"
+        r"(?:\W*$| (?:for|on|about|around|when|if|regarding|to))",
+        # What one may, must or should do.
+        rf"how (?:do|does|can|should|would) (?:{_WE}|an?)(?! compare| rank)|how to|what happens",
+        rf"(?:can|may|must|should|shall) (?:{_WE}|an?|my)|(?:am|are|is) (?:\w+ ){{1,3}}(?:allowed|permitted|entitled)",
+        rf"(?:do|does|will|would) (?:{_WE}|an? \w+) (?:still )?(?:need|have to|qualify)",
+        rf"{_WE} (?:can|must|should|have to|need)",
+        r"who (?:\w+ )?(?:approves|signs|decides|authori[sz]es|can|may|must|should|needs to|has to|is responsible)",
+    ),
+    *_cues(
+        2,
+        r"must|should|shall|ought|supposed to|ha(?:ve|s) to|needs? to|needed",
+        r"allowed|permitted|prohibited|eligible|entitled|mandatory|acceptable|(?:is|are) (?:\w+ ){1,3}(?:required|ok)",
+        r"handbook|guidelines?|clause|procedure|according to the|(?:the|our) (?:\w+ )?(?:policy|rules?)(?! \w)",
+        # A situation, described before it is asked about.
+        r"i'm|i am|i've|am i|will i|do i|if (?:i|my|we|an?)|\w+[.!] +\w.*\?",
+    ),
+    *_cues(
+        1,
+        r"when (?:do|does|is|are|will)|will|would|can|why (?:do|does|is|are)|what (?:is|are) an?",
+        r"i|my|how (?:often|soon|quickly|long (?:do|does|is))",
+    ),
+)
+_DATA_CUES = (
+    *_cues(
+        2,
+        r"^(?:show|list|give|get|plot|chart|graph|rank|compare|count|find|display|return|break|split|sort|top|bottom)",
+        r"(?:top|bottom|first|last) \d+|broken down|breakdown|trend|over time|year to date|ytd|vs|versus",
+        r"how many(?! (?:\w+ )?(?:days|weeks|months|years|hours)\b)",
+    ),
+    *_cues(
+        1.5,
+        r"total|sum|average|avg|mean|median|count(?! as| toward)|number of|share of",
+        r"highest|lowest|largest|biggest|smallest|most|least|fewest|best|worst|latest",
+        r"did|was|were|had|so far|ever|never|currently|right now",
+        r"(?:19|20)\d\d|q[1-4]|(?:last|this) (?:week|month|quarter|year)|yesterday",
+        r"(?=[\w-]*\d{3})(?=[\w-]*[a-z])\w+-\w+",  # A code that names one row.
+    ),
+    *_cues(1, r"(?:by|per|each) \w+|^which \w+s"),
 )
 
-
-def _cues(*cues: tuple[float, str]) -> Cues:
-    return tuple((weight, re.compile(pattern)) for weight, pattern in cues)
-
-
-_DOCUMENT_CUES = _cues(
-    (3, r"\b(?:counts?|qualif(?:y|ies)|considered|classed|classified|treated|regarded) as\b|\bis (?:\w+ ){1,4}considered\b"),
-    (3, r"\baccording to\b|\b(?:does|do) (?:the|our) (?:\w+ ){1,3}(?:say|state|require|allow)\b"),
-    (3, r"\b(?:what(?:'s| is| are)|explain|describe) (?:the|our) (?:[\w-]+ ){0,3}"
-        r"(?:rules?|polic(?:y|ies)|procedures?|process|guidelines?|criteria|requirements?)"
-        r"(?:\W*$| (?:for|on|about|around|when|if|regarding|to)\b)"),
-    (3, r"\bdefin(?:e|ed|ition)\b|\bwhat does .+ (?:mean|stand for)\b|\bmeant by\b|\bmeaning of\b"),
-    (3, r"\bhow (?:is|are) .+ (?:calculated|computed|determined|measured|handled|worked out)\b"),
-    (3, rf"\bhow (?:do|does|can|should|would) (?:{_WE}|an?) (?!compare|rank)|\bhow to\b|\bwhat happens\b"),
-    (3, rf"\b(?:can|may|must|should|shall) (?:{_WE}|an?|my)\b|\b(?:am|are|is) (?:\w+ ){{1,3}}(?:allowed|permitted|entitled)\b"),
-    (3, rf"\b(?:do|does|will|would) (?:{_WE}|an? \w+) (?:still )?(?:need|have to|qualify)\b|\b{_WE} (?:can|must|should|have to|need)\b"),
-    (3, r"\bwho (?:\w+ )?(?:approves|signs|decides|authori[sz]es|can|may|must|should|needs to|has to|is responsible)\b"),
-    (2, r"\b(?:must|should|shall|ought|supposed to|ha(?:ve|s) to|needs? to|needed)\b"),
-    (2, r"\b(?:allowed|permitted|prohibited|eligible|entitled|mandatory|reimbursable|acceptable)\b|\b(?:is|are) (?:\w+ ){1,3}(?:required|ok|okay)\b"),
-    (2, r"\b(?:handbook|playbook|guidelines?|clause|procedure|deadline|penalty)\b|\b(?:the|our) (?:\w+ )?(?:policy|rules?)\b(?! \w)"),
-    (2, r"\b(?:i'm|i am|i've|am i|will i|do i|if (?:i|my|we|an?))\b|[.!] +\w.*\?"),
-    (1, r"\bwhen (?:do|does|is|are|will)\b|\b(?:will|would|can)\b|\bwhy (?:do|does|is|are)\b|\bwhat (?:is|are) an?\b"),
-    (1, r"\b(?:i|my)\b|\bhow (?:often|soon|quickly|long (?:do|does|is))\b"),
-)  # fmt: skip
-
-_DATA_CUES = _cues(
-    (2, r"^(?:show|list|give|get|plot|chart|graph|rank|compare|count|find|display|return|break|split|sort|top|bottom)\b"),
-    (2, r"\b(?:top|bottom|first|last) \d+\b|\b(?:broken down|breakdown|trend|over time|year to date|ytd|vs\.?|versus)\b"),
-    (2, r"\bhow many\b(?! (?:\w+ )?(?:days|weeks|months|years|hours)\b)"),
-    (1.5, r"\b(?:total|sum|average|avg|mean|median|count|number of|share of)\b"),
-    (1.5, r"\b(?:highest|lowest|largest|biggest|smallest|most|least|fewest|best|worst|latest)\b"),
-    (1.5, r"\b(?:did|was|were|had|so far|ever|never|currently|right now)\b"),
-    (1.5, r"\b(?:(?:19|20)\d\d|q[1-4]|(?:last|this) (?:week|month|quarter|year)|yesterday)\b"),
-    (1, r"\b(?:by|per|each) \w+|^which \w+s\b"),
-    (1.5, r"\b(?=[\w-]*\d{3})(?=[\w-]*[a-z])\w+-\w+\b"),
-)  # fmt: skip
-
 _ASKS_FOR_ROWS = re.compile(
-    r"^(?:(?:which|how many|list|show|find|give me|are there|are any|do any|does any|any)\b|what \w+s\b|who(?:'s| is| are)? )"
+    r"(?:which|how many|list|show|find|give me|are there|are any|do any|does any|any|what \w+s|who)\b"
 )
 _JUDGES_BY_POLICY = re.compile(
     r"\b(?:should|must|ought|needs?|requires?|qualif\w+|eligible|violat\w+|breach\w*|breaks?|compl(?:y|iant)|due for"
@@ -148,4 +168,5 @@ def _fold(question: str) -> str:
 
 
 def _core(question: str) -> str:
-    return _POLITE.sub("", _fold(question), count=1)
+    """Without the courtesies in front, or quoted values, whose words say nothing about what is asked."""
+    return _LITERAL.sub("it", _POLITE.sub("", _fold(question), count=1))

@@ -2,25 +2,26 @@
 
 import math
 import re
-from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from tieout.answer import Citation
+from tieout.semantic.kinds import MONTHS
 from tieout.semantic.naming import plural, singular
+from tieout.semantic.reading.constants import day
+from tieout.semantic.reading.constants import listed as listed
 from tieout.steps.cells import mention, to_cell
 from tieout.steps.digest import Number, is_number
 
 _SIGNIFICANT_DIGITS = 3
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def amount(value: Number, unit: str | None = None, *, places: int = 2) -> str:
     """
     >>> amount(-1234.5, "$"), amount(1200, "EUR"), amount(0.12345, "%"), amount(1, "days"), amount(0.000456789)
-    ('-$1,234.50', 'EUR 1,200', '12.35%', '1 day', '0.000457')
+    ('-$1,234.50', '1,200 EUR', '12.35%', '1 day', '0.000457')
     """
     exact = Decimal(str(value))
     sign, size = "-" if exact < 0 else "", exact.copy_abs()
@@ -30,7 +31,7 @@ def amount(value: Number, unit: str | None = None, *, places: int = 2) -> str:
     if unit is None or unit == "money":
         return sign + digits
     if is_money(unit):
-        return f"{unit} {sign}{digits}" if unit.isalpha() else f"{sign}{unit}{digits}"
+        return f"{sign}{digits} {unit}" if unit.isalpha() else f"{sign}{unit}{digits}"
     return f"{sign}{digits} {singular(unit) if size == 1 else unit}"
 
 
@@ -60,25 +61,17 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
-def listed(items: Sequence[str], last: str = "and") -> str:
-    """
-    >>> listed(["a", "b", "c"])
-    'a, b and c'
-    """
-    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
-
-
 def plain(value: Any) -> str:
     """A value that is not an amount.
 
     >>> plain(date(2024, 3, 5)), plain(datetime(2024, 3, 5, 9, 30)), plain(True), plain(10248)
-    ('5 Mar 2024', '5 Mar 2024 09:30', 'yes', '10248')
+    ('5 March 2024', '5 March 2024 09:30', 'yes', '10248')
     """
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, date):
         clock = f" {value:%H:%M}" if isinstance(value, datetime) and value.time() != time() else ""
-        return f"{value.day} {_MONTHS[value.month - 1]} {value.year:04}{clock}"
+        return day(value) + clock
     if is_number(value) and not isinstance(value, int):
         return format(Decimal(str(value)).normalize(_WIDE), "f")
     cell = to_cell(value)
@@ -88,10 +81,10 @@ def plain(value: Any) -> str:
 def period(bucket: Any) -> str:
     """
     >>> period("2024-07"), period("FY2025-Q1"), period(2024)
-    ('Jul 2024', 'Q1 FY2025', '2024')
+    ('July 2024', 'Q1 FY2025', '2024')
     """
     if month := re.fullmatch(r"(\d{4})-(\d\d)", str(bucket)):
-        return f"{_MONTHS[int(month[2]) - 1]} {month[1]}"
+        return f"{MONTHS[int(month[2]) - 1]} {month[1]}"
     if quarter := re.fullmatch(r"(\w+)-(Q\d)", str(bucket)):
         return f"{quarter[2]} {quarter[1]}"
     return plain(bucket)

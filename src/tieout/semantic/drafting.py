@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import pairwise
 
 from tieout.answer import Citation
 from tieout.documents import split_sentences
@@ -19,7 +20,8 @@ from tieout.warehouse import Warehouse
 _BEFORE = {
     "<=": "no more than|not more than|at most|up to|a maximum of|not exceeding|within|less than or equal to",
     ">=": "no less than|not less than|no fewer than|at least|a minimum of|greater than or equal to",
-    ">": "more than|greater than|higher than|longer than|older than|larger than|in excess of|exceeds?|exceeding|over|above|beyond",
+    ">": "more than|greater than|higher than|longer than|older than|larger than"
+    "|in excess of|exceeds?|exceeding|over|above|beyond",
     "<": "less than|fewer than|lower than|smaller than|under|below",
 }
 _AFTER = {
@@ -114,7 +116,7 @@ def _best_filter(
         ]
         if fits := [fit for fit in fits if fit[1] > 0]:
             where = _condition(fits[0][0], fits[0][2])
-            for (earlier, _, _), (threshold, _, field) in zip(fits, fits[1:], strict=False):
+            for (earlier, _, _), (threshold, _, field) in pairwise(fits):
                 either = re.search(r"\bor\b", sentence[earlier.end : threshold.start], re.I)
                 where += f" {'OR' if either else 'AND'} {_condition(threshold, field)}"
             options.append((sum(score for _, score, _ in fits) + named, entity.name, where))

@@ -39,6 +39,7 @@ class Digest:
     total: Number | None = None
     """Only where the measure adds up."""
     highest: Extreme | None = None
+    """For a change over time, among complete periods only."""
     lowest: Extreme | None = None
     trend: Trend | None = None
     """From the first complete period to the last."""
@@ -86,6 +87,12 @@ def digest(rows: Rows, shape: Shape, covered: Coverage | None, run: Callable[[st
     if not telling:
         return Digest(count)
     trend, partial = _trend(telling, shape, at, covered)
+    if covered and shape.looks_back and shape.period is not None and count > 1:
+        # A change to or from half a period says nothing.
+        telling = [row for row in telling if covered.is_comparable(row[shape.period], shape.looks_back)]
+        if not telling or rows.truncated:
+            return Digest(count, partial=partial)
+        trend = None
     highest, lowest = _extreme(max, telling, at, highs), _extreme(min, telling, at, lows)
     return Digest(count, total if shape.adds_up and is_number(total) else None, highest, lowest, trend, partial)
 

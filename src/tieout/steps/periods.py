@@ -22,10 +22,21 @@ class Coverage:
     fiscal_year_start: int
     first: date
     last: date
+    stored_from: date
+    """A change looks back past the query's filter, as far as this."""
 
     def is_whole(self, bucket: object) -> bool:
         days = bucket_days(bucket, self.grain, self.fiscal_year_start)
         return days is not None and self.first <= days[0] and days[1] <= self.last
+
+    def is_comparable(self, bucket: object, periods: int) -> bool:
+        """Whether both the period and the one `periods` before it are whole."""
+        if not self.is_whole(bucket) or not (days := bucket_days(bucket, self.grain, self.fiscal_year_start)):
+            return False
+        if self.grain in _MONTHS:
+            month = 12 * days[0].year + days[0].month - 1 - periods * _MONTHS[self.grain]
+            return month >= 12 and _first_of(month) >= self.stored_from
+        return (days[0] - self.stored_from).days >= periods * (7 if self.grain == "week" else 1)
 
 
 def bucket_days(bucket: object, grain: Grain, fiscal_year_start: int = 1) -> tuple[date, date] | None:
@@ -48,7 +59,8 @@ def bucket_days(bucket: object, grain: Grain, fiscal_year_start: int = 1) -> tup
 
 
 def coverage(bucket: TimeBucket, query: Query, model: SemanticModel) -> Coverage:
-    first, last = _stored_days(bucket, model)
+    stored_from, last = _stored_days(bucket, model)
+    first = stored_from
     if model.as_of_declared:
         last = min(last, model.as_of)
     for condition in conjuncts(query.where):
@@ -59,7 +71,7 @@ def coverage(bucket: TimeBucket, query: Query, model: SemanticModel) -> Coverage
                 first = max(first, _day(day) + _DAY * (operator == ">"))
             case Compare("<" | "<=" as operator, of, Value(date() as day)) if of == bucket.of:
                 last = min(last, _day(day) - _DAY * (operator == "<"))
-    return Coverage(bucket.grain, model.fiscal_year_start, first, last)
+    return Coverage(bucket.grain, model.fiscal_year_start, first, last, stored_from)
 
 
 def _stored_days(bucket: TimeBucket, model: SemanticModel) -> tuple[date, date]:

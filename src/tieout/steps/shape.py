@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tieout.semantic.kinds import is_grouped, totals_in, unnamed
 from tieout.semantic.model import SemanticModel
-from tieout.semantic.query import Column, Query, TimeBucket
+from tieout.semantic.query import Change, Column, Query, TimeBucket, walk
 from tieout.semantic.results import ResultColumn, result_columns
 
 
@@ -19,6 +19,8 @@ class Shape:
     """The column that the question is about."""
     period: int | None
     """The column of time buckets."""
+    looks_back: int
+    """When the measure is a change over time, how many periods back it is measured from."""
     adds_up: bool
     """The measure's values sum to a meaningful total, with no stored row counted twice."""
     ranked: bool
@@ -36,16 +38,23 @@ def shape_of(query: Query, model: SemanticModel) -> Shape:
     usual = Column(query.table, model.entities[query.table].measure or "")
     measure = max(
         measures,
-        key=lambda at: (selected[at] == sort, bool(totals_in(selected[at])), selected[at] == usual),
+        key=lambda at: (
+            selected[at] == sort,
+            isinstance(selected[at], Change),
+            bool(totals_in(selected[at])),
+            selected[at] == usual,
+        ),
         default=None,
     )
     ranked = measure is not None and selected[measure] == sort
+    changes = () if measure is None else walk(selected[measure], stop=Query)
     return Shape(
         columns,
         grouped,
         labels,
         measure,
         period=next((at for at in labels if grouped and isinstance(selected[at], TimeBucket)), None),
+        looks_back=max((node.periods for node in changes if isinstance(node, Change)), default=0),
         adds_up=measure is not None and columns[measure].additive and not query.distinct,
         ranked=ranked,
         rising=ranked and not query.order[0].descending,

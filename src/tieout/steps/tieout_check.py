@@ -1,6 +1,5 @@
 """The tie-out check: every figure in a sentence must match the evidence, and every quote its source."""
 
-import calendar
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,11 +8,12 @@ from typing import Any
 
 from tieout.answer import Citation, Table
 from tieout.events import Figure
+from tieout.semantic.kinds import MONTHS
 from tieout.steps.cells import mention, to_cell
 
 QUOTE_MARK = "> "
 
-_MONTHS = list(calendar.month_abbr)
+_MONTHS = ["", *(name[:3] for name in MONTHS)]
 _MONTH = "|".join(_MONTHS[1:])
 _FIGURE = re.compile(
     rf"""(?<!\w)(?:

@@ -1,6 +1,5 @@
 """The format of tieout.yaml, version 1. Later releases may add keys, and must keep reading these."""
 
-import calendar
 from collections.abc import Iterable
 from datetime import date
 from difflib import get_close_matches
@@ -8,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, StringConstraints, model_validator
 
+from tieout.semantic.kinds import MONTHS
 from tieout.semantic.model import Role
 from tieout.warehouse.catalog import Kind
 from tieout.warehouse.options import FileOptions
@@ -30,10 +30,8 @@ def _as_mapping(value: Any) -> Any:
 
 
 def _as_month(value: Any) -> Any:
-    for names in (calendar.month_name, calendar.month_abbr):
-        if str(value).title() in names:
-            return list(names).index(str(value).title())
-    return value
+    numbers = (number for number, name in enumerate(MONTHS, 1) if str(value).title() in (name, name[:3]))
+    return next(numbers, value)
 
 
 def _as_day(value: Any) -> Any:
