@@ -25,7 +25,7 @@ def dump_query(query: Query) -> dict[str, Any]:
     >>> dump_query(Query("sales", (Aggregate("count", "sales"),)))["select"]
     [{'type': 'aggregate', 'function': 'count', 'table': 'sales'}]
     """
-    return {"version": VERSION, **dump_node(query)}
+    return {"version": VERSION, **_dump(query)}
 
 
 def load_query(value: Any) -> Query:
@@ -33,29 +33,24 @@ def load_query(value: Any) -> Query:
         raise QueryError("The stored value is not a query.")
     if value.get("version") != VERSION:
         raise QueryError("The stored query was written by a newer tieout. Upgrade to read it.")
-    query: Query = load_node({name: part for name, part in value.items() if name != "version"})
+    try:
+        query: Query = _load({name: part for name, part in value.items() if name != "version"})
+    except (KeyError, TypeError, ValueError) as error:
+        raise QueryError(f"The stored query cannot be read by this version of tieout: {error}") from error
     return query
 
 
-def dump_node(node: Any) -> Any:
-    """Any part of a query, such as the filter that a taught word stands for."""
+def _dump(node: Any) -> Any:
     if type(node) in _NAMES:
         given = ((field, getattr(node, field.name)) for field in fields(node))
         return {"type": _NAMES[type(node)]} | {
-            field.name: dump_node(value) for field, value in given if value != field.default
+            field.name: _dump(value) for field, value in given if value != field.default
         }
     if isinstance(node, tuple):
-        return [dump_node(item) for item in node]
+        return [_dump(item) for item in node]
     if isinstance(node, date):
         return {"timestamp" if isinstance(node, datetime) else "date": node.isoformat()}
     return node
-
-
-def load_node(value: Any) -> Any:
-    try:
-        return _load(value)
-    except (KeyError, TypeError, ValueError) as error:
-        raise QueryError(f"The stored query cannot be read by this version of tieout: {error}") from error
 
 
 def _load(value: Any) -> Any:

@@ -104,7 +104,8 @@ def natural_order(expression: q.Expression, model: SemanticModel) -> tuple[str, 
     """The values in order, when that is not the order that sorting them gives."""
     match unnamed(expression):
         case q.Column() as column:
-            return field_of(column, model).values
+            values = field_of(column, model).values
+            return () if list(values) == sorted(values) else values
         case q.Band(_, ranges):
             return tuple(dict.fromkeys(label for label, _ in ranges))
         case q.DatePart("weekday"):

@@ -10,7 +10,7 @@ import sqlglot
 from sqlglot import exp
 
 from tieout.errors import ConfigError
-from tieout.semantic.compiler.template import Condition, Conditions, Filtered, Read, Slot, Source, Template
+from tieout.semantic.compiler.template import Filtered, Read, Slot, Source, Template
 from tieout.semantic.compiler.text import literal
 from tieout.semantic.joins import JoinGraph
 from tieout.semantic.model import Entity, SemanticModel
@@ -23,7 +23,8 @@ _MARK = "\0"
 _ATOMS = (exp.Column, exp.Literal, exp.Boolean, exp.Paren, exp.Subquery, exp.Filter, exp.Func)
 _KEEP_MISSING = (
     *(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg, exp.Paren, exp.Round, exp.Abs, exp.Cast, exp.DataType),
-    *(exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.And, exp.Column, exp.Identifier, exp.Literal),
+    *(exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.In, exp.Between, exp.And, exp.Or, exp.Not),
+    *(exp.Column, exp.Identifier, exp.Literal),
 )
 
 
@@ -52,19 +53,6 @@ class Definitions:
             self._templates[key] = _Resolver(self, self.model.entities[table], owner, trail).resolve(sql, use)
         return self._templates[key]
 
-    def conditions(self, table: str, sql: str, owner: str) -> Condition | Conditions:
-        def split(node: exp.Expr) -> Condition | Conditions:
-            while isinstance(node, exp.Paren):
-                node = node.this
-            if isinstance(node, exp.And | exp.Or):
-                parts = tuple(split(part) for part in node.flatten(unnest=False))
-                return Conditions("and" if isinstance(node, exp.And) else "or", parts)
-            text = node.sql("duckdb", comments=False)
-            reads = (slot for slot in self.template(table, text, owner).parts if isinstance(slot, Read))
-            return Condition(text, tuple(dict.fromkeys((read.table, read.name) for read in reads if read.is_own)))
-
-        return split(_parse(sql, owner))
-
 
 def _parse(sql: str, owner: str) -> exp.Expr:
     try:
@@ -87,6 +75,10 @@ def _matching(name: str, names: Iterable[str]) -> str | None:
 
 def _hint(name: str, names: Iterable[str]) -> str:
     return "".join(f' Did you mean "{each}"?' for each in get_close_matches(name, list(names), n=1))
+
+
+def _starts_a_window(as_of: exp.Column) -> bool:
+    return isinstance(as_of.parent, exp.Sub) and isinstance(as_of.parent.expression, exp.Literal | exp.Interval)
 
 
 def _enclosing_selects(node: exp.Expr) -> Iterator[exp.Select]:
@@ -132,6 +124,7 @@ class _Resolver:
         derived = [template for read, template in inner if template and read.is_own]
         plain = all(isinstance(node, _KEEP_MISSING) for node in root.walk())
         has_subquery = root.find(exp.Select) is not None
+        looks_back = any(isinstance(slot, exp.Var) and _starts_a_window(column) for column, slot in resolved)
         for column, slot in resolved:
             if slot is not None:
                 column.replace(self._mark(slot) if isinstance(slot, Read) else slot)
@@ -148,6 +141,7 @@ class _Resolver:
             joins=any(read.path for read in reads) or any(template.joins for template in derived),
             keeps_missing=plain and any(read.is_own for read in reads) and all(each.keeps_missing for each in derived),
             counts=isinstance(tree.this if isinstance(tree, exp.Filter) else tree, exp.Count),
+            looks_back=looks_back,
         )
 
     def _check_totals(self, root: exp.Expr, totals: list[exp.AggFunc], use: Use) -> None:

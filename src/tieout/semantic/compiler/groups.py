@@ -9,7 +9,8 @@ from tieout.semantic.compiler.rows import Holds, Rows
 from tieout.semantic.compiler.schema import Context
 from tieout.semantic.compiler.text import Compound, Select, all_true, identifier, operand
 from tieout.semantic.compiler.writer import Writer
-from tieout.semantic.kinds import field_of, metric_of, unnamed
+from tieout.semantic.kinds import DATES, field_of, metric_of, unnamed
+from tieout.semantic.model import MetricDefinition
 from tieout.semantic.results import heading
 
 
@@ -22,17 +23,22 @@ class Grouping:
     groups: tuple[q.Expression, ...]
     later: tuple[q.Expression, int] | None = None
     """A time group whose rows are to be labelled as a bucket this many later."""
+    lists_own_groups: bool = False
+    """Every group of `table` is a result, even one that no measure has rows for."""
 
     def also_by(self, groups: tuple[q.Expression, ...]) -> "Grouping":
-        return replace(self, groups=tuple(dict.fromkeys((*self.groups, *map(unnamed, groups)))))
+        finer = tuple(dict.fromkeys((*self.groups, *map(unnamed, groups))))
+        return replace(self, groups=finer, lists_own_groups=False)
 
 
 class Groups(Writer):
     """A SELECT with one row for each group."""
 
-    def __init__(self, context: Context, select: Select, groups: dict[q.Expression, str]) -> None:
+    def __init__(self, context: Context, select: Select, name: str) -> None:
         super().__init__(context, select)
-        self.groups = groups
+        self.name = name
+        self.groups: dict[q.Expression, str] = {}
+        """Each grouping value's SQL."""
 
     def may_have_no_rows(self, total: q.Aggregate) -> bool:
         return total.where is not None
@@ -48,7 +54,7 @@ class Groups(Writer):
 class TableTotals(Groups):
     def __init__(self, context: Context, grouping: Grouping, table: str, required: Holds | None = None) -> None:
         self._rows = rows = Rows.of(context, table)
-        super().__init__(context, rows.select, {})
+        super().__init__(context, rows.select, f"{table}_totals")
         self._tests = [*grouping.where, *self._conditions_of(grouping.groups), *([required] if required else [])]
         far = [group for group in grouping.groups if rows.steps_to_many(group)]
         self._steps = [step for group in far for step in rows.steps_to_many(group)]
@@ -83,14 +89,28 @@ class TableTotals(Groups):
     def known(self, expression: q.Expression) -> str | None:
         if isinstance(expression, q.Aggregate):
             call = self._call(expression)
-            return call if expression.where is None else f"{call} FILTER (WHERE {self._counts(expression.where)})"
+            if expression.where is not None:
+                call += f" FILTER (WHERE {self._counts(expression.where)})"
+            # DuckDB's correlation with a value that never varies is NaN.
+            return f"nullif({call}, CAST('NaN' AS DOUBLE))" if expression.function == "correlation" else call
         if isinstance(expression, q.Metric):
             metric, where = metric_of(expression, self.model), expression.where
             template = self.context.schema.definitions.template(
                 metric.table, metric.sql, f"metric {metric.name}", "total" if where is None else "filtered total"
             )
+            if template.looks_back and not metric.additive:
+                self._require_whole_history(metric, where)
             return self._rows.joins.expand(template, (), "" if where is None else self._counts(where))
         return self.groups.get(expression)
+
+    def _require_whole_history(self, metric: MetricDefinition, where: q.Filter | None) -> None:
+        """Over one month's rows, a trailing ratio is not that month's ratio, though it would be taken for it."""
+        for node in q.walk((*self.groups, *self._tests, where), stop=(q.Query, q.Exists)):
+            if isinstance(node, q.Column) and node.table == metric.table and self.kind(node) in DATES:
+                raise QueryError(
+                    f"{metric.words} is defined as of {self.model.as_of}, so it cannot be split or limited by "
+                    f"{field_of(node, self.model).words}."
+                )
 
     def _call(self, total: q.Aggregate) -> str:
         if total.of is None:
@@ -98,9 +118,7 @@ class TableTotals(Groups):
                 raise QueryError(f"{total.function} needs a value to aggregate.")
             return "count(*)"
         if total.function == "correlation" and total.against is not None:
-            pair = f"{self._rows.number(total.of)}, {self._rows.number(total.against)}"
-            # DuckDB's answer for a value that never varies is NaN.
-            return f"corr({pair})" if total.where else f"nullif(corr({pair}), CAST('NaN' AS DOUBLE))"
+            return f"corr({self._rows.number(total.of)}, {self._rows.number(total.against)})"
         return self._rows.call(total.function, total.of, total.fraction, total.distinct)
 
     def _counts(self, where: q.Filter) -> str:
@@ -130,24 +148,32 @@ class _Pairs:
         self.rows = outer.within_reach_of(groups)
         self._select = self.rows.select
         self._select.name = outer.joins.aliases.new(f"{heading(groups[0], outer.model)}_values")
+        self._flags: set[str] = set()
         self._single_step = len({step for group in groups for step in outer.steps_to_many(group)}) == 1
 
     def value(self, sql: str, name: str) -> str:
-        self._select.group_by.append(sql)
         return self._select.export(sql, name)
 
     def any_meets(self, test: q.Filter) -> str:
-        return f"{self._select.export(f'max(CASE WHEN {self.rows.condition(test)} THEN 1 ELSE 0 END)', 'counts')} = 1"
+        flag = self.value(f"CASE WHEN {self.rows.condition(test)} THEN 1 ELSE 0 END", "counts")
+        self._flags.add(flag)
+        return f"{flag} = 1"
 
     def __str__(self) -> str:
         links, name = self.rows.joins.links, identifier(self._select.name)
         if self.rows.joins.reads_outer or not self._single_step:
             self._select.where[:0] = (f"{inner} = {outer}" for inner, outer in links)
-            return f"CROSS JOIN LATERAL ({self._body()}) AS {name}"
+            return f"CROSS JOIN LATERAL ({self._once_each().body()}) AS {name}"
         on = all_true(f"{self.value(inner, 'link')} = {outer}" for inner, outer in links)
-        return f"JOIN ({self._body()}) AS {name} ON {on}"
+        return f"JOIN ({self._once_each().body()}) AS {name} ON {on}"
 
-    def _body(self) -> str:
-        if all(sql in self._select.group_by for sql, _ in self._select.columns):
-            return replace(self._select, distinct=True, group_by=[]).body()
-        return self._select.body()
+    def _once_each(self) -> Select:
+        if not self._flags:
+            return replace(self._select, distinct=True)
+        columns = {self.value(sql, name): name for sql, name in self._select.columns}
+        merged = Select(
+            columns=[(f"max({sql})" if sql in self._flags else sql, name) for sql, name in columns.items()],
+            group_by=[sql for sql in columns if sql not in self._flags],
+        )
+        merged.add(f"({self._select.body()}) AS {identifier(self._select.name)}")
+        return merged

@@ -45,8 +45,8 @@ def _totals(context: Context, grouping: Grouping, needs: object) -> Groups:
     for total in dict.fromkeys(totals_in(needs)):
         by_origin.setdefault(_origin(total, context.schema.model), []).append(total)
     parts = [(_part(context, grouping, totals), totals) for totals in by_origin.values()]
-    if not parts:
-        return TableTotals(context, grouping, grouping.table)
+    if not parts or (grouping.lists_own_groups and (grouping.table, None) not in by_origin):
+        parts.insert(0, (TableTotals(context, grouping, grouping.table), []))
     return parts[0][0] if len(parts) == 1 else Combined(context, grouping, parts)
 
 
@@ -91,7 +91,8 @@ class RolledUp(Groups):
             raise QueryError("An aggregate of an aggregate needs something to be per.")
         name = "per_" + heading(rollup.per[0], context.schema.model)
         self._each = Outer(results(context, grouping.also_by(rollup.per), rollup.of), name)
-        super().__init__(context, self._each.select, {group: self._each.value(group) for group in grouping.groups})
+        super().__init__(context, self._each.select, "rolled_up")
+        self.groups = {group: self._each.value(group) for group in grouping.groups}
         self.select.group_by += self.groups.values()
 
     def keep(self, condition: str) -> None:
@@ -109,11 +110,11 @@ class Combined(Groups):
     def __init__(
         self, context: Context, grouping: Grouping, parts: list[tuple[Groups, list[q.Aggregate | q.Metric | q.Rollup]]]
     ) -> None:
-        super().__init__(context, Select(), {})
+        super().__init__(context, Select(), "combined")
         self._totals: dict[q.Expression, str] = {}
         labels: dict[Select, list[str]] = {}
         for part, totals in parts:
-            step = context.step(part.select, f"{heading(totals[0], self.model)}_step")
+            step = context.step(part.select, part.name)
             labels[step] = [step.export(sql, heading(group, self.model)) for group, sql in part.groups.items()]
             for total in totals:
                 sql = step.export(part.value(total), heading(total, self.model))

@@ -48,7 +48,8 @@ def _select(query: q.Query, context: Context, names: tuple[str, ...], *, in_orde
         raise QueryError("A limit cannot be negative.")
     entity_of(query.table, context.schema.model)
     grouped = is_grouped(query)
-    grouping = Grouping(query.table, q.conjuncts(query.where), ()).also_by(query.group_by)
+    groups = tuple(dict.fromkeys(map(unnamed, query.group_by)))
+    grouping = Grouping(query.table, q.conjuncts(query.where), groups, lists_own_groups=_asks_for_none(query))
     writer = results(context, grouping, (query.select, query.having, query.order, query.per), grouped=grouped)
     order = _full_order(query, grouped)
     writer = _with_plain_groups(writer, order)
@@ -69,6 +70,18 @@ def _select(query: q.Query, context: Context, names: tuple[str, ...], *, in_orde
     if in_order or select.limit is not None:
         select.order_by = keys
     return select
+
+
+def _asks_for_none(query: q.Query) -> bool:
+    """Customers with fewer than three orders include those with none, whom the orders know nothing of."""
+    tables = {node.table for node in q.walk(query.group_by) if isinstance(node, q.Column)}
+    for test in q.conjuncts(query.having) if tables == {query.table} else ():
+        match test:
+            case q.Compare(operator, left, q.Value(int() | float() as count)):
+                total, met_by_zero = unnamed(left), ("<", "<=", "!=") if count > 0 else ("=", "<=", ">=")
+                if isinstance(total, q.Aggregate) and total.function == "count" and operator in met_by_zero:
+                    return True
+    return False
 
 
 def _full_order(query: q.Query, grouped: bool) -> list[q.Sort]:

@@ -1,9 +1,6 @@
 """A definition's SQL, with a slot wherever the text depends on the query around it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import Literal
 
 from tieout.semantic.joins import Path
 
@@ -54,18 +51,5 @@ class Template:
     """On a row that does not exist, it is sure to have no value."""
     counts: bool
     """It is a count, so 0 where there are no rows."""
-
-
-@dataclass(frozen=True)
-class Condition:
-    """A condition with no AND or OR at its top."""
-
-    sql: str
-    fields: tuple[tuple[str, str], ...]
-    """The (table, field) pairs that it reads from the row and from the rows that it points to."""
-
-
-@dataclass(frozen=True)
-class Conditions:
-    joined_by: Literal["and", "or"]
-    of: tuple[Condition | Conditions, ...]
+    looks_back: bool
+    """It counts a length of time back from the as-of date."""

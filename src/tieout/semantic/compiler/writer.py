@@ -74,7 +74,7 @@ class Writer(ABC):
             return f"CAST({sql} AS INTEGER)"
         if (yes := self._yes(expression)) is not None and yes != 1:
             return f"CAST({operand(sql)} = {literal(yes)} AS INTEGER)"
-        if kind in NUMBERS or (or_date and kind in DATES):
+        if kind in (*NUMBERS, "other") or (or_date and kind in DATES):
             return sql
         raise QueryError(f"A number is needed here, but {sql} holds {kind} values.")
 
@@ -188,7 +188,8 @@ class Writer(ABC):
             return dates.day_of(sql, kind)
         if kind == "text" and other in NUMBERS:
             return f"TRY_CAST({sql} AS DOUBLE)"
-        if _FAMILIES.get(kind, kind) == _FAMILIES.get(other, other) or (kind in NUMBERS and other == "text"):
+        alike = _FAMILIES.get(kind, kind) == _FAMILIES.get(other, other) or "other" in (kind, other)
+        if alike or (kind in NUMBERS and other == "text"):
             return sql
         raise QueryError(f"{sql} holds {kind} values, which cannot be compared with {other} values.")
 

@@ -26,7 +26,8 @@ _DIRECTIONS = {"text": ("A to Z", "Z to A")} | dict.fromkeys(DATES, ("earliest f
 
 def read_aloud(query: q.Query, model: SemanticModel) -> str:
     """One sentence for the query, and one for each definition that it relies on."""
-    sentences = [_sentence(query, Phrases(model, _sentence)), *dict.fromkeys(_definitions(query, model))]
+    main, definitions = _sentence(query, Phrases(model, _sentence)), list(dict.fromkeys(_definitions(query, model)))
+    sentences = definitions if definitions and definitions[0].startswith(f"{main}: ") else [main, *definitions]
     return " ".join(f"{sentence[:1].upper()}{sentence[1:].removesuffix('.')}." for sentence in sentences)
 
 
@@ -46,7 +47,7 @@ def _sentence(query: q.Query, phrases: Phrases) -> str:
     if query.having is not None:
         clauses.append(f"only where {phrases.condition(query.having)}")
     if query.distinct:
-        clauses.append("without repeats")
+        clauses.append("no repeats")
     if ranking := _ranking(query, phrases):
         clauses.append(ranking)
     if query.through:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import assert_never
 
@@ -51,9 +51,11 @@ class Phrases:
     """Name every column's table."""
     home: str | None = None
     """The table just named, whose columns need no other introduction."""
+    enclosed: bool = False
+    """More words follow, so a measure's own filter goes in brackets."""
 
     def about(self, table: str | None) -> Phrases:
-        return replace(self, home=table)
+        return replace(self, home=table, enclosed=False)
 
     def rows(self, table: str, where: q.Filter | None = None) -> str:
         return plural(entity_of(table, self.model).words) + self._where(where, table)
@@ -63,15 +65,33 @@ class Phrases:
             return ""
         if self.brief and isinstance(where, q.During):
             return f" {period(where.start, where.end, self.model.fiscal_year_start)}"
-        if isinstance(where, q.Meets) and rule_of(where, self.model).table == table:
-            return f' that meet the "{rule_of(where, self.model).words}" rule'
-        return f" where {self.about(table).condition(where)}"
+        clauses = " and ".join(self.about(table)._clauses(q.conjuncts(where)))
+        return f" ({clauses})" if self.enclosed else f" {clauses}"
+
+    def _clauses(self, tests: tuple[q.Filter, ...]) -> Iterator[str]:
+        """What follows the plural of the table just named."""
+        rules = [test for test in tests if isinstance(test, q.Meets) and rule_of(test, self.model).table == self.home]
+        if rules:
+            names = listed([f'"{rule_of(rule, self.model).words}"' for rule in rules])
+            yield f"that meet the {names} rule{'s' if len(rules) > 1 else ''}"
+        rest = []
+        for test in tests:
+            exists = test.of if isinstance(test, q.Not) else test
+            if isinstance(exists, q.Exists) and exists.subject == self.home:
+                yield f"with {self._related(exists, negated=exists is not test)}"
+            elif test not in rules:
+                rest.append(test)
+        if rest:
+            yield f"where {self._several(tuple(rest), 'and', negated=False)}"
 
     def values(self, values: tuple[q.Expression, ...]) -> str:
-        return listed([self.inner(value) for value in values])
+        return listed([self._followed(value) for value in values])
+
+    def _followed(self, value: q.Expression) -> str:
+        return (self if self.brief or self.enclosed else replace(self, enclosed=True)).value(value)
 
     def groups(self, groups: tuple[q.Expression, ...]) -> str:
-        """Columns that a table's key stands among are simply that table's row: "customer"."""
+        """A table's key, with or without its label, is simply that table's row: "customer"."""
         groups, words = tuple(map(unnamed, groups)), []
         for group in groups:
             row = self.row_of(group, groups)
@@ -81,18 +101,18 @@ class Phrases:
         return listed(list(dict.fromkeys(words)))
 
     def row_of(self, value: q.Expression, groups: tuple[q.Expression, ...]) -> q.Column | None:
-        """A column of the one row that a value comes from, when the groups hold that row's key."""
+        """The key or label column that a value starts with, when the groups hold its table's whole key."""
         column = value.parts[0] if isinstance(value, q.Joined) and value.parts else value
         if not isinstance(column, q.Column):
             return None
-        key = entity_of(column.table, self.model).key
-        return column if key and all(q.Column(column.table, name, column.via) in groups for name in key) else None
+        entity = entity_of(column.table, self.model)
+        keyed = entity.key and all(q.Column(column.table, name, column.via) in groups for name in entity.key)
+        return column if keyed and column.name in (*entity.key, *entity.label) else None
 
     def inner(self, value: q.Expression) -> str:
         """A value inside a longer phrase, in brackets where it would run into its neighbours."""
-        words = self.value(value)
-        open_ended = isinstance(value, q.Arithmetic | q.Across) or getattr(value, "where", None) is not None
-        return f"({words})" if open_ended and (isinstance(value, q.Arithmetic) or not self.brief) else words
+        words = self._followed(value)
+        return f"({words})" if isinstance(value, q.Arithmetic) else words
 
     def value(self, value: q.Expression) -> str:
         match value:
@@ -152,10 +172,13 @@ class Phrases:
         return self.owners or self._is_ambiguous(column, words)
 
     def _is_ambiguous(self, column: q.Column, words: str) -> bool:
-        """Another table has a column of that name, which is not just a pointer to this one."""
+        """Another table has a column of that name, and it is not just the other end of a relationship."""
         if column.table == self.home:
             return False
         pointers = {(each.table, *each.columns) for each in self.model.relationships if each.to_table == column.table}
+        pointers |= {
+            (each.to_table, *each.to_columns) for each in self.model.relationships if each.table == column.table
+        }
         return any(
             field.words == words and (entity.name, field.name) not in pointers
             for entity in self.model.entities.values()
@@ -216,11 +239,26 @@ class Phrases:
             return f"number of {self.rows(total.table, total.where)}"
         words = self._aggregated(total, total.of)
         tables = {each.table for each in q.walk(total.of, stop=q.Query) if isinstance(each, q.Column)}
-        if total.table not in tables and not self.brief:
-            words += f" over {self.rows(total.table)}"
+        elsewhere = total.table not in tables or (
+            total.distinct and self._identified_by(total.of) not in (None, total.table)
+        )
+        if elsewhere and not self.brief:
+            words += f" {'among' if total.distinct else 'over'} {self.rows(total.table)}"
         return words + self._where(total.where)
 
+    def _identified_by(self, value: q.Expression) -> str | None:
+        """The table whose rows a column stands for, as their key or as the only pointer to it in its own table."""
+        if not isinstance(value, q.Column) or value.via is not None:
+            return None
+        if entity_of(value.table, self.model).key == (value.name,):
+            return value.table
+        pointers = [each for each in self.model.relationships if each.table == value.table != each.to_table]
+        target = next((each.to_table for each in pointers if each.columns == (value.name,)), None)
+        return target if sum(each.to_table == target for each in pointers) == 1 else None
+
     def _aggregated(self, total: q.Aggregate, of: q.Expression) -> str:
+        if total.function == "count" and total.distinct and (table := self._identified_by(of)):
+            return f"number of different {self.rows(table)}"
         if total.function == "count":
             return f"number of {'different ' if total.distinct else ''}{self.inner(of)} values"
         if total.function in ("sum", "avg") and is_flag(of, self.model) and not total.distinct:
@@ -261,7 +299,7 @@ class Phrases:
                 verb = "does not meet" if negated else "meets"
                 return f'the {entity_of(rule.table, self.model).words} {verb} the "{rule.words}" rule'
             case q.Exists():
-                return self._exists(test, negated)
+                return f"the {entity_of(test.subject, self.model).words} has {self._related(test, negated=negated)}"
             case q.Among(of, query):
                 return f"{self.inner(of)} {is_} among ({self.sentence(query, self.about(None))})"
         assert_never(test)
@@ -283,9 +321,9 @@ class Phrases:
             value, unit_of(beside, self.model), separators=counted and not isinstance(beside, q.DatePart | q.TimeBucket)
         )
 
-    def _exists(self, test: q.Exists, negated: bool) -> str:
-        subject, other = entity_of(test.subject, self.model).words, entity_of(test.table, self.model).words
+    def _related(self, test: q.Exists, *, negated: bool) -> str:
+        other = entity_of(test.table, self.model).words
         if test.via is not None:
             other += f" (via {self.link(test.via)})"
         where = "" if test.where is None else f" (where {self.about(test.table).condition(test.where)})"
-        return f"the {subject} has {'no' if negated else 'at least one'} {other}{where}"
+        return f"{'no' if negated else 'at least one'} {other}{where}"
