@@ -34,6 +34,8 @@ class StoredColumn:
     """Why the column could be read in two ways, with the tieout.yaml line that settles it."""
     added: bool = False
     """Made by the loader, like the column that remembers each stacked row's file."""
+    notes: tuple[str, ...] = ()
+    """What was assumed in reading it, as sentences."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +62,18 @@ class StoredTable:
     """Rows of the file that are not rows of the table, counted by reason."""
     doubt: str | None = None
     """Why no result can be trusted, such as an unreadable file that belongs in this stack."""
+    notes: tuple[str, ...] = ()
+    """What was assumed in reading it, as sentences."""
+    stale: str | None = None
+    """Why these are the rows of an earlier version of the file. An answer that uses them must say so."""
 
     @property
     def name(self) -> str:
         return ".".join(self.path)
+
+    @property
+    def rows_read(self) -> int:
+        return self.rows + sum(self.set_aside.values())
 
 
 @dataclass(frozen=True)
@@ -81,3 +91,5 @@ class Catalog:
     unreadable: tuple[UnreadableFile, ...] = ()
     version: str = ""
     """Changes whenever any table's rows or types do."""
+    skipped: tuple[str, ...] = ()
+    """A sentence for each sheet or view that holds no table, and each `files:` entry that matches no file."""

@@ -1,0 +1,239 @@
+"""Bring the cache up to date with the folder, and assemble the catalog from it."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tieout.folder import FileStamp, find_files
+from tieout.progress import Progress
+from tieout.warehouse.cache import Cache, fingerprint
+from tieout.warehouse.catalog import Catalog, ForeignKey, StoredTable, UnreadableFile
+from tieout.warehouse.hints import find_hints
+from tieout.warehouse.loads import Load, NotNow
+from tieout.warehouse.names import assign_paths, naming
+from tieout.warehouse.options import FileOptions, matches, options_for
+from tieout.warehouse.sources import Source, sources_of, stem_name
+from tieout.warehouse.stacks import Stack, find_stacks, stacked_table
+
+if TYPE_CHECKING:
+    from tieout.warehouse.reading.loader import Loader
+
+SUFFIXES = (
+    *(".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson"),
+    *(".sqlite", ".sqlite3", ".db", ".duckdb"),
+)
+_LOGS = ("-wal", ".wal")
+"""A database's latest changes are in a log beside it."""
+QUIET_S = 0.1
+"""A file that replaces one being served must have been left alone this long, or it may be half written."""
+_PATIENCE_S = 5
+_TASK = "Loading files"
+
+Stamps = dict[str, tuple[FileStamp, ...]]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    catalog: Catalog
+    places: dict[str, tuple[str, str]]
+    """For each table, its load's name and its own name in that load."""
+    complete: bool = True
+    """False when something failed that is worth trying again."""
+
+
+def stamp_files(root: Path) -> Stamps:
+    found = find_files(root, (*SUFFIXES, *_LOGS))
+    return {
+        file: (stamp, *(found[file + log] for log in _LOGS if file + log in found and found[file + log].size))
+        for file, stamp in found.items()
+        if not file.endswith(_LOGS)
+    }
+
+
+class Build:
+    """One refresh. It takes the cache's lock, and imports DuckDB, only when it has something to load."""
+
+    def __init__(self, root: Path, cache: Cache, files: Mapping[str, FileOptions], progress: Progress) -> None:
+        self._root, self._cache, self._files, self._progress = root, cache, files, progress
+        self._exits = ExitStack()
+        self._locked = False
+        self._loader: Loader | None = None
+        self._used: set[str] = set()
+        self._latest: dict[str, str] = {}
+        self._complete = True
+
+    def run(self, stamps: Stamps) -> Snapshot:
+        with self._exits:
+            self._cache.read()
+            options = {file: own for file in stamps if not (own := options_for(file, self._files)).ignore}
+            loads = self._load_all(options, stamps)
+            sources = sources_of(loads)
+            hints = find_hints(sources, self._stacks(sources, loads, options))
+            loads |= self._load_all({file: hint.overlaid(options[file]) for file, hint in hints.items()}, stamps)
+            sources = sources_of(loads)
+            snapshot = self._assemble(sources, self._stacks(sources, loads, options), loads, stamps)
+            if self._locked or self._used != self._cache.loads.keys():
+                self._lock()
+                self._cache.save(self._used, self._latest)
+            return snapshot
+
+    def _load_all(self, options: Mapping[str, FileOptions], stamps: Stamps) -> dict[str, Load]:
+        keys = {file: _key(file, stamps[file], own) for file, own in options.items()}
+        sizes = {file: stamps[file][0].size + 1 for file in options if keys[file] not in self._cache.loads}
+        done, total, loads = 0, sum(sizes.values()), {}
+        for file, own in options.items():
+            if file in sizes:
+                self._progress(_TASK, done, total)
+                done += sizes[file]
+            loads[file] = self._load(file, keys[file], own, stamps[file])
+        if total:
+            self._progress(_TASK, total, total)
+        return loads
+
+    def _load(self, file: str, key: str, options: FileOptions, stamps: tuple[FileStamp, ...]) -> Load:
+        try:
+            load = self._cached(key, lambda loader: self._read_whole(loader, file, options, stamps[0]))
+        except NotNow as error:
+            self._complete = False
+            key = self._latest.get(file) or self._cache.latest.get(file, "")
+            if (earlier := self._cache.loads.get(key)) is None or earlier.failure:
+                return Load(failure=str(error))
+            stale = f"{file} has changed, but {error}, so these are its earlier rows."
+            load = replace(earlier, parts=tuple(replace(p, table=replace(p.table, stale=stale)) for p in earlier.parts))
+            self._used.add(key)
+        self._latest[file] = key
+        return load
+
+    def _read_whole(self, loader: "Loader", file: str, options: FileOptions, stamp: FileStamp) -> Load:
+        """Load it as it is between two saves, never in the middle of one."""
+        path, deadline = self._root / file, time.monotonic() + _PATIENCE_S
+        while time.monotonic() < deadline:
+            age_s = time.time() - stamp.ctime_ns / 1e9
+            if file in self._cache.latest and 0 <= age_s < QUIET_S:
+                time.sleep(QUIET_S - age_s)
+            before, stamp = stamp, _stamp(path)
+            if before == stamp:
+                load = loader.load(path, file, options)
+                stamp = _stamp(path)
+                # A database is read in one transaction, and a busy one is never left alone.
+                if before == stamp or load.is_database:
+                    return load
+        raise NotNow("it is still being written")
+
+    def _cached(self, key: str, make: Callable[["Loader"], Load]) -> Load:
+        if key not in self._cache.loads:
+            self._lock()
+        if key not in self._cache.loads:
+            if not self._loader:
+                from tieout.warehouse.reading.loader import Loader
+
+                self._loader = Loader(self._cache.tables, self._cache.scratch)
+                self._exits.callback(self._loader.close)
+            self._cache.loads[key] = make(self._loader)
+        self._used.add(key)
+        return self._cache.loads[key]
+
+    def _lock(self) -> None:
+        if not self._locked:
+            self._exits.enter_context(self._cache.writing())
+            self._locked = True
+
+    def _stacks(
+        self, sources: Sequence[Source], loads: Mapping[str, Load], options: Mapping[str, FileOptions]
+    ) -> list[Stack]:
+        failures = {file: load.failure for file, load in loads.items() if load.failure and options[file].stack}
+        return list(find_stacks([s for s in sources if options[s.file].for_table(s.part.label).stack], failures))
+
+    def _stack(self, stack: Stack) -> Load:
+        members = [(member.load.name, member.part.stored_as, member.origin) for member in stack.members]
+        slot, key = f"/{stack.members[0].file}/{stack.name}", fingerprint(members)
+        try:
+            load = self._cached(key, lambda loader: loader.stack(members, stack.origin_column))
+        except NotNow as error:
+            self._complete = False
+            key = self._cache.latest.get(slot, "")
+            if (earlier := self._cache.loads.get(key)) is None or earlier.failure:
+                return Load(failure=str(error))
+            stale = f"The files of {stack.name} have changed, but {error}, so these are their earlier rows."
+            load = replace(earlier, parts=tuple(replace(p, table=replace(p.table, stale=stale)) for p in earlier.parts))
+            self._used.add(key)
+        self._latest[slot] = key
+        return load
+
+    def _assemble(
+        self, sources: list[Source], stacks: list[Stack], loads: Mapping[str, Load], stamps: Stamps
+    ) -> Snapshot:
+        unreadable = [
+            UnreadableFile(file, stem_name(file), load.failure) for file, load in loads.items() if load.failure
+        ]
+        names = {(Path(source.file).parent, source.naming.name) for source in sources}
+        wholes: dict[Source, Source] = {}
+        for stack in stacks:
+            file, load = stack.members[0].file, self._stack(stack)
+            name = f"{stack.name}_all" if (Path(file).parent, stack.name) in names else stack.name
+            if load.failure:
+                unreadable.append(UnreadableFile(file, name, f"it could not be stacked: {load.failure}"))
+                continue
+            part = replace(load.parts[0], table=stacked_table(stack, load.parts[0].table))
+            sources.append(Source(file, load, part, naming(file, name)))
+            wholes |= dict.fromkeys(stack.members, sources[-1])
+        paths = dict(zip(sources, assign_paths([source.naming for source in sources]), strict=True))
+        targets = {
+            (s.file, s.part.label.casefold()): replace(s.part.table, path=paths[s])
+            for s in sources
+            if s.load.is_database
+        }
+        tables = [
+            replace(
+                source.part.table,
+                path=paths[source],
+                stacked_into=".".join(paths[wholes[source]]) if source in wholes else None,
+                primary_key=_spelled(source.part.table.primary_key, source.part.table),
+                foreign_keys=tuple(_resolved_keys(source, targets)),
+            )
+            for source in sources
+        ]
+        places = {table.name: (s.load.name, s.part.stored_as) for table, s in zip(tables, sources, strict=True)}
+        skipped = [sentence for load in loads.values() for sentence in load.skipped] + [
+            f'No file matches "{pattern}" under `files:` in tieout.yaml.'
+            for pattern in self._files
+            if not any(matches(file, pattern) for file in stamps)
+        ]
+        version = fingerprint(places, [(table.doubt, table.stacked_into) for table in tables])
+        catalog = Catalog({table.name: table for table in tables}, tuple(unreadable), version, tuple(skipped))
+        return Snapshot(catalog, places, self._complete)
+
+
+def _key(file: str, stamps: tuple[FileStamp, ...], options: FileOptions) -> str:
+    return fingerprint(file, stamps, options.model_dump(exclude_defaults=True) if options.model_fields_set else {})
+
+
+def _stamp(path: Path) -> FileStamp:
+    try:
+        return FileStamp.of(path.stat())
+    except OSError:
+        raise NotNow("it is being replaced") from None
+
+
+def _resolved_keys(source: Source, targets: Mapping[tuple[str, str], StoredTable]) -> Iterator[ForeignKey]:
+    """Declared keys in the catalog's names, without those that point at nothing."""
+    for key in source.part.table.foreign_keys:
+        if target := targets.get((source.file, key.to_table.casefold())):
+            own, other = (
+                _spelled(key.columns, source.part.table),
+                _spelled(key.to_columns or target.primary_key, target),
+            )
+            if own and len(own) == len(other):
+                yield ForeignKey(own, target.name, other)
+
+
+def _spelled(names: Sequence[str], table: StoredTable) -> tuple[str, ...]:
+    """As the table spells them; none if it lacks any."""
+    if not names:
+        return ()
+    own = {column.name.casefold(): column.name for column in table.columns}
+    spelled = tuple(own.get(name.strip().casefold(), "") for name in names)
+    return spelled if all(spelled) else ()

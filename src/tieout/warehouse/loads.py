@@ -1,0 +1,72 @@
+"""What reading one file gave, as the cache records it."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+
+from tieout.warehouse.catalog import ForeignKey, Profile, StoredColumn, StoredTable
+
+
+class Unreadable(Exception):
+    """The file cannot be read as it is. The message completes "... could not be read: "."""
+
+
+class NotNow(Exception):
+    """The file could not be loaded for a reason that may pass, such as a lock or a full disk."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One table of a file. It gets its name once all the others are known."""
+
+    label: str
+    """The sheet's or the database table's name; empty for a file that is one table."""
+    stored_as: str
+    table: StoredTable
+    shown: dict[str, str] = field(default_factory=dict)
+    """The conventions that its cells prove, such as {"date_order": "day_first"}."""
+    wanted: tuple[str, ...] = ()
+    """The conventions that would settle its doubts."""
+    position: int = 1
+    """Among tables that lie one under another in the same sheet or file."""
+    schema: str = ""
+
+
+@dataclass(frozen=True)
+class Load:
+    name: str = ""
+    """The stem of its files in the cache."""
+    parts: tuple[Part, ...] = ()
+    skipped: tuple[str, ...] = ()
+    is_database: bool = False
+    failure: str | None = None
+
+
+def encode(value: Any) -> Any:
+    """For `json.dumps`, as its default."""
+    return value.isoformat() if isinstance(value, date) else vars(value)
+
+
+def decode_load(load: dict[str, Any]) -> Load:
+    parts = tuple(Part(**_tupled(part) | {"table": _table(part["table"])}) for part in load["parts"])
+    return Load(**_tupled(load) | {"parts": parts})
+
+
+def _table(table: dict[str, Any]) -> StoredTable:
+    columns = tuple(map(_column, table["columns"]))
+    keys = tuple(ForeignKey(**_tupled(key)) for key in table["foreign_keys"])
+    return StoredTable(**_tupled(table) | {"columns": columns, "foreign_keys": keys})
+
+
+def _column(column: dict[str, Any]) -> StoredColumn:
+    profile = column["profile"]
+    low, high, common = profile["low"], profile["high"], profile["common"]
+    if column["kind"] in ("date", "timestamp") and common:
+        parse = date.fromisoformat if column["kind"] == "date" else datetime.fromisoformat
+        low, high, common = parse(low), parse(high), map(parse, common)
+    profile = Profile(profile["missing"], profile["distinct"], profile["unique"], low, high, tuple(common))
+    return StoredColumn(**column | {"profile": profile, "notes": tuple(column["notes"])})
+
+
+def _tupled(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}

@@ -1,0 +1,1 @@
+"""Turn one file into typed, profiled tables. Imported only when something has changed, since it needs DuckDB."""

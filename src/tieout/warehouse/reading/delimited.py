@@ -1,0 +1,121 @@
+"""CSV and its relatives."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+import duckdb
+
+from tieout.warehouse.loads import Unreadable
+from tieout.warehouse.options import FileOptions, Place
+from tieout.warehouse.reading.body import TOTAL_WORDS, Body
+from tieout.warehouse.reading.layout import HEAD_ROWS, Layout, Row, find_layout
+from tieout.warehouse.reading.numbers import read_number
+from tieout.warehouse.reading.sql import literal, read_csv
+from tieout.warehouse.reading.text import encoding_notes, open_text
+from tieout.warehouse.reading.writer import MAX_COLUMNS, SAMPLE_ROWS, Irregular, Writer, raw_table
+
+SEPARATORS = "\t;|,"
+"""In order of preference when several fit, since a comma can also be a decimal mark."""
+MAX_CELL_CHARS = 50_000_000
+
+
+def read_delimited(path: Path, place: Place, options: FileOptions, writer: Writer) -> None:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
+    with suppress(Irregular, UnicodeError, csv.Error, duckdb.InvalidInputException, duckdb.ConversionException):
+        return _read_directly(path, place, options, writer)
+    with open_text(path, options.encoding) as file:
+        separator = _separator(list(islice(file, HEAD_ROWS)), options)
+        for strict in (True, False):
+            file.seek(0)
+            with suppress(csv.Error):
+                writer.add_grid(_rows(file, separator, strict), place, options, comma_likely=separator == ";")
+                return writer.amend(notes=writer.parts[-1].table.notes + encoding_notes(file, options))
+            writer.parts.clear()
+    raise Unreadable(f"a cell is longer than the limit of {MAX_CELL_CHARS:,} characters")
+
+
+def _read_directly(path: Path, place: Place, options: FileOptions, writer: Writer) -> None:
+    """Leave a long UTF-8 file to DuckDB, for as long as every row is plainly data."""
+    if options.encoding or path.stat().st_size < 20 * SAMPLE_ROWS:
+        raise Irregular
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        lines = list(islice(file, HEAD_ROWS))
+        separator = _separator(lines, options)
+        head = list(islice(csv.reader(chain(lines, file), delimiter=separator, strict=True), SAMPLE_ROWS))
+    layout = find_layout(head[:HEAD_ROWS], options.header_row)
+    if not layout or len(head) < SAMPLE_ROWS or len(layout.headings) > MAX_COLUMNS or "\0" in lines[0]:
+        raise Irregular
+    preamble = dict(layout.set_aside)
+    sample = list(Body(iter(head[layout.start :]), layout, place, options, 0))
+    quoted_oddly = any(f'{separator} "' in line for line in lines) or any(
+        "\n" in "".join(r) for r in head[: layout.start]
+    )
+    if sample != [row for row in head[layout.start :] if row] or quoted_oddly or len(layout.headings) == 1:
+        raise Irregular
+    source = read_csv(path, len(layout.headings), separator=separator, skip=layout.start)
+    raw = raw_table(layout.headings, sample, place, source, sampled=True)
+    writer.add(replace(raw, comma_likely=separator == ";", irregular=_irregular_sql(layout, sample)), options)
+    writer.amend(set_aside=preamble, notes=tuple(layout.notes))
+
+
+def _irregular_sql(layout: Layout, sample: list[Row]) -> str:
+    """True of blank rows, repeated headings, totals and notes, and seldom of anything else."""
+    columns = range(len(layout.headings))
+    full = [at for at in columns if all(row[at] for row in sample)]
+    texts = [at for at in columns if at not in layout.typed]
+    # A total or a note leaves cells empty that every other row fills.
+    watched = full[:3] or columns
+    signs = [
+        " OR ".join(f"c{at} IS NULL" for at in full) or f"coalesce({', '.join(f'c{at}' for at in watched)}) IS NULL"
+    ]
+    if layout.header:
+        at = max(layout.usual, default=0)
+        signs.append(f"c{at} = {literal(layout.header[at])}")
+    if texts and texts[0] < 2:
+        total = literal(rf"(?i)^\W*(grand |sub-?)?({TOTAL_WORDS})(\W|$)| total$")
+        signs.append(f"regexp_matches(c{texts[0]}, {total})")
+    return f"({' OR '.join(signs)})"
+
+
+def _separator(lines: list[str], options: FileOptions) -> str:
+    """The one that splits the most lines into the same number of cells."""
+    if options.separator:
+        return options.separator
+    if lines and (declared := re.fullmatch(r'"?sep=([^"\r\n])"?\s*', lines[0], re.IGNORECASE)):
+        return declared[1]
+
+    def fit(separator: str) -> tuple[int, int]:
+        rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if "".join(row).strip()]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        width, count = max(widths.items(), key=lambda pair: (pair[1], pair[0]), default=(1, 0))
+        # A list of single values can have commas in some of them, but not in its heading.
+        single = rows and len(rows[0]) == 1 and count and not _has_headings(rows, width)
+        return (0, 0) if single else (count, width if separator != "," else width // 2 + 1)
+
+    best = max(SEPARATORS, key=fit)
+    return best if fit(best)[0] else next((s for s in ",\t|\x1f" if not any(s in line for line in lines)), "\x1f")
+
+
+def _has_headings(rows: list[Row], width: int) -> bool:
+    """Whether, under a title, the rows of this width are a table with words at its top."""
+    start = next(at for at, row in enumerate(rows) if len(row) == width)
+    split = sum(len(row) > 1 for row in rows[start:])
+    return split >= 0.6 * len(rows[start:]) and (width > 3 or not any(read_number(cell) for cell in rows[start][:1]))
+
+
+def _rows(lines: Iterator[str], separator: str, strict: bool) -> Iterator[Row]:
+    """A stray quote is forgiven only while it cannot have swallowed the rows after it."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    if strict:
+        yield from reader
+        return
+    for number, row in enumerate(reader, 1):
+        if reader.line_num != number or (row and row[-1].endswith("\n")):
+            raise Unreadable(f"line {number:,} opens a quote that is not closed properly")
+        yield row

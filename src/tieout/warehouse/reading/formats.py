@@ -1,0 +1,210 @@
+"""Decide each column's type from its cells, the same way for every kind of file."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from tieout.warehouse.options import ColumnOptions, Place, TableOptions, agreed
+from tieout.warehouse.reading import dates
+from tieout.warehouse.reading.cells import NULLS, Format, heading_words, is_placeholder, names_a_code, tidy, tidy_sql
+from tieout.warehouse.reading.numbers import MAX_DIGITS, Number, number_format, read_number
+from tieout.warehouse.reading.sql import full_match, literals
+
+T = TypeVar("T")
+
+STRAY_SHARE = 0.2
+"""A column of amounts or dates with up to this share of other cells is still meant as amounts or dates."""
+WHOLE_STRAY_SHARE = 0.02
+"""Whole numbers among words are more often labels: sizes 8, 10 and XL."""
+
+_QUANTITIES = frozenset({"amount", "quantity", "qty", "price", "total", "count", "hour", "minute", "day", "month"})
+_CODE = re.compile(r"\S*[0-9]\S*")
+
+
+@dataclass
+class RawColumn:
+    heading: str
+    cells: Counter[str]
+    """As written: every cell, or a sample."""
+    empty_type: str = "VARCHAR"
+    """Its type when no cell has a value."""
+    stored_type: str | None = None
+    """Set when the file's own type needs no reading."""
+    declared_text: bool = False
+    """The file could have stored numbers and chose text, so digits are codes."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """SQL over the raw cell."""
+
+    format: Format
+    value: str
+    misfit: str
+    """True of a cell that the sample did not prepare the format for."""
+
+
+def read_columns(
+    columns: Sequence[RawColumn], place: Place, options: TableOptions, *, sampled: bool, comma_likely: bool
+) -> list[Reading]:
+    """What one column proves about the way that the file writes dates and numbers settles the others."""
+
+    def read(at: int, shown: Mapping[str, str]) -> Reading:
+        own = options.for_column(columns[at].heading)
+        own = own.model_copy(update={name: value for name, value in shown.items() if not getattr(own, name)})
+        return _read_column(columns[at], f"c{at}", replace(place, column=columns[at].heading), own, sampled)
+
+    readings = [read(at, {}) for at in range(len(columns))]
+    shown = agreed([reading.format.shown for reading in readings])
+    for at, reading in enumerate(readings):
+        wanted = reading.format.wanted
+        if wanted in shown:
+            readings[at] = read(at, shown)
+        elif wanted == "decimal_mark" and not comma_likely and reading.format.unit != "€":
+            commas = any(other.format.shown.get("decimal_mark") == "comma" for other in readings)
+            readings[at] = reading if commas else read(at, {"decimal_mark": "point"})
+    return readings
+
+
+def _read_column(column: RawColumn, raw: str, place: Place, options: ColumnOptions, sampled: bool) -> Reading:
+    if column.stored_type:
+        return Reading(Format(column.stored_type, raw), raw, "false")
+    cells: Counter[str] = Counter()
+    untidy = False
+    for text, count in column.cells.items():
+        tidied = tidy(text)
+        untidy = untidy or tidied != text
+        cells[tidied] += count
+    nulls = NULLS | set(options.missing)
+    values = {text: count for text, count in cells.items() if text not in nulls}
+    placeholders = {text for text in values if is_placeholder(text)}
+    real = {text: count for text, count in values.items() if text not in placeholders}
+    cell = f"({tidy_sql(raw)})" if untidy else raw
+
+    if not values and column.empty_type != "VARCHAR":
+        return Reading(Format(column.empty_type, ""), f"NULL::{column.empty_type}", f"{raw} IS NOT NULL")
+    typed = None if options.type == "text" or options.digits or not real else _typed(real, cell, place, options)
+    if typed is None or (column.declared_text and not options.type and _is_lossy(*typed)):
+        cell = f"({tidy_sql(raw)})" if sampled else cell
+        return Reading(
+            Format("VARCHAR", ""), _text_sql(cell, nulls if sampled else nulls & set(cells), options), "false"
+        )
+
+    format_, strays = typed
+    missing = (nulls & set(cells)) - (set() if untidy else {""}) | placeholders
+    value = f"CASE WHEN {format_.fits} THEN {format_.convert} END" if strays else format_.convert
+    misfit = f"{raw} IS NOT NULL AND NOT coalesce({format_.fits}, false)"
+    if missing:
+        value = f"CASE WHEN {cell} NOT IN ({literals(sorted(missing))}) THEN {value} END"
+        misfit += f" AND {cell} NOT IN ({literals(sorted(missing))})"
+    if placeholders:
+        format_ = replace(format_, notes=(*format_.notes, f"{_listed(placeholders)} counted as missing."))
+    if strays and not options.type:
+        format_ = replace(format_, doubt=_stray_doubt(strays, format_, place), wanted=None)
+    elif strays:
+        misfit += f" AND {cell} NOT IN ({literals(strays)}) AND regexp_matches({cell}, '[0-9]')"
+    return Reading(format_, value, "false" if strays and not options.type else misfit)
+
+
+def _is_lossy(format_: Format, strays: Sequence[str]) -> bool:
+    return bool(strays) or format_.type == "BIGINT"
+
+
+def _text_sql(cell: str, nulls: frozenset[str], options: ColumnOptions) -> str:
+    value = cell
+    if options.digits:
+        short = full_match(cell, f"[0-9]{{1,{options.digits}}}([.]0)?")
+        value = f"CASE WHEN {short} THEN lpad(split_part({cell}, '.', 1), {options.digits}, '0') ELSE {cell} END"
+    return f"CASE WHEN {cell} NOT IN ({literals(sorted(nulls))}) THEN {value} END" if nulls else value
+
+
+def _typed(
+    cells: Mapping[str, int], cell: str, place: Place, options: ColumnOptions
+) -> tuple[Format, list[str]] | None:
+    """The column's format and the cells that do not have it, or None for text."""
+    if not options.type and all(text.lower() in ("true", "false") for text in cells):
+        fits = f"({cell} IN ('true', 'false', 'TRUE', 'FALSE') OR lower({cell}) IN ('true', 'false'))"
+        return Format("BOOLEAN", f"TRY_CAST({cell} AS BOOLEAN)", fits), []
+    if not options.type and all(map(dates.is_time, cells)):
+        return dates.time_format(cell), []
+    found = None if options.type == "number" else _as_dates(cells, cell, place, options)
+    return found or (None if options.type == "date" else _as_numbers(cells, cell, place, options))
+
+
+def _as_dates(
+    cells: Mapping[str, int], cell: str, place: Place, options: ColumnOptions
+) -> tuple[Format, list[str]] | None:
+    forced = options.type == "date"
+    headed = forced or (dates.names_a_date(place.column) and not names_a_code(place.column))
+    if (forced or (headed and "date" in heading_words(place.column))) and all(map(dates.is_serial, cells)):
+        return dates.serial_format(cells, cell), []
+    first = dates.read_moment(next(iter(cells)), headed=headed)
+    likely = first.layout if first else dates.ISO
+    moments, strays = _split(cells, lambda text: dates.read_moment(text, headed=headed, likely=likely), forced)
+    if not moments or (not forced and dates.are_seasons(moments)):
+        return None
+    if strays and not (headed or all(m.layout != dates.YEAR_MONTH and "%y" not in m.layout for m in moments)):
+        return None
+    return dates.date_format(moments, cell, place, options.date_order, forced=forced), strays
+
+
+def _as_numbers(
+    cells: Mapping[str, int], cell: str, place: Place, options: ColumnOptions
+) -> tuple[Format, list[str]] | None:
+    forced = options.type == "number"
+    numbers, strays = _split(cells, read_number, forced)
+    if not numbers or (not forced and _are_codes(numbers, strays, cells, place.column)):
+        return None
+    return number_format(numbers, cell, place, options.decimal_mark, mix=forced), strays
+
+
+def _split(cells: Mapping[str, int], read: Callable[[str], T | None], forced: bool) -> tuple[list[T], list[str]]:
+    """The cells that read and those that do not; neither once too many do not."""
+    total = sum(cells.values())
+    allowed = total if forced else max(total * STRAY_SHARE, total >= 4)
+    good, strays = [], []
+    for text, count in cells.items():
+        if (value := read(text)) is not None:
+            good.append(value)
+            continue
+        strays.append(text)
+        allowed -= count
+        if allowed < 0:
+            return [], []
+    return good, strays
+
+
+def _are_codes(numbers: Sequence[Number], strays: Sequence[str], cells: Mapping[str, int], heading: str) -> bool:
+    """Whether reading them as numbers would lose something: a leading zero, a "+", a letter."""
+    bare = all(number.is_bare for number in numbers)
+    if names_a_code(heading) and (strays or not all(n.is_bare or _is_grouped(n) for n in numbers)):
+        return True
+    if any(re.fullmatch(rf"\+[0-9 ]{{9,}}|[0-9]{{{MAX_DIGITS + 1},}}", number.text) for number in numbers):
+        return True
+    measured = not _QUANTITIES.isdisjoint(heading_words(heading)[-1:])
+    if not measured and any(number.has_leading_zero for number in numbers):
+        return True
+    if not strays or not bare or measured:
+        return False
+    odd = sum(cells[text] for text in strays)
+    return all(map(_CODE.fullmatch, strays)) or odd > max(1, WHOLE_STRAY_SHARE * sum(cells.values()))
+
+
+def _is_grouped(number: Number) -> bool:
+    """An id that a spreadsheet has dressed as 1,001 or 12.00."""
+    return bool(re.fullmatch(r"[0-9]{1,3}(,[0-9]{3})+|[0-9]+\.0+", number.text))
+
+
+def _stray_doubt(strays: Sequence[str], format_: Format, place: Place) -> str:
+    kind = "date" if format_.type in ("DATE", "TIMESTAMP") else "number"
+    return (
+        f"{place} holds {kind}s, but also {_listed(strays)}. Correct the file, or add {place.line(type=kind)} to "
+        "tieout.yaml to count such cells as missing (or `text`, to keep them all as written)."
+    )
+
+
+def _listed(texts: Sequence[str] | set[str]) -> str:
+    shown = [f'"{text[:40]}"' for text in sorted(texts)[:3]]
+    return ", ".join(shown) + (" and more" if len(texts) > 3 else "")

@@ -1,0 +1,196 @@
+"""Load a file, or stack loaded tables, into a DuckDB file of the cache."""
+
+import errno
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from uuid import uuid4
+
+import duckdb
+
+from tieout.warehouse.loads import Load, NotNow, Unreadable
+from tieout.warehouse.options import FileOptions, Place
+from tieout.warehouse.reading.cells import Format
+from tieout.warehouse.reading.delimited import read_delimited
+from tieout.warehouse.reading.json_lines import read_json_lines
+from tieout.warehouse.reading.sql import identifier, literal
+from tieout.warehouse.reading.sqlite import read_sqlite
+from tieout.warehouse.reading.typed import read_duckdb, read_parquet
+from tieout.warehouse.reading.writer import Writer
+
+MEMORY_MB = 1_024
+"""Beyond this DuckDB spills to disk, so a file's size does not set the memory that loading takes."""
+_SMALL_BYTES = 2**19
+
+Reader = Callable[[Path, Place, FileOptions, Writer], None]
+
+
+class Loader:
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self._folder = folder
+        self._scratch = scratch
+        self._db: duckdb.DuckDBPyConnection | None = None
+
+    def load(self, path: Path, file: str, options: FileOptions) -> Load:
+        """Raises NotNow when the cause may pass; any other failure is the load's result."""
+        try:
+            reader = _reader(path)
+            if reader is None:
+                return Load(skipped=(f"{file} is neither a SQLite nor a DuckDB database.",))
+            with self._writing(small=path.stat().st_size < _SMALL_BYTES) as (name, writer):
+                reader(path, Place(file), options, writer)
+        except Unreadable as error:
+            return Load(failure=str(error))
+        except OSError as error:
+            raise NotNow(error.strerror or str(error)) from None
+        except duckdb.Error as error:
+            return Load(failure=_first_line(error, path))
+        if reader is read_duckdb:
+            self.close()  # It has been cut off from other files.
+        parts = tuple(replace(part, table=replace(part.table, files=(file,))) for part in writer.parts)
+        return Load(name, parts, tuple(writer.skipped), is_database=reader in (read_sqlite, read_duckdb))
+
+    def stack(self, members: Sequence[tuple[str, str, str]], origin: str) -> Load:
+        """One table from several, each given as its load's name, its table there, and what `origin` says of it."""
+        try:
+            with self._writing(small=False) as (name, writer):
+                aliases = {load: f"member_{at}" for at, load in enumerate({load for load, _, _ in members})}
+                for load, alias in aliases.items():
+                    writer.db.execute(f"ATTACH {literal(self._folder / f'{load}.duckdb')} AS {alias} (READ_ONLY)")
+                tables = [
+                    (writer.db.sql(f"FROM {aliases[load]}.{table}"), f"{aliases[load]}.{table}", label)
+                    for load, table, label in members
+                ]
+                types = _common_types(writer.db, [table for _, table, _ in tables])
+                selects = (
+                    f"SELECT {_conformed(relation.columns, types)}, {literal(label)} AS {identifier(origin)} FROM {table}"
+                    for relation, table, label in tables
+                )
+                rows = writer.create(" UNION ALL ".join(selects))
+                writer.register(
+                    "", rows, {column: Format(type_, "") for column, type_ in (types | {origin: "VARCHAR"}).items()}
+                )
+        except duckdb.Error as error:
+            return Load(failure=_first_line(error, self._folder))
+        finally:
+            self.close()
+        return Load(name, tuple(writer.parts))
+
+    def close(self) -> None:
+        if self._db:
+            with suppress(duckdb.Error):
+                self._db.close()
+        self._db = None
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    @contextmanager
+    def _writing(self, *, small: bool) -> Iterator[tuple[str, Writer]]:
+        """Nothing refers to the new files until they are whole, so a failure or a kill leaves only litter."""
+        name = uuid4().hex
+        path = self._folder / f"{name}.duckdb"
+        try:
+            db = self._db = self._db or self._connect()
+            # Small blocks make a small file a tenth of the size, and a large one much slower to write.
+            db.execute(f"ATTACH {literal(path)} AS cache (BLOCK_SIZE {2**14 if small else 2**18})")
+            writer = Writer(db, self._scratch)
+            yield name, writer
+            db.execute("CHECKPOINT cache; DETACH cache")
+            path.with_suffix(".json").write_text(json.dumps(writer.values))
+        except BaseException as error:
+            self.close()
+            for litter in self._folder.glob(f"{name}.*"):
+                litter.unlink()
+            if _is_out_of_room(error):
+                raise NotNow("there is not enough disk space or memory to load it") from None
+            raise
+
+    def _connect(self) -> duckdb.DuckDBPyConnection:
+        self._scratch.mkdir(parents=True, exist_ok=True)
+        db = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "memory_limit": f"{MEMORY_MB}MiB",
+                "threads": min(os.cpu_count() or 1, 8),
+                "temp_directory": str(self._scratch / "spill"),
+            }
+        )
+        db.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_progress_bar = false")
+        return db
+
+
+def _reader(path: Path) -> Reader | None:
+    """By what the file is, since exports named .xls are often text and .db can be anything."""
+    suffix = path.suffix.lower()
+    with path.open("rb") as file:
+        start = file.read(512)
+    if not start:
+        raise Unreadable("it is empty")
+    if start.startswith(b"SQLite format 3\0"):
+        return read_sqlite
+    if start[8:12] == b"DUCK":
+        return read_duckdb
+    if suffix == ".db":
+        return None
+    if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        from tieout.warehouse.reading.workbooks import read_workbook
+
+        return read_workbook
+    if re.match(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)", start):
+        raise Unreadable("it is a web page or XML; open it in a spreadsheet program and save it as xlsx or CSV")
+    if suffix in (".csv", ".tsv") or (suffix == ".xls" and b"\t" in start):
+        return read_delimited
+    if suffix in (".jsonl", ".ndjson"):
+        return read_json_lines
+    if suffix == ".parquet":
+        return read_parquet
+    raise Unreadable(f"it is damaged, or is not a {suffix} file")
+
+
+def _common_types(db: duckdb.DuckDBPyConnection, tables: Sequence[str]) -> dict[str, str]:
+    """For each column, a type that holds every member's values. An empty column has no say."""
+    names: dict[str, str] = {}
+    found: dict[str, set[str]] = {}
+    for table in tables:
+        relation = db.sql(f"FROM {table}")
+        [counts] = db.execute(f"SELECT count(COLUMNS(*)) FROM {table}").fetchall()
+        for column, type_, count in zip(relation.columns, relation.types, counts, strict=True):
+            found.setdefault(names.setdefault(column.casefold(), column), set()).update([str(type_)] if count else [])
+    return {column: _widest(types) for column, types in found.items()}
+
+
+def _widest(types: set[str]) -> str:
+    """
+    >>> _widest({"BIGINT", "DECIMAL(38,2)", "DECIMAL(38,10)"}), _widest({"DATE", "TIMESTAMP"}), _widest({"DATE", "BIGINT"})
+    ('DECIMAL(38,10)', 'TIMESTAMP', 'VARCHAR')
+    """
+    for family in (["DATE", "TIMESTAMP"], ["BIGINT", *(f"DECIMAL(38,{scale})" for scale in range(39)), "DOUBLE"]):
+        if types and types <= set(family):
+            return max(types, key=family.index)
+    return next(iter(types)) if len(types) == 1 else "VARCHAR"
+
+
+def _conformed(columns: Sequence[str], types: dict[str, str]) -> str:
+    own = {column.casefold(): identifier(column) for column in columns}
+    return ", ".join(
+        f"CAST({own.get(name.casefold(), 'NULL')} AS {type_}) AS {identifier(name)}" for name, type_ in types.items()
+    )
+
+
+def _is_out_of_room(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    full = isinstance(error, duckdb.Error) and re.search(
+        "No space left|File too large|quota exceeded|not enough space", str(error)
+    )
+    return bool(full) or isinstance(error, MemoryError | duckdb.OutOfMemoryException)
+
+
+def _first_line(error: duckdb.Error, path: Path) -> str:
+    return str(error).splitlines()[0].replace(str(path), path.name)[:300]

@@ -1,0 +1,219 @@
+"""Numbers as people write them: $1,234.50, (12), 1.234,5 €, 15%."""
+
+import re
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+from typing import NamedTuple
+
+from tieout.warehouse.options import Place
+from tieout.warehouse.reading.cells import Format, Stored
+from tieout.warehouse.reading.sql import full_match, literal
+
+MAX_SCALE = 10
+"""More decimal places than this are the output of a calculation, and are kept as floating point."""
+MAX_DIGITS = 18
+
+_CODES = "USD|EUR|GBP|JPY|CNY|INR|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|NGN|KES|SGD|HKD|AED|SAR|KRW|TRY"
+_SIGNS = r"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥￥₹₩₦₽₺₪₫₱฿]"
+_MEASURES = "kg|g|lbs?|oz|km|m|cm|mm|mi|ft|ml|kWh|pcs|units?|hrs?|hours?|mins?|days?|months?|years?"
+_WIDE, _NARROW = "０１２３４５６７８９．，－％−–’", "0123456789.,-%--'"
+_TO_NARROW = str.maketrans(_WIDE, _NARROW)
+_PLAIN = re.compile(r"-?(0|[1-9][0-9]*)(?:\.([0-9]+))?")
+_WRITTEN = re.compile(
+    rf"(?P<before>[-+(]? ?(?:(?P<lead>{_SIGNS}|(?:{_CODES}|Rs\.?|kr\.?)(?= )) ?[-(]? ?)?)"
+    r"(?P<digits>[0-9](?:[0-9.,' ]*[0-9])?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]{1,3})?"
+    rf"(?P<after>\)?(?: ?(?P<trail>%|{_SIGNS}|(?<= )(?:{_CODES}|kr|zł|Kč|{_MEASURES})|kg))? ?[-)]?)"
+)
+_BODY = r"(?:[0-9][0-9.,' ]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+_ACCOUNTING_ZERO = re.compile(rf"({_SIGNS}) ?-|- ?({_SIGNS})")
+_WHOLE = {
+    # The second form is India's 12,34,567.
+    "point": r"[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}",
+    "comma": r"[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+",
+}
+_MARKS = {"point": ".", "comma": ","}
+_DIGITS = {mark: re.compile(rf"({_WHOLE[mark]}|[0-9]*)(?:[{sign}]([0-9]+))?") for mark, sign in _MARKS.items()}
+
+
+class Number(NamedTuple):
+    text: str
+    readings: dict[str, tuple[str, str]]
+    """The whole part and the fraction, by each decimal mark under which the digits make sense."""
+    before: str = ""
+    after: str = ""
+    unit: str | None = None
+    exponent: int | None = None
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return len(self.readings) == 2 and self.readings["point"] != self.readings["comma"]
+
+    @property
+    def is_bare(self) -> bool:
+        """Digits only, as an id would be, or as pandas writes one: 12.0."""
+        return self.text.removeprefix("-").removesuffix(".0").isdecimal()
+
+    @property
+    def has_leading_zero(self) -> bool:
+        return len(self.text) > 1 and self.text[0] == "0" and self.text.isdecimal()
+
+
+def read_number(cell: str) -> Number | None:
+    """
+    >>> read_number("($1,234.50)").readings, read_number("1.234").is_ambiguous, read_number("12-3")
+    ({'point': ('1,234', '50')}, True, None)
+    """
+    if plain := _PLAIN.fullmatch(cell):
+        whole, fraction = plain.groups("")
+        if not fraction:
+            return Number(cell, {"point": (whole, ""), "comma": (whole, "")})
+        if len(fraction) != 3 or type(cell) is Stored:
+            return Number(cell, {"point": (whole, fraction)})
+    if zero := _ACCOUNTING_ZERO.fullmatch(cell):
+        return Number(cell, {"point": ("", ""), "comma": ("", "")}, before=cell, unit=zero[1] or zero[2])
+    found = _WRITTEN.fullmatch(cell.translate(_TO_NARROW))
+    if not found or (found["lead"] and found["trail"] == "%"):
+        return None
+    signs = re.sub(r"[^-+()]", "", found["before"] + found["after"])
+    parts = {mark: pattern.fullmatch(found["digits"]) for mark, pattern in _DIGITS.items()}
+    readings = {mark: (part[1], part[2] or "") for mark, part in parts.items() if part}
+    if not readings or signs not in ("", "-", "+", "()"):
+        return None
+    exponent = int(found["exponent"][1:]) if found["exponent"] else None
+    if exponent is not None and len(readings) == 2:
+        del readings["comma" if "," not in cell else "point"]
+    before = found["before"].removeprefix("-")
+    return Number(cell, readings, before, found["after"], found["trail"] or found["lead"], exponent)
+
+
+def marks_shown(numbers: Iterable[Number]) -> set[str]:
+    """The decimal marks that some number can only be read with."""
+    return {next(iter(n.readings)) for n in numbers if len(n.readings) == 1 and type(n.text) is not Stored}
+
+
+def number_format(numbers: Collection[Number], cell: str, place: Place, mark: str | None, *, mix: bool) -> Format:
+    """`mark` decides when the numbers do not; `mix` allows several units in one column."""
+    shown = marks_shown(numbers)
+    ambiguous = next((number for number in numbers if number.is_ambiguous), None)
+    mark = next(iter(shown)) if len(shown) == 1 else mark
+    undecided = bool(ambiguous and not mark)
+    mark = mark or "point"
+    marks = {mark} | {next(iter(number.readings)) for number in numbers if len(number.readings) == 1}
+    if any(type(n.text) is Stored and re.fullmatch(r"-?[0-9]{1,3}\.[0-9]{3}", n.text) for n in numbers) and shown:
+        mark = "point"  # SQL cannot tell a stored 1.234 from a typed one.
+        undecided = bool(ambiguous and "comma" in shown)
+    digits, scale = _size(numbers, mark)
+    units = {number.unit for number in numbers if number.unit}
+    percent = "%" in units
+    floating = scale > MAX_SCALE or digits + scale > 30
+    whole = not (scale or percent or floating or digits > MAX_DIGITS)
+    type_ = "DOUBLE" if floating else "BIGINT" if whole else f"DECIMAL(38, {scale})"
+
+    narrow = all(number.text.translate(_TO_NARROW) == number.text for number in numbers if not number.text.isascii())
+    cell = cell if narrow else f"translate({cell}, {literal(_WIDE)}, {literal(_NARROW)})"
+    affixes = {(number.before, number.after) for number in numbers}
+    grouped = any(not _reading(number, mark)[0].isdecimal() and _reading(number, mark)[0] for number in numbers)
+    plain = affixes == {("", "")} and marks == {"point"} and not grouped
+    convert = f"TRY_CAST({cell if plain else _plain_sql(cell, marks, mark)} AS {type_})"
+    if percent:
+        scaled = f"{convert} / 100" if floating else f"CAST({convert} * 0.01 AS DECIMAL(38, {scale + 2}))"
+        convert = f"CASE WHEN contains({cell}, '%') THEN {scaled} ELSE {convert} END"
+        type_ = type_ if floating else f"DECIMAL(38, {scale + 2})"
+    pattern = _pattern(numbers, marks, affixes, None if floating else scale, max(digits, MAX_DIGITS), grouped)
+
+    doubt = None if mix else _unit_doubt(numbers, units, place, mark)
+    if ambiguous and undecided:
+        doubt = (
+            f'In {place}, "{ambiguous.text}" could have a decimal mark or a thousands separator, and no other number '
+            f"settles it. Add {place.line(decimal_mark='point')} (or `comma`) to tieout.yaml."
+        )
+    unit = next(iter(units)) if len(units) == 1 else None
+    return Format(
+        type_,
+        convert,
+        full_match(cell, pattern),
+        unit=None if unit and re.fullmatch(_MEASURES, unit) else unit,
+        doubt=doubt,
+        notes=(f"Its values are in {unit}.",) if unit and re.fullmatch(_MEASURES, unit) else (),
+        shown={"decimal_mark": next(iter(shown))} if len(shown) == 1 else {},
+        wanted="decimal_mark" if undecided else None,
+    )
+
+
+def _reading(number: Number, mark: str) -> tuple[str, str]:
+    return number.readings.get(mark) or next(iter(number.readings.values()))
+
+
+def _size(numbers: Iterable[Number], mark: str) -> tuple[int, int]:
+    """The most digits before the mark, and after it. 14.00 keeps its cents; 14.0 is a whole number."""
+    digits = scale = 0
+    for number in numbers:
+        whole, fraction = _reading(number, mark)
+        if number.exponent is not None:
+            value = Decimal(f"{re.sub(r'[^0-9]', '', whole)}.{fraction}e{number.exponent}")
+            whole, _, fraction = f"{value.normalize():f}".partition(".")
+        digits = max(digits, len(whole))
+        if len(fraction) > scale and fraction != "0":
+            scale = max(scale, len(fraction.rstrip("0")), min(len(fraction), 2))
+    return digits, scale
+
+
+def _plain_sql(cell: str, marks: set[str], preferred: str) -> str:
+    """The number as DuckDB reads one: a sign, digits and a point."""
+    digits = f"regexp_extract({cell}, {literal(_BODY)})"
+    under = {"point": f"translate({digits}, ','' ', '')", "comma": f"translate({digits}, ',.'' ', '.')"}
+    value = under[preferred]
+    for other in marks - {preferred}:
+        written = f"regexp_replace(rtrim({digits}), '[eE].*', '')"
+        value = f"CASE WHEN {full_match(written, _DIGITS[preferred].pattern)} THEN {value} ELSE {under[other]} END"
+    return f"CASE WHEN regexp_matches({cell}, '[(]|(^|[^eE])-') THEN '-0' ELSE '0' END || {value}"
+
+
+def _pattern(
+    numbers: Collection[Number],
+    marks: set[str],
+    affixes: set[tuple[str, str]],
+    scale: int | None,
+    digits: int,
+    grouped: bool,
+) -> str:
+    """Numbers written like these, with no more digits than the type holds."""
+    wholes = {_reading(number, "point")[0] for number in numbers}
+    loose = scale is None or any(whole != "0" and whole[:1] in ("", "0") for whole in wholes)
+    ungrouped = f"[0-9]{{0,{min(digits, 400)}}}" if loose else f"0|[1-9][0-9]{{0,{digits - 1}}}"
+    fraction = "[0-9]+" if scale is None else f"[0-9]{{0,{scale}}}0*"
+    body = "|".join(
+        f"(?:{ungrouped}{'|' + _WHOLE[mark] if grouped or len(marks) > 1 else ''})(?:[{_MARKS[mark]}]{fraction})?"
+        for mark in sorted(marks)
+    )
+    if scale is None:
+        body = f"(?:{body})(?:[eE][-+]?[0-9]+)?"
+    else:  # An exponent can add any number of places, so only those already seen are known to fit.
+        powers = {number.exponent for number in numbers if number.exponent is not None}
+        body += "".join(
+            f"|[0-9.,]{{1,{max(len(n.text) for n in numbers if n.exponent == power)}}}[eE][-+]?0*{abs(power)}"
+            for power in powers
+        )
+    forms = [
+        f"-?{_escape(before)}"
+        if _ACCOUNTING_ZERO.fullmatch(before)
+        else f"-?{_escape(before)}(?:{body}){_escape(after)}"
+        for before, after in sorted(affixes)
+    ]
+    return "|".join(forms)
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"[$()+.]", r"\\\g<0>", text)
+
+
+def _unit_doubt(numbers: Collection[Number], units: set[str], place: Place, mark: str) -> str | None:
+    mixed = sorted({unit.removesuffix("s") for unit in units})
+    if mixed == ["%"] and any(not n.unit and _reading(n, mark)[0] not in ("", "0", "1") for n in numbers):
+        mixed.append("plain numbers")
+    if len(mixed) < 2:
+        return None
+    return (
+        f"{place} mixes {' and '.join(mixed)}, so its values cannot be added or compared. Correct the file, or add "
+        f"{place.line(type='text')} to tieout.yaml (or `number`, to take them as they are)."
+    )

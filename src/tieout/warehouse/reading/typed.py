@@ -1,0 +1,124 @@
+"""Parquet files and DuckDB databases, whose columns already have types."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+
+from tieout.warehouse.catalog import ForeignKey
+from tieout.warehouse.loads import NotNow
+from tieout.warehouse.options import FileOptions, Place, TableOptions
+from tieout.warehouse.reading.formats import RawColumn
+from tieout.warehouse.reading.layout import column_names
+from tieout.warehouse.reading.sql import identifier, literal, one_file
+from tieout.warehouse.reading.writer import SAMPLE_ROWS, RawTable, Writer
+
+_WHOLE = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
+_SCALES = (2, 4, 6)
+
+
+def read_parquet(path: Path, place: Place, options: FileOptions, writer: Writer) -> None:
+    _copy(f"read_parquet({one_file(path)}, hive_partitioning = false)", place, options, writer)
+
+
+def read_duckdb(path: Path, place: Place, options: FileOptions, writer: Writer) -> None:
+    """Tables are copied, so that the user can go on writing to the database while it is being served."""
+    with _attached(writer.db, path) as db:
+        found = db.execute(
+            """SELECT schema_name, table_name, false FROM duckdb_tables() WHERE database_name = 'source' UNION ALL
+            SELECT schema_name, view_name, true FROM duckdb_views() WHERE database_name = 'source' AND NOT internal"""
+        ).fetchall()
+        keys = db.execute(
+            """SELECT schema_name, table_name, constraint_column_names, referenced_table, referenced_column_names
+            FROM duckdb_constraints() WHERE database_name = 'source' AND constraint_type IN ('PRIMARY KEY', 'FOREIGN KEY')"""
+        ).fetchall()
+        for schema, name, is_view in found:
+            own = Place(place.file, name if schema == "main" else f"{schema}.{name}")
+            if options.for_table(own.table).ignore:
+                continue
+            try:
+                _copy(identifier("source", schema, name), own, options.for_table(own.table), writer)
+            except (duckdb.PermissionException, duckdb.ProgrammingError, duckdb.DataError) as error:
+                if not is_view:
+                    raise
+                writer.skipped.append(f"The view {own} was left out: {str(error).splitlines()[0]}")
+                continue
+            declared = [key[2:] for key in keys if key[:2] == (schema, name)]
+            prefix = own.table.removesuffix(name)
+            writer.amend(
+                primary_key=next((tuple(columns) for columns, target, _ in declared if not target), ()),
+                foreign_keys=tuple(
+                    ForeignKey(tuple(a), prefix + target, tuple(b)) for a, target, b in declared if target
+                ),
+            )
+            writer.parts[-1] = replace(writer.parts[-1], schema=prefix[:-1])
+
+
+@contextmanager
+def _attached(db: duckdb.DuckDBPyConnection, path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    try:
+        db.execute(f"ATTACH {literal(path)} AS source (TYPE duckdb, READ_ONLY)")
+    except duckdb.Error as error:
+        if "lock" in str(error) or "file handle conflict" in str(error):
+            raise NotNow("another program has it open for writing") from None
+        raise
+    # A view is SQL that came with the file: it may read that file's tables and nothing else.
+    db.execute("SET enable_external_access = false")
+    yield db
+
+
+def _copy(source: str, place: Place, options: TableOptions, writer: Writer) -> None:
+    """Text is tidied and checked for dates like any cell; other columns get the nearest of the warehouse's types."""
+    relation = writer.db.sql(f"FROM {source}")
+    types = [str(type_) for type_ in relation.types]
+    names = column_names(relation.columns)
+    aliases = ", ".join(f"s{at}" for at in range(len(names)))
+    source = f"{source} AS stored({aliases})"
+    scales = _scales(writer.db, source, [at for at, type_ in enumerate(types) if type_ in ("FLOAT", "DOUBLE")])
+    cells, columns = [], []
+    for at, (name, type_) in enumerate(zip(names, types, strict=True)):
+        own = options.for_column(name)
+        textual = type_ in ("VARCHAR", "UUID", "JSON") or type_.startswith("ENUM") or own.type or own.digits
+        cell, stored = (f"nullif(s{at}::VARCHAR, '')", None) if textual else _nearest(f"s{at}", type_, scales.get(at))
+        cells.append(f"{cell} AS c{at}")
+        columns.append(RawColumn(name, Counter(), stored_type=stored, declared_text=bool(textual)))
+    source = f"(SELECT {', '.join(cells)} FROM {source})"
+    texts = [at for at, column in enumerate(columns) if not column.stored_type]
+    sample = writer.db.execute(
+        f"SELECT {''.join(f'c{at}, ' for at in texts)} 0 FROM {source} LIMIT {SAMPLE_ROWS}"
+    ).fetchall()
+    for at, column in zip(texts, zip(*sample, strict=True), strict=False):
+        columns[at].cells.update(cell or "" for cell in column)
+    writer.add(RawTable(place, source, columns, sampled=len(sample) == SAMPLE_ROWS), options)
+
+
+def _scales(db: duckdb.DuckDBPyConnection, source: str, floats: list[int]) -> dict[int, int]:
+    """For each floating-point column that holds only amounts such as 19.99, the places that keep them exact."""
+    if not floats:
+        return {}
+    checks = (
+        f"bool_and(isnan(s{at}) OR coalesce(cast_to_type(TRY_CAST(s{at} AS DECIMAL(15, {scale})), s{at}) = s{at}, s{at} IS NULL))"
+        for at in floats
+        for scale in _SCALES
+    )
+    [found] = db.execute(f"SELECT {', '.join(checks)} FROM {source}").fetchall()
+    pairs = [(at, scale) for at in floats for scale in _SCALES]
+    return dict(reversed([pair for pair, exact in zip(pairs, found, strict=True) if exact]))
+
+
+def _nearest(cell: str, type_: str, scale: int | None) -> tuple[str, str]:
+    if type_ in ("FLOAT", "DOUBLE"):
+        cell = f"CASE WHEN NOT isnan({cell}) THEN {cell} END"
+        cell, nearest = (f"{cell}::DECIMAL(15, {scale})", f"DECIMAL(38, {scale})") if scale else (cell, "DOUBLE")
+    elif type_.endswith("]"):
+        return cell, type_
+    elif type_.startswith("DECIMAL"):
+        nearest = f"DECIMAL(38, {type_.partition(',')[2]}"
+    elif type_.startswith("TIMESTAMP"):
+        nearest = "TIMESTAMP"
+    else:
+        nearest = "BIGINT" if type_ in _WHOLE else "HUGEINT" if type_ == "UBIGINT" else type_
+    return f"CAST({cell} AS {nearest})", nearest

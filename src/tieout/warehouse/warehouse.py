@@ -1,0 +1,128 @@
+"""A folder's files as tables that guarded SQL can read."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+
+from tieout.access import OWNER, Principal
+from tieout.answer import MAX_ROWS
+from tieout.errors import DataInDoubt, TieoutError
+from tieout.progress import Progress, unwatched
+from tieout.settings import Settings
+from tieout.warehouse.build import Build, Snapshot, stamp_files
+from tieout.warehouse.cache import Cache
+from tieout.warehouse.catalog import Catalog
+from tieout.warehouse.engine import Engine
+from tieout.warehouse.guard import Checked, check
+from tieout.warehouse.options import FileOptions
+from tieout.warehouse.rows import Rows
+
+
+class Warehouse:
+    """Thread-safe. Empty until the first `refresh`."""
+
+    def __init__(self, root: Path, settings: Settings, progress: Progress = unwatched) -> None:
+        self.root = root.absolute()
+        folder = self.root / ".tieout" / "cache"
+        self._timeout_s = settings.query_timeout_s
+        self._progress = progress
+        self._cache = Cache(folder, grace_s=2 * settings.query_timeout_s + 60)
+        self._engine = Engine(memory_mb=settings.query_memory_mb, scratch=folder / "scratch")
+        self._snapshot = Snapshot(Catalog({}), {})
+        self._values: dict[str, dict[str, dict[str, list[str]]]] = {}
+        self._files: dict[str, FileOptions] = {}
+        self._seen: object = None
+        self._retry_at = 0.0
+        self._refreshing = threading.Lock()
+
+    @property
+    def catalog(self) -> Catalog:
+        return self._snapshot.catalog
+
+    def refresh(self, files: Mapping[str, FileOptions] = MappingProxyType({})) -> Catalog:
+        """Load what has changed, in the folder or in `files`, which is that section of tieout.yaml."""
+        with self._refreshing:
+            stamps, started = stamp_files(self.root), time.monotonic()
+            due = not self._snapshot.complete and started >= self._retry_at
+            if due or self._seen != (stamps, files, self._cache.stamp()):
+                try:
+                    self._serve(Build(self.root, self._cache, files, self._progress).run(stamps))
+                except OSError as error:
+                    raise TieoutError(
+                        f"The cache in {self.root / '.tieout'} cannot be written: {error.strerror}."
+                    ) from None
+                self._files = dict(files)
+                self._seen = (stamps, self._files, self._cache.stamp())
+                # A failure that took long to reach is not repeated before every answer.
+                self._retry_at = time.monotonic() + 10 * (time.monotonic() - started - 1)
+            return self.catalog
+
+    def run(
+        self,
+        sql: str,
+        principal: Principal = OWNER,
+        *,
+        max_rows: int = MAX_ROWS,
+        cancel: threading.Event | None = None,
+    ) -> Rows:
+        catalog = self.catalog
+        checked = check(sql, catalog, principal)
+        if doubt := _first_doubt(checked, catalog):
+            raise DataInDoubt(doubt)
+        self._restore(*checked.tables)
+        return self._engine.run(checked, max_rows=max_rows, timeout_s=self._timeout_s, cancel=cancel)
+
+    def values(self, table: str, column: str) -> Sequence[str]:
+        """A text column's distinct values, most frequent first: at most 20,000, and none over 120 characters."""
+        if self._snapshot.places.get(table, ("",))[0] not in self._values:
+            self._restore(table)
+        if (place := self._snapshot.places.get(table)) is None:
+            return ()
+        load, stored_as = place
+        values = self._values.get(load) or self._values.setdefault(load, self._cache.values(load))
+        return values[stored_as].get(column, ())
+
+    def duplicate_rows(self, table: str) -> int:
+        """How many rows repeat an earlier one in every column that came from the file."""
+        stored = self.catalog.tables[table]
+        if any(column.profile.unique and not column.added for column in stored.columns):
+            return 0
+        columns = ", ".join(_quoted(column.name) for column in stored.columns if not column.added)
+        sql = f"SELECT count(*) FROM (SELECT DISTINCT {columns} FROM {'.'.join(map(_quoted, stored.path))})"
+        self._restore(table)
+        [(distinct,)] = self._engine.run(check(sql, self.catalog), max_rows=1, timeout_s=self._timeout_s).rows
+        return stored.rows - int(distinct)
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def _serve(self, snapshot: Snapshot) -> None:
+        if snapshot.catalog == self.catalog:  # Callers tell a change by the catalog's identity.
+            snapshot = Snapshot(self.catalog, snapshot.places, snapshot.complete)
+        tables, places = snapshot.catalog.tables, snapshot.places
+        self._engine.mount({tables[name].path: (self._cache.database(load), at) for name, (load, at) in places.items()})
+        self._snapshot = snapshot
+        current = {load for load, _ in places.values()}
+        self._values = {load: values for load, values in self._values.copy().items() if load in current}
+
+    def _restore(self, *tables: str) -> None:
+        """Another process may have replaced these tables since the last refresh, or the user cleared the cache."""
+        places = self._snapshot.places
+        if not all(self._cache.database(places[table][0]).exists() for table in tables if table in places):
+            self._seen = None
+            self.refresh(self._files)
+
+
+def _first_doubt(checked: Checked, catalog: Catalog) -> str | None:
+    for name in sorted(checked.tables):
+        table = catalog.tables[name]
+        doubts = (column.doubt for column in table.columns if (name, column.name) in checked.columns)
+        if doubt := table.doubt or next(filter(None, doubts), None):
+            return doubt
+    return None
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
