@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tieout.warehouse.options import Place
 from tieout.warehouse.reading.cells import Format, heading_words
-from tieout.warehouse.reading.sql import full_match, literal
+from tieout.warehouse.reading.sql import full_match, literals
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -35,8 +35,15 @@ _LAYOUTS = (
 )
 _IF_HEADED = (COMPACT, "%b[- ']+%y")
 """Layouts that are dates only under a heading that says so."""
-_CLOCK = "(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<seconds>[0-5][0-9](?:[.,][0-9]+)?))? ?(?P<half>[ap]m)?"
-_ZONE = " ?(?P<zone>z|utc|gmt|[-+][0-9]{2}(?::?[0-9]{2})?)?"
+_CLOCK = (
+    "(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<seconds>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,9}))?)?"
+    "(?: ?(?P<half>[ap]m))?"
+)
+_ZONE = "(?: ?(?:z|utc|gmt|(?P<offset>[-+][01][0-9](?::?[0-5][0-9])?)))?"
+_DIRECTIVES = {
+    **{"month": "%m", "day": "%d", "first": "%1", "second": "%2"},
+    **{"minute": "%M", "seconds": "%S", "fraction": "%f", "half": "%p", "offset": "%z"},
+}
 _TIME = re.compile(_CLOCK, re.IGNORECASE)
 _DATE_WORDS = frozenset({"date", "dt", "dob", "datum", "fecha", "day", "month", "period", "datetime", "birthday"})
 _SERIAL_DAYS = range(10_000, 73_051)  # 1927 to 2099, in a spreadsheet's count of days.
@@ -45,12 +52,12 @@ _SERIAL_DAYS = range(10_000, 73_051)  # 1927 to 2099, in a spreadsheet's count o
 class Moment(NamedTuple):
     text: str
     layout: str
+    spelling: str
+    """As strptime would have it, with %1 and %2 for a day and a month in an order not yet known."""
     orders: frozenset[str]
     """For 01/02/2024 and its like, the orders under which it is a date. Empty when order makes no difference."""
-    clock: str
-    """Empty for a date, else "midnight" or "time"."""
-    zone: str
-    twelve_hour: bool
+    timed: bool
+    """Whether it has a time other than midnight."""
 
 
 def names_a_date(heading: str) -> bool:
@@ -73,34 +80,57 @@ def read_moment(cell: str, *, headed: bool = False, likely: str = ISO) -> Moment
         return None
     for layout in (likely, *_LAYOUTS, *(_IF_HEADED if headed else ())):
         if found := _pattern(layout).fullmatch(cell):
-            return _checked(cell, layout, found.groupdict(""), headed)
+            return _checked(found, layout, headed)
     return None
 
 
-def _checked(cell: str, layout: str, parts: dict[str, str], headed: bool) -> Moment | None:
+def _checked(found: re.Match[str], layout: str, headed: bool) -> Moment | None:
+    cell, parts = found[0], found.groupdict("")
     year = int(parts["year"]) + (2000 if "%y" in layout else 0)
     orders: set[str] = set()
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["second"])
-        if "." in cell[:3] and "%y" in layout and len(cell) < 8 and not headed:
-            return None  # 1.2.10 is a version.
         orders |= {"day_first"} if _exists(year, second, first) else set()
         orders |= {"month_first"} if _exists(year, first, second) else set()
-        if not orders:
+        if not orders or (len(cell) < 8 and "." in cell and not headed):  # 1.2.10 is a version.
             return None
         orders = set() if first == second else orders
     elif not _exists(year, _month(parts["month"]), int(parts.get("day", 1))):
         return None
-    hour = int(parts["hour"] or 0)
-    if hour > (12 if parts["half"] else 23) or (
-        "day" not in parts and "first" not in parts and not 1900 <= year < 2100
-    ):
+    elif ("day" not in parts or layout == COMPACT) and not 1900 <= year < 2100:
         return None
-    zone = re.search("[1-9]", parts["zone"])
-    hour = hour % 12 + (12 if parts["half"].lower() == "pm" else 0) if parts["half"] else hour
-    ticking = hour or zone or (parts["minute"] + parts["seconds"]).strip("0.,")
-    clock = "time" if ticking else "midnight" if parts["hour"] else ""
-    return Moment(cell, layout, frozenset(orders), clock, parts["zone"], bool(parts["half"]))
+    if not _is_on_the_clock(parts):
+        return None
+    hour = int(parts["hour"] or 0)
+    hour = hour % 12 + 12 * (parts["half"].lower() == "pm") if parts["half"] else hour
+    timed = hour > 0 or bool((parts["minute"] + parts["seconds"] + parts["fraction"] + parts["offset"]).strip("0:+-"))
+    return Moment(cell, layout, _spelling(found), frozenset(orders), timed)
+
+
+def _is_on_the_clock(parts: dict[str, str]) -> bool:
+    return int(parts["hour"] or 0) in (range(1, 13) if parts["half"] else range(24))
+
+
+def _spelling(found: re.Match[str]) -> str:
+    """
+    >>> read_moment("Sept 3rd, 2024 9:05 pm").spelling
+    '%bt %drd, %Y %I:%M %p'
+    """
+    cell, pieces, end = found[0], [], 0
+    for name, text in found.groupdict().items():
+        if not text:
+            continue
+        if name == "month" and not text.isdigit():
+            directive = "%B" if text.lower() in MONTHS else f"%b{text[3:]}"
+        elif name == "year":
+            directive = "%Y" if len(text) == 4 else "%y"
+        elif name == "hour":
+            directive = "%I" if found["half"] else "%H"
+        else:
+            directive = "%n" if name == "fraction" and len(text) > 6 else _DIRECTIVES[name]
+        pieces += cell[end : found.start(name)], directive
+        end = found.end(name)
+    return "".join(pieces) + cell[end:]
 
 
 def _month(text: str) -> int:
@@ -141,87 +171,50 @@ def date_format(moments: Collection[Moment], cell: str, place: Place, order: str
             f'In {place}, "{ambiguous}" could be day first or month first, and no other date settles it. '
             f"Add {place.line(date_order='day_first')} (or `month_first`) to tieout.yaml."
         )
-    clocks = {moment.clock for moment in moments}
-    zoned = any(moment.zone for moment in moments)
-    type_ = "TIMESTAMP" if "time" in clocks else "DATE"
-    latest = date.today().year + (0 if {"birth", "dob", "born"} & set(heading_words(place.column)) else 30)
-    if any("%y" in layout for layout in layouts):
+    spellings = {moment.spelling for moment in moments}
+    type_ = "TIMESTAMP" if any(moment.timed for moment in moments) else "DATE"
+    born = not {"birth", "dob", "born", "birthday", "birthdate"}.isdisjoint(heading_words(place.column))
+    latest = min(date.today().year + (0 if born else 30), 2068)
+    if any("%y" in spelling for spelling in spellings):
         notes.append(f"Two-digit years were read as {latest - 99} to {latest}.")
-    if zoned and type_ == "TIMESTAMP":
+    if type_ == "TIMESTAMP" and any("%z" in spelling for spelling in spellings):
         notes.append("Times with a zone were converted to UTC.")
-    if layouts == [ISO] and not zoned and all(_is_iso(moment) for moment in moments):
-        convert, fits = _iso_sql(cell, type_, clocks)
+    if layouts == [ISO] and spellings == {"%Y-%m-%d"}:  # The cast is several times faster than strptime.
+        convert = f"TRY_CAST({cell} AS DATE)"
+        fits = f"strlen({cell}) = 10 AND {cell}[5] = '-' AND {convert} IS NOT NULL"
     else:
-        cases = (
-            f"WHEN {full_match(cell, _pattern(layout).pattern)} THEN "
-            + _layout_sql(cell, layout, order or "day_first", latest, clocks != {""}, zoned)
-            for layout in layouts
-        )
-        moment = f"TRY(CASE {' '.join(cases)} END)"
-        convert = f"CAST({moment} AS {type_})"
-        fits = f"{moment} IS NOT NULL" if type_ == "TIMESTAMP" else f"{moment} = {convert}"
+        convert, fits = _strptime_sql(cell, spellings, order or "day_first", latest, type_)
     shown = {"date_order": next(iter(proofs))} if len(proofs) == 1 else {}
     return Format(type_, convert, fits, doubt=doubt, notes=tuple(notes), shown=shown, wanted=wanted)
 
 
-def _is_iso(moment: Moment) -> bool:
-    return (
-        not moment.twelve_hour
-        and "," not in moment.text
-        and moment.text[10:12] not in (" a", " A")
-        and (moment.text[10:11] != "t")
-    )
+def _strptime_sql(cell: str, spellings: set[str], order: str, latest_year: int, type_: str) -> tuple[str, str]:
+    first, second = ("%d", "%m") if order == "day_first" else ("%m", "%d")
+    formats = sorted(spelling.replace("%1", first).replace("%2", second) for spelling in spellings)
 
+    def parsed(chosen: list[str]) -> str:
+        return f"try_strptime({cell}, [{literals(chosen)}])::TIMESTAMP"
 
-def _iso_sql(cell: str, type_: str, clocks: set[str]) -> tuple[str, str]:
-    """DuckDB's cast, which is several times faster than a pattern, held to what it reads without loss."""
-    convert = f"TRY_CAST({cell} AS {type_})"
-    if clocks == {""}:
-        return convert, f"strlen({cell}) = 10 AND {cell}[5] = '-' AND {convert} IS NOT NULL"
-    clock = "[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?" if type_ == "TIMESTAMP" else "0?0:00(:00([.]0+)?)?"
-    return convert, f"{full_match(cell, f'[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}([ T]{clock})?')} AND {convert} IS NOT NULL"
-
-
-def _layout_sql(cell: str, layout: str, order: str, latest_year: int, timed: bool, zoned: bool) -> str:
-    pattern = _pattern(layout)
-    parts = _parts_sql(cell, pattern)
-    if "first" in parts:
-        names = ("day", "month") if order == "day_first" else ("month", "day")
-        parts |= dict(zip(names, (parts["first"], parts["second"]), strict=True))
-    year, month, day = (f"{parts.get(name, 1)}::INT" for name in ("year", "month", "day"))
-    if "%y" in layout:
-        year = f"{latest_year} - ({latest_year} - {year}) % 100"
-    if "%b" in layout:
-        month = f"list_position({[name[:3] for name in MONTHS]}, lower({parts['month']}[:3]))"
-    moment = f"make_date({year}, {month}, {day})"
-    if timed:
-        moment = f"({moment} + coalesce({_clock_sql(parts)}, TIME '00:00'))"
-    if zoned:
-        offset = f"rpad(regexp_replace({parts['zone']}, '[^0-9]', '', 'g'), 4, '0')::INT"
-        sign = f"CASE WHEN prefix({parts['zone']}, '-') THEN 1 ELSE -1 END"
-        moment = f"{moment} + to_minutes({sign} * ({offset} // 100 * 60 + {offset} % 100))"
-    return moment
-
-
-def _parts_sql(cell: str, pattern: re.Pattern[str]) -> dict[str, str]:
-    found = f"regexp_extract({cell}, {literal(pattern.pattern)} || '$', {list(pattern.groupindex)})"
-    return {name: f"{found}['{name}']" for name in pattern.groupindex}
-
-
-def _clock_sql(parts: dict[str, str]) -> str:
-    hour = f"nullif({parts['hour']}, '')::INT"
-    hour = f"CASE lower({parts['half']}) WHEN 'am' THEN {hour} % 12 WHEN 'pm' THEN {hour} % 12 + 12 ELSE {hour} END"
-    seconds = f"('0' || replace({parts['seconds']}, ',', '.'))::DOUBLE"
-    return f"make_time({hour}, nullif({parts['minute']}, '')::INT, {seconds})"
+    # %Y reads 24 as the year 24, so two-digit years are tried first, and one that turns up unannounced does not fit.
+    short, full = [f for f in formats if "%y" in f], [f for f in formats if "%y" not in f]
+    tries = [f"{parsed(short)} - to_years(100 * (year({parsed(short)}) > {latest_year})::INT)"] if short else []
+    tries += [parsed([f for f in full if ("%z" in f) == zoned]) for zoned in {"%z" in f for f in full}]
+    moment = f"coalesce({', '.join(tries)})"
+    once = parsed(short) if not full else moment
+    fits = f"({once} >= DATE '1000-01-01' OR ({once} IS NOT NULL AND regexp_matches({cell}, '0[0-9]{{3}}')))"
+    if type_ == "DATE" and any("%M" in spelling for spelling in spellings):
+        fits += f" AND {once} = {once}::DATE"
+    return f"CAST({moment} AS {type_})", fits
 
 
 def is_time(cell: str) -> bool:
     found = _TIME.fullmatch(cell)
-    return bool(found and int(found["hour"]) <= (12 if found["half"] else 23))
+    return bool(found and _is_on_the_clock(found.groupdict("")))
 
 
-def time_format(cell: str) -> Format:
-    convert = f"TRY({_clock_sql(_parts_sql(cell, re.compile(f'(?i)^{_CLOCK}')))})"
+def time_format(cells: Collection[str], cell: str) -> Format:
+    spellings = {_spelling(found) for text in cells if (found := _TIME.fullmatch(text))}
+    convert = f"try_strptime({cell}, [{literals(sorted(spellings))}])::TIMESTAMP::TIME"
     return Format("TIME", convert, f"{convert} IS NOT NULL")
 
 

@@ -35,7 +35,7 @@ def read_delimited(path: Path, place: Place, options: FileOptions, writer: Write
             file.seek(0)
             with suppress(csv.Error):
                 writer.add_grid(_rows(file, separator, strict), place, options, comma_likely=separator == ";")
-                return writer.amend(notes=writer.parts[-1].table.notes + encoding_notes(file, options))
+                return writer.note(*encoding_notes(file, options))
             writer.parts.clear()
     raise Unreadable(f"a cell is longer than the limit of {MAX_CELL_CHARS:,} characters")
 
@@ -58,7 +58,7 @@ def _read_directly(path: Path, place: Place, options: FileOptions, writer: Write
     )
     if sample != [row for row in head[layout.start :] if row] or quoted_oddly or len(layout.headings) == 1:
         raise Irregular
-    source = read_csv(path, len(layout.headings), separator=separator, skip=layout.start)
+    source = read_csv(path, len(layout.headings), delim=separator, skip=layout.start)
     raw = raw_table(layout.headings, sample, place, source, sampled=True)
     writer.add(replace(raw, comma_likely=separator == ";", irregular=_irregular_sql(layout, sample)), options)
     writer.amend(set_aside=preamble, notes=tuple(layout.notes))

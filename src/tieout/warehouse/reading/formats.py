@@ -128,7 +128,7 @@ def _typed(
         fits = f"({cell} IN ('true', 'false', 'TRUE', 'FALSE') OR lower({cell}) IN ('true', 'false'))"
         return Format("BOOLEAN", f"TRY_CAST({cell} AS BOOLEAN)", fits), []
     if not options.type and all(map(dates.is_time, cells)):
-        return dates.time_format(cell), []
+        return dates.time_format(cells, cell), []
     found = None if options.type == "number" else _as_dates(cells, cell, place, options)
     return found or (None if options.type == "date" else _as_numbers(cells, cell, place, options))
 

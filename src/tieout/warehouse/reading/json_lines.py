@@ -35,7 +35,7 @@ def read_json_lines(path: Path, place: Place, options: FileOptions, writer: Writ
             [record.get(key, "") for key in keys] for record in (head if len(head) < SAMPLE_ROWS else _records(file))
         )
         writer.add(writer.spool(list(keys), rows, place), options)
-        writer.amend(notes=encoding_notes(file, options))
+        writer.note(*encoding_notes(file, options))
 
 
 def _read_directly(

@@ -18,7 +18,7 @@ from tieout.warehouse.options import FileOptions, Place
 from tieout.warehouse.reading.cells import Format
 from tieout.warehouse.reading.delimited import read_delimited
 from tieout.warehouse.reading.json_lines import read_json_lines
-from tieout.warehouse.reading.sql import identifier, literal
+from tieout.warehouse.reading.sql import decimal_type, identifier, literal
 from tieout.warehouse.reading.sqlite import read_sqlite
 from tieout.warehouse.reading.typed import read_duckdb, read_parquet
 from tieout.warehouse.reading.writer import Writer
@@ -26,6 +26,7 @@ from tieout.warehouse.reading.writer import Writer
 MEMORY_MB = 1_024
 """Beyond this DuckDB spills to disk, so a file's size does not set the memory that loading takes."""
 _SMALL_BYTES = 2**19
+_DECIMAL = re.compile(r"DECIMAL\((\d+),(\d+)\)")
 
 Reader = Callable[[Path, Place, FileOptions, Writer], None]
 
@@ -167,13 +168,17 @@ def _common_types(db: duckdb.DuckDBPyConnection, tables: Sequence[str]) -> dict[
 
 def _widest(types: set[str]) -> str:
     """
-    >>> _widest({"BIGINT", "DECIMAL(38,2)", "DECIMAL(38,10)"}), _widest({"DATE", "TIMESTAMP"}), _widest({"DATE", "BIGINT"})
-    ('DECIMAL(38,10)', 'TIMESTAMP', 'VARCHAR')
+    >>> _widest({"BIGINT", "DECIMAL(21,2)", "DECIMAL(29,10)"}), _widest({"DATE", "TIMESTAMP"})
+    ('DECIMAL(29,10)', 'TIMESTAMP')
     """
-    for family in (["DATE", "TIMESTAMP"], ["BIGINT", *(f"DECIMAL(38,{scale})" for scale in range(39)), "DOUBLE"]):
-        if types and types <= set(family):
-            return max(types, key=family.index)
-    return next(iter(types)) if len(types) == 1 else "VARCHAR"
+    if len(types) == 1 or types == {"DATE", "TIMESTAMP"}:
+        return max(types)
+    sizes = [(int(found[1]), int(found[2])) for type_ in types if (found := _DECIMAL.fullmatch(type_))]
+    if not types or len(sizes) < len(types - {"BIGINT", "DOUBLE"}):
+        return "VARCHAR"
+    if "DOUBLE" in types:
+        return "DOUBLE"
+    return decimal_type(max(scale for _, scale in sizes), max(width - scale for width, scale in sizes))
 
 
 def _conformed(columns: Sequence[str], types: dict[str, str]) -> str:

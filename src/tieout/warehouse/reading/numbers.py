@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tieout.warehouse.options import Place
 from tieout.warehouse.reading.cells import Format, Stored
-from tieout.warehouse.reading.sql import full_match, literal
+from tieout.warehouse.reading.sql import decimal_type, full_match, literal
 
 MAX_SCALE = 10
 """More decimal places than this are the output of a calculation, and are kept as floating point."""
@@ -105,9 +105,9 @@ def number_format(numbers: Collection[Number], cell: str, place: Place, mark: st
     digits, scale = _size(numbers, mark)
     units = {number.unit for number in numbers if number.unit}
     percent = "%" in units
-    floating = scale > MAX_SCALE or digits + scale > 30
-    whole = not (scale or percent or floating or digits > MAX_DIGITS)
-    type_ = "DOUBLE" if floating else "BIGINT" if whole else f"DECIMAL(38, {scale})"
+    floating = scale > MAX_SCALE or digits > MAX_DIGITS
+    whole = not (scale or percent or floating)
+    type_ = "DOUBLE" if floating else "BIGINT" if whole else decimal_type(scale)
 
     narrow = all(number.text.translate(_TO_NARROW) == number.text for number in numbers if not number.text.isascii())
     cell = cell if narrow else f"translate({cell}, {literal(_WIDE)}, {literal(_NARROW)})"
@@ -116,9 +116,8 @@ def number_format(numbers: Collection[Number], cell: str, place: Place, mark: st
     plain = affixes == {("", "")} and marks == {"point"} and not grouped
     convert = f"TRY_CAST({cell if plain else _plain_sql(cell, marks, mark)} AS {type_})"
     if percent:
-        scaled = f"{convert} / 100" if floating else f"CAST({convert} * 0.01 AS DECIMAL(38, {scale + 2}))"
-        convert = f"CASE WHEN contains({cell}, '%') THEN {scaled} ELSE {convert} END"
-        type_ = type_ if floating else f"DECIMAL(38, {scale + 2})"
+        type_ = type_ if floating else decimal_type(scale + 2)
+        convert = f"CAST({convert} * CASE WHEN contains({cell}, '%') THEN 0.01 ELSE 1.00 END AS {type_})"
     pattern = _pattern(numbers, marks, affixes, None if floating else scale, max(digits, MAX_DIGITS), grouped)
 
     doubt = None if mix else _unit_doubt(numbers, units, place, mark)

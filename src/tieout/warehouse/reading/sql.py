@@ -26,11 +26,16 @@ def full_match(cell: str, pattern: str) -> str:
     return f"regexp_full_match({cell}, {literal(pattern)})"
 
 
-def read_csv(path: Path, width: int, *, separator: str = ",", skip: int = 0, line_bytes: int = 0) -> str:
+def decimal_type(scale: int, digits: int = 19) -> str:
+    """Wider than 18 digits, within which DuckDB's products overflow. Narrower than 38, at which it drops places."""
+    return f"DECIMAL({min(max(digits, 19) + scale, 38)},{scale})"
+
+
+def read_csv(path: Path, width: int, **options: object) -> str:
     """Raw cells named c0, c1 and so on, with nothing left to DuckDB's guesswork."""
     columns = ", ".join(f"c{at}: 'VARCHAR'" for at in range(width))
-    limit = f", max_line_size = {line_bytes}" if line_bytes > 2_000_000 else ""
+    settings = "".join(f", {name} = {literal(value)}" for name, value in options.items())
     return (
-        f"read_csv({one_file(path)}, columns = {{{columns}}}, delim = {literal(separator)}, skip = {skip}, "
-        f"quote = '\"', escape = '\"', header = false, auto_detect = false, hive_partitioning = false{limit})"
+        f"read_csv({one_file(path)}, columns = {{{columns}}}, quote = '\"', escape = '\"', header = false, "
+        f"auto_detect = false, hive_partitioning = false{settings})"
     )

@@ -1,5 +1,6 @@
 """Parquet files and DuckDB databases, whose columns already have types."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from tieout.warehouse.loads import NotNow
 from tieout.warehouse.options import FileOptions, Place, TableOptions
 from tieout.warehouse.reading.formats import RawColumn
 from tieout.warehouse.reading.layout import column_names
-from tieout.warehouse.reading.sql import identifier, literal, one_file
+from tieout.warehouse.reading.sql import decimal_type, identifier, literal, one_file
 from tieout.warehouse.reading.writer import SAMPLE_ROWS, RawTable, Writer
 
 _WHOLE = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
@@ -112,11 +113,12 @@ def _scales(db: duckdb.DuckDBPyConnection, source: str, floats: list[int]) -> di
 def _nearest(cell: str, type_: str, scale: int | None) -> tuple[str, str]:
     if type_ in ("FLOAT", "DOUBLE"):
         cell = f"CASE WHEN NOT isnan({cell}) THEN {cell} END"
-        cell, nearest = (f"{cell}::DECIMAL(15, {scale})", f"DECIMAL(38, {scale})") if scale else (cell, "DOUBLE")
+        cell, nearest = (f"{cell}::DECIMAL(15, {scale})", decimal_type(scale)) if scale else (cell, "DOUBLE")
     elif type_.endswith("]"):
         return cell, type_
     elif type_.startswith("DECIMAL"):
-        nearest = f"DECIMAL(38, {type_.partition(',')[2]}"
+        width, places = map(int, re.findall("[0-9]+", type_))
+        nearest = decimal_type(places, width - places)
     elif type_.startswith("TIMESTAMP"):
         nearest = "TIMESTAMP"
     else:

@@ -9,7 +9,14 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+)
 
 from tieout.warehouse.loads import Unreadable
 from tieout.warehouse.options import FileOptions, Place, TableOptions
@@ -58,23 +65,38 @@ def _read_sheet(sheet: CalamineSheet, place: Place, options: TableOptions, write
         return
     rows = _rows(sheet)
     head = list(islice(rows, HEAD_ROWS))
-    columns, share = _main_block(head) if options.header_row is None else (range(len(head[0])), 1.0)
-    filled = [count for row in head if (count := sum(bool(row[at]) for at in columns))]
-    prose = max(filled, default=0) <= 1 and (_NOTES.fullmatch(place.table.strip()) or len(columns) > 1)
-    if options.header_row is None and (share < 0.5 or prose or max(filled, default=0) * len(filled) < 2):
+    columns, share = _main_block(head) if options.header_row is None else (list(range(len(head[0]))), 1.0)
+    if options.header_row is None and _is_report(place.table, [[row[at] for at in columns] for row in head], share):
         writer.skipped.append(f"{place} is laid out as a report or as notes, not as one table. `header_row` reads it.")
         return
     rows = chain(head, rows)
     writer.add_grid(rows if share == 1 else ([row[at] for at in columns] for row in rows), place, options)
     if share < 1:
-        writer.amend(notes=(*writer.parts[-1].table.notes, "Cells beside the table were left out."))
+        writer.note("Cells beside the table were left out.")
+
+
+def _is_report(name: str, head: list[Row], share: float) -> bool:
+    """Whether the sheet is prose, a dashboard, or several small summaries side by side."""
+    counts = [count for row in head if (count := sum(map(bool, row)))]
+    width = sum(map(any, zip(*head, strict=True)))
+    if max(counts, default=0) == 1 and (width > 1 or len(counts) == 1 or _NOTES.fullmatch(name.strip())):
+        return True
+    sparse = sum(counts) < len(counts) * width / 2
+    return share < 0.5 or (share < 0.9 and sparse) or sum(row.count("Row Labels") for row in head) > 1
+
+
+def _merged_cells(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return []
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
     """A label merged down several rows belongs to each of them. A merged number does not: it would be summed twice."""
     assert sheet.start
     merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in _merged_cells(sheet):
         if bottom > top and left >= sheet.start[1]:
             merged.setdefault(top, []).append((left - sheet.start[1], bottom))
     carried: dict[int, tuple[str, int]] = {}

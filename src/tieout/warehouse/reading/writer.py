@@ -77,7 +77,7 @@ class Writer:
         with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
             writer = csv.writer(file)
             longest = max(map(writer.writerow, chain(sample, rows)), default=0)
-        source = read_csv(path, len(headings), line_bytes=4 * longest + 100)
+        source = read_csv(path, len(headings), new_line=r"\r\n", max_line_size=max(4 * longest + 100, 2**21))
         return raw_table(headings, sample, place, source, sampled=len(sample) == SAMPLE_ROWS)
 
     def add(self, raw: RawTable, options: TableOptions) -> Part:
@@ -127,6 +127,9 @@ class Writer:
     def amend(self, **facts: object) -> None:
         """Add what its reader knows to the table just added."""
         self.parts[-1] = replace(self.parts[-1], table=replace(self.parts[-1].table, **facts))  # type: ignore[arg-type]
+
+    def note(self, *notes: str) -> None:
+        self.amend(notes=self.parts[-1].table.notes + notes)
 
     def doubt_gaps(self, cause: str) -> None:
         """Put in doubt every column that has missing values."""
