@@ -48,7 +48,7 @@ DISPUTED_SHARE = q.Arithmetic("/", q.Aggregate("count", "invoices", where=DISPUT
         (
             q.Query("invoices", (q.Column("invoices", "age"),), q.Meets("old"), order=(q.Sort(ISSUED),)),
             'Age of invoices that meet the "old" rule; sorted by invoice date, earliest first. '
-            "Age: days since issue. Old: issued over 100 days ago. As of 31 October 2024.",
+            "Old: issued over 100 days ago. Age: days since issue. As of 31 October 2024.",
         ),
     ],
 )

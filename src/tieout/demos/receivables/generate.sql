@@ -141,7 +141,7 @@ SELECT
     invoice_id, customer_id, invoice_date, due_date, amount, late, defaults, disputed, closed_on,
     CASE WHEN draw(invoice_id, 27) < CASE WHEN late THEN 0.25 ELSE 0.015 END
         THEN money(amount * whole(25, 75, draw(invoice_id, 28)) / 100) ELSE 0 END AS part_amount,
-    invoice_date + whole(3, paid_on - invoice_date - 1, sqrt(draw(invoice_id, 29))) AS part_on
+    invoice_date + whole(3, least(paid_on, closed_on) - invoice_date - 1, sqrt(draw(invoice_id, 29))) AS part_on
 FROM settled;
 
 CREATE TABLE invoices AS

@@ -122,7 +122,8 @@ def _ranking(query: q.Query, phrases: Phrases) -> str:
 def _definitions(query: q.Query, model: SemanticModel) -> Iterator[str]:
     sql: list[str | None] = []
     grouped = {node for each in q.walk(query) if isinstance(each, q.Query) for node in q.walk(each.group_by)}
-    for node in q.walk(query):
+    # Rules and metrics are likelier than a listed column to be what the question was about.
+    for node in sorted(q.walk(query), key=lambda node: isinstance(node, q.Column)):
         if isinstance(node, q.Column):
             field = field_of(node, model)
             applies_to = field.applies_to if node in grouped else None

@@ -12,7 +12,7 @@ tables:
     columns:
       collector: {synonyms: [collections agent]}
       payment_terms_days: {words: payment terms, role: dimension, unit: days, additive: false, synonyms: [terms]}
-      credit_limit: {unit: $}
+      credit_limit: {unit: $, additive: true}
       outstanding_balance:
         sql: >-
           (SELECT coalesce(sum(open_amount), 0) FROM invoices
@@ -35,7 +35,7 @@ tables:
           WHERE invoices.customer_id = customers.customer_id AND unpaid)
         kind: integer
         unit: days
-        description: the days past due of the customer's oldest unpaid invoice
+        description: how late the customer's oldest unpaid invoice is
       open_commitments:
         sql: >-
           (SELECT count(*) FROM payment_commitments
