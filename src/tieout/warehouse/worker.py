@@ -39,8 +39,8 @@ class Database:
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
-                # Under the cap, so that sorts and joins spill to disk before the process runs out.
-                "memory_limit": f"{memory_mb * 0.7:.0f}MiB",
+                # Sorts and joins must spill to disk before the cap, and the allocator maps up to 1.75 times this.
+                "memory_limit": f"{memory_mb // 2}MiB",
                 "threads": max(1, min(os.cpu_count() or 1, memory_mb // 128)),
                 "temp_directory": str(spill),
                 "max_temp_directory_size": f"{memory_mb * SPILL_PER_MEMORY}MiB",
