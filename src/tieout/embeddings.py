@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tieout.errors import TieoutError
+from tieout.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     import numpy as np
@@ -66,28 +67,41 @@ class Encoder:
         feed = {name: np.array([known[name]], dtype=np.int64) for name in self._inputs}
         return self._session.run(None, feed)[0][0]
 
+    def pieces(self, text: str) -> list[str]:
+        """The tokens that `run` gives a row each; one that continues a word starts with ##."""
+        return self._tokenizer.tokenize(_well_formed(text), encode_special_tokens=True)
+
 
 def _well_formed(text: str) -> str:
     """Undecodable bytes in a command line arrive as lone surrogates, which the tokenizer rejects."""
     return text.encode(errors="replace").decode()
 
 
-def model_file(model: str, name: str) -> Path:
+def model_file(model: str, name: str, progress: Progress = unwatched) -> Path:
     """One file of a model, from the Hugging Face cache; the network is used only when it is not there."""
     from huggingface_hub import constants
 
     # The hub client's own cache look-up costs 0.2 s of imports, and the layout is documented.
     folder = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
-    return next(iter(sorted(folder.glob(f"snapshots/*/{name}"))), None) or _download(model, name)
+    return min(folder.glob(f"snapshots/*/{name}"), default=None) or _download(model, name, progress)
 
 
-def _download(model: str, name: str) -> Path:
+def _download(model: str, name: str, progress: Progress) -> Path:
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from tqdm import tqdm  # type: ignore[import-untyped]
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+
+        def update(self, n: int = 1) -> None:
+            self.n += n
+            progress(f"Downloading {model}", self.n, self.total or self.n)
 
     try:
         # The download retries for a long time when there is no network; this asks once.
         get_hf_file_metadata(hf_hub_url(model, name), timeout=5)
-        return Path(hf_hub_download(model, name))
+        return Path(hf_hub_download(model, name, tqdm_class=Bar))
     except Exception as error:  # The hub client passes on its HTTP library's errors as well as its own.
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise EmbeddingsUnavailable(
@@ -117,7 +131,7 @@ def once(load: Callable[[], T]) -> Callable[[], T]:
 
 
 @once
-def _encoder() -> Encoder:
+def minilm() -> Encoder:
     return Encoder(model_file(MODEL, "onnx/model_quantized.onnx"), model_file(MODEL, "tokenizer.json"), MAX_TOKENS)
 
 
@@ -127,6 +141,6 @@ def embed(texts: Sequence[str]) -> np.ndarray:
 
     vectors = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
     for row, text in enumerate(texts):
-        vectors[row] = _encoder().run(text).mean(axis=0)
+        vectors[row] = minilm().run(text).mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors

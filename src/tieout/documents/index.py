@@ -11,7 +11,7 @@ from typing import Any
 from tieout.documents.passages import Passage, Sentence
 from tieout.folder import FileStamp
 
-VERSION = 1
+VERSION = 2
 """Raise this when the schema, the embedding model or the way documents are read changes."""
 
 SCHEMA = """
@@ -22,9 +22,9 @@ CREATE TABLE IF NOT EXISTS documents (source TEXT PRIMARY KEY, stamp TEXT, diges
 CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, source TEXT, digest BLOB, content TEXT);
 CREATE INDEX IF NOT EXISTS passages_by_source ON passages (source);
 CREATE INDEX IF NOT EXISTS passages_by_digest ON passages (digest);
-CREATE TABLE IF NOT EXISTS vectors (digest BLOB UNIQUE, vector BLOB);
+CREATE TABLE IF NOT EXISTS vectors (digest BLOB UNIQUE, vector BLOB, signs BLOB);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (name, wording, tokenize = 'porter unicode61');
-CREATE TABLE IF NOT EXISTS state AS SELECT 0 AS revision, 0 AS embedded;
+CREATE TABLE IF NOT EXISTS state AS SELECT 0 AS revision, 0 AS embedded, '' AS model;
 COMMIT;
 """
 
@@ -71,6 +71,13 @@ class Index:
         """Differs whenever the passages or their vectors do."""
         return int(self._value("SELECT revision FROM state"))
 
+    def model(self) -> str:
+        """The name of the model that made the vectors."""
+        return str(self._value("SELECT model FROM state"))
+
+    def count(self) -> int:
+        return int(self._value("SELECT count(*) FROM passages"))
+
     def digest(self, source: str) -> str | None:
         digest: str | None = self._value("SELECT digest FROM documents WHERE source = ?", source)
         return digest
@@ -88,15 +95,21 @@ class Index:
     def vectors(self) -> Iterator[tuple[int, bytes]]:
         return self._db.execute("SELECT id, vector FROM passages JOIN vectors USING (digest)")
 
-    def count_matching(self, phrase: str) -> int:
-        return int(self._value("SELECT count(*) FROM words WHERE words MATCH ?", _quoted(phrase)))
+    def token_signs(self, passage_ids: list[int]) -> list[tuple[int, str, bytes]]:
+        """The id, source and token signs of each of these passages that has been embedded."""
+        sql = "SELECT id, source, signs FROM passages JOIN vectors USING (digest) WHERE id IN (SELECT value FROM json_each(?))"
+        return self._db.execute(sql, (json.dumps(passage_ids),)).fetchall()
 
-    def best_matching(self, phrases: list[str], limit: int) -> dict[int, float]:
-        """The BM25 score of the best passages that hold any of the phrases, best first."""
+    def count_matching(self, phrase: str, at_most: int) -> int:
+        sql = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+        return int(self._value(sql, _quoted(phrase), at_most))
+
+    def best_matching(self, phrases: list[str], limit: int) -> list[int]:
+        """The passages that hold any of the phrases, best first by BM25."""
         if not phrases:
-            return {}
-        sql = "SELECT rowid, -bm25(words) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
-        return dict(self._db.execute(sql, (" OR ".join(map(_quoted, phrases)), limit)))
+            return []
+        sql = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words) LIMIT ?"
+        return [each for (each,) in self._db.execute(sql, (" OR ".join(map(_quoted, phrases)), limit))]
 
     def unembedded(self) -> list[tuple[bytes, int]]:
         """The digest of each wording that has no vector yet, with one passage that has that wording."""
@@ -125,9 +138,16 @@ class Index:
         with self._change():
             self._remove(source)
 
-    def put_vectors(self, vectors: Mapping[bytes, bytes]) -> None:
+    def use_model(self, name: str) -> None:
+        if name != self.model():
+            with self._change():
+                self._db.execute("DELETE FROM vectors")
+                self._db.execute("UPDATE state SET model = ?", (name,))
+
+    def put_vectors(self, rows: list[tuple[bytes, bytes, bytes]]) -> None:
+        """Each row is a wording's digest, its vector and its token signs."""
         with self._change():
-            self._db.executemany("INSERT INTO vectors VALUES (?, ?)", vectors.items())
+            self._db.executemany("INSERT INTO vectors VALUES (?, ?, ?)", rows)
 
     def finish(self) -> None:
         """Vectors are dropped only now, so that a passage that moved to another file keeps its own."""

@@ -18,8 +18,9 @@ from tieout.errors import TieoutError
 from tieout.progress import Progress
 
 WORKER = (sys.executable, "-P", "-m", "tieout.documents.worker")
-CRASHES = frozenset({1, -signal.SIGSEGV, -signal.SIGABRT, -signal.SIGILL, -signal.SIGFPE, -5, -7})
-"""Exit codes that the document being read is to blame for: the worker's own deadline, and faults (5 and 7 are POSIX's trap and bus error)."""
+FAULTS = ("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE", "SIGTRAP")
+CRASHES = frozenset({1, *(-each for each in signal.Signals if each.name in FAULTS)})
+"""Exit codes that the document being read is to blame for; 1 is the worker's own deadline."""
 
 
 class IndexingFailed(TieoutError):
@@ -38,27 +39,39 @@ class Indexer:
         self._progress = progress
         self._changed = threading.Condition()
         self._process: subprocess.Popen[str] | None = None
-        self._requested = self._running = self._closed = False
+        self._requested = self._running = self._closed = self._may_download = False
         self._read = True
-        self.failure: TieoutError | None = None
-        """Why the last run did not finish."""
+        self._failure: TieoutError | None = None
         atexit.register(self.close)
 
     def request(self) -> None:
         """Start a run, or another one after the current run, which may have missed the change."""
         with self._changed:
-            self._requested, self._read, self.failure = True, False, None
+            self._requested, self._read, self._failure = True, False, None
             if not self._running:
                 self._running = True
                 threading.Thread(target=self._run_while_requested, name="tieout-indexer", daemon=True).start()
 
-    def wait(self, *, for_vectors: bool) -> None:
+    def wait_until_read(self) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: not self._running or (self._read and not for_vectors))
-            if self._closed:
-                raise TieoutError("This workspace has been closed; open it again.")
-            if self.failure and (for_vectors or not self._read):
-                raise self.failure.with_traceback(None)
+            self._changed.wait_for(lambda: self._read or not self._running)
+            self._raise(None if self._read else self._failure)
+
+    def wait_until_indexed(self) -> None:
+        """Only now may models be downloaded: a README beside the data must not cost half a gigabyte unasked."""
+        with self._changed:
+            self._may_download = True
+            self._changed.wait_for(lambda: not self._running)
+            if self._failure:
+                self.request()
+                self._changed.wait_for(lambda: not self._running)
+            self._raise(self._failure)
+
+    def _raise(self, failure: TieoutError | None) -> None:
+        if self._closed:
+            raise TieoutError("This workspace has been closed; open it again.")
+        if failure:
+            raise failure.with_traceback(None)
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -74,16 +87,16 @@ class Indexer:
             try:
                 self._run([])
             except TieoutError as error:
-                self.failure = error
+                self._failure = error
             except Exception as error:  # Such as from the progress callback; whoever waits must hear of it.
-                self.failure = IndexingFailed(error)
+                self._failure = IndexingFailed(error)
 
     def _take_request(self) -> bool:
         with self._changed:
             self._running = self._requested and not self._closed
             self._requested = False
             if self._running:
-                self.failure = None
+                self._failure = None
             self._changed.notify_all()
             return self._running
 
@@ -110,14 +123,14 @@ class Indexer:
                 stderr=subprocess.DEVNULL,
                 text=True,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
-                start_new_session=True,  # Ctrl-C cancels a question, not the indexing.
+                process_group=0,  # Ctrl-C cancels a question, not the indexing.
             )
             return self._process
 
     def _follow(self, process: subprocess.Popen[str], fatal: list[str]) -> str | None:
         """Pass on the worker's reports until it ends. Returns the document it was still reading, if any."""
         assert process.stdin and process.stdout
-        print(json.dumps([str(self._root), fatal]), file=process.stdin, flush=True)
+        print(json.dumps([str(self._root), fatal, self._may_download]), file=process.stdin, flush=True)
         reading = None
         for line in process.stdout:
             match json.loads(line) if line.startswith('["') else None:

@@ -36,6 +36,7 @@ class Library:
         self._progress = progress
         self._indexer = Indexer(self._root, progress)
         self._lock = threading.Lock()
+        self._loading = threading.Lock()
         self._files: dict[str, FileStamp] | None = None
         self._finders: dict[str, tuple[FileStamp, QuoteFinder]] = {}
         self._retriever: Retriever | None = None
@@ -55,11 +56,11 @@ class Library:
 
     def wait(self) -> None:
         """Until the files are indexed. Raises EmbeddingsUnavailable or IndexingFailed if they cannot be."""
-        self._wait(for_vectors=True)
+        self._start().wait_until_indexed()
 
     def problems(self) -> list[DocumentProblem]:
         """The documents that cannot be searched, wholly or in part. Waits until they are read, but needs no model."""
-        self._wait(for_vectors=False)
+        self._start().wait_until_read()
         if not self._files:
             return []
         with self._reading() as index:
@@ -67,7 +68,7 @@ class Library:
 
     def passages(self) -> Iterator[Citation]:
         """Every passage in reading order. Waits until the documents are read, but needs no model."""
-        self._wait(for_vectors=False)
+        self._start().wait_until_read()
         for source in self.sources:
             with self._reading() as index:
                 passages = index.passages_of(source)
@@ -75,6 +76,7 @@ class Library:
 
     def search(self, question: str, principal: Principal = OWNER) -> Findings:
         """Waits for the index. Every principal may read every document."""
+        from tieout.documents.models import MODELS, RERANKER
         from tieout.documents.ranking import rank
         from tieout.documents.retrieval import Retriever
 
@@ -82,12 +84,15 @@ class Library:
         if not self._files:
             return Findings()
         with self._reading() as index:
-            with self._lock:
+            if not index.count():
+                return Findings()
+            for model in (MODELS[index.model()], RERANKER):
+                model.prepare(self._progress)
+            with self._loading:
                 if not self._retriever or self._retriever.revision != index.revision():
                     self._retriever = Retriever(index)
                 retriever = self._retriever
-            candidates = retriever.retrieve(index, question)
-        return rank(question, candidates, self._progress)
+            return rank(index, question, retriever.retrieve(index, question))
 
     def locate(self, source: str, quote: str) -> Citation | None:
         """The passage that holds these words in the file as it is now. Needs neither the index nor a model."""
@@ -107,12 +112,12 @@ class Library:
         """Stop indexing at once; what is done is kept."""
         self._indexer.close()
 
-    def _wait(self, *, for_vectors: bool) -> None:
+    def _start(self) -> Indexer:
         if self._files is None:
             self.refresh()
-        elif (for_vectors and self._indexer.failure) or (self._files and not index_path(self._root).exists()):
+        elif self._files and not index_path(self._root).exists():
             self._indexer.request()
-        self._indexer.wait(for_vectors=for_vectors)
+        return self._indexer
 
     def _is_current(self, files: dict[str, FileStamp]) -> bool:
         with suppress(sqlite3.Error), Index.reading(self._root) as index:

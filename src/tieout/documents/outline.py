@@ -10,6 +10,7 @@ LIST_MARKER = re.compile(r"(?:[-*•◦▪●■–\uf0a7\uf0b7]|\(?(?:\d{1,3}|[
 CLAUSE = re.compile(r"(?P<number>\d{1,3}\.(?:\d{1,3}\.?)*)\s+(?P<title>[A-Z][^.:;]{1,70})(?:[.:](?:\s|$)|$)")
 """A numbered clause that opens with its title, as contracts do: "8.3. Warranty Remedy. Provider will..."."""
 CLAUSE_LEVEL = 10
+MINOR_WORDS = frozenset({"with", "from", "into", "upon", "over", "under", "this", "that", "after", "between"})
 MAX_TITLE_WORDS = 14
 MAX_CONTEXT_CHARS = 200
 
@@ -35,7 +36,9 @@ def looks_like_title(text: str, emphasised: bool = False) -> bool:
 
 
 def _is_capitalised(words: list[str]) -> bool:
-    return not words[0][0].islower() and not any(word[0].islower() for word in words if len(word) > 4)
+    return not words[0][0].islower() and not any(
+        word[0].islower() for word in words if len(word) > 3 and word not in MINOR_WORDS
+    )
 
 
 def place(blocks: list[Block]) -> Iterator[Placed]:

@@ -1,26 +1,22 @@
-"""The first stage of a search: a short list of passages, by words and by meaning."""
+"""The first stage of a search: gather passages by words and by meaning, and order them token against token."""
 
-from collections import Counter
-from dataclasses import dataclass
+import math
+import re
+from pathlib import PurePosixPath
 
 import numpy as np
 
 from tieout.documents.index import Index
-from tieout.documents.passages import Passage
-from tieout.documents.terms import search_terms
-from tieout.embeddings import DIMENSIONS, embed
+from tieout.documents.models import MODELS
+from tieout.documents.terms import STOP_WORDS, search_terms
+from tieout.documents.vectors import closest_tokens
 
-SHORT_LIST = 20
-DEPTH = 100
-FUSION_OFFSET = 20
-MAX_POSTINGS = 30_000
-"""BM25 costs about a microsecond for each passage that holds a term, so the commonest terms are left out past this."""
-
-
-@dataclass(frozen=True)
-class Candidate:
-    id: int
-    passage: Passage
+BY_MEANING = 100
+BY_WORDS = 30
+MAX_POSTINGS = 15_000
+"""BM25 takes time for each passage that holds a term, so past this many the commonest terms are left out."""
+NAME_MATCH = 0.5
+"""How well a word in a file's name matches each of its passages, so that "the Acme contract" finds Acme's clause."""
 
 
 class Retriever:
@@ -28,17 +24,58 @@ class Retriever:
 
     def __init__(self, index: Index) -> None:
         self.revision = index.revision()
+        self._encoder = MODELS[index.model()].encoder()
         ids, packed = [], bytearray()
         for passage_id, vector in index.vectors():
             ids.append(passage_id)
             packed += vector
         self._ids = np.array(ids, dtype=np.int64)
-        self._vectors = np.frombuffer(packed, dtype=np.float32).reshape(-1, DIMENSIONS)
+        self._vectors = np.frombuffer(packed, dtype=np.float32)
 
-    def retrieve(self, index: Index, question: str) -> list[Candidate]:
-        by_words = index.best_matching(search_terms(question), DEPTH)
-        by_meaning = self._ids[np.argsort(-(self._vectors @ embed([question])[0]))[:DEPTH]].tolist()
-        fused: Counter[int] = Counter()
-        for ranking in (by_words, by_meaning):
-            fused.update({each: 1 / (FUSION_OFFSET + at) for at, each in enumerate(ranking)})
-        return [Candidate(each, index.around(each, 0)[each]) for each, _ in fused.most_common(SHORT_LIST)]
+    def retrieve(self, index: Index, question: str) -> dict[int, float]:
+        """Passage ids, best first, each with how closely it holds the question's words or their like, up to about 1."""
+        tokens, words = self._encoder.run(question), _whole_words(self._encoder.pieces(question))
+        terms = search_terms(question)
+        holding = {term: index.count_matching(term, MAX_POSTINGS) for term in {*terms, *words}}
+        found = self._by_meaning(tokens.mean(axis=0)) + index.best_matching(_rarest(terms, holding), BY_WORDS)
+        if not (rows := index.token_signs(found)):
+            return {}
+        ids, sources, signs = zip(*rows, strict=True)
+        named = {source: _in_name(words, source) for source in set(sources)}
+        closest = np.maximum(closest_tokens(tokens, list(signs)), NAME_MATCH * np.array([named[s] for s in sources]))
+        scores = np.average(closest, axis=1, weights=[self._rarity(word, holding[word]) for word in words])
+        return {ids[at]: float(scores[at]) for at in np.argsort(-scores, kind="stable")}
+
+    def _by_meaning(self, question: np.ndarray) -> list[int]:
+        scores = self._vectors.reshape(-1, len(question)) @ question
+        best = np.argpartition(-scores, BY_MEANING)[:BY_MEANING] if len(scores) > BY_MEANING else slice(None)
+        return [int(each) for each in self._ids[best]]
+
+    def _rarity(self, word: str, holding: int) -> float:
+        everywhere = not word.isalnum() or holding >= MAX_POSTINGS
+        return math.log(2 if everywhere else 1 + (len(self._ids) + 1) / (holding + 1))
+
+
+def _whole_words(pieces: list[str]) -> list[str]:
+    """For each token, the word it is part of.
+
+    >>> _whole_words(["the", "re", "##im", "##burse"])
+    ['the', 'reimburse', 'reimburse', 'reimburse']
+    """
+    words: list[list[str]] = []
+    for piece in pieces:
+        if not piece.startswith("##") or not words:
+            words.append([])
+        words[-1].append(piece.removeprefix("##"))
+    return ["".join(word) for word in words for _ in word]
+
+
+def _rarest(terms: list[str], holding: dict[str, int]) -> list[str]:
+    by_rarity = sorted(terms, key=holding.__getitem__)
+    totals = np.cumsum([holding[term] for term in by_rarity])
+    return [term for term, total in zip(by_rarity, totals, strict=True) if total < MAX_POSTINGS]
+
+
+def _in_name(words: list[str], source: str) -> list[bool]:
+    name = set(re.findall(r"[^\W_]+", PurePosixPath(source).stem.lower())) - STOP_WORDS
+    return [word in name for word in words]

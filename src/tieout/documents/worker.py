@@ -1,6 +1,6 @@
 """The process that brings a workspace's index up to date.
 
-It reads one JSON line, `[root, documents to give up on]`, and reports in JSON lines, `[kind, *details]`. Every
+It reads one JSON line, `[root, documents to give up on, whether it may download models]`, and reports in JSON lines, `[kind, *details]`. Every
 document and every batch of vectors is committed as it is done, so the process may be killed at any moment.
 """
 
@@ -12,20 +12,24 @@ import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
 
 from tieout.documents.blocks import Contents
 from tieout.documents.index import Index, index_path
+from tieout.documents.models import RERANKER, choose_model
 from tieout.documents.passages import split_passages
 from tieout.documents.readers import find_documents, read_document
-from tieout.embeddings import EmbeddingsUnavailable, embed
+from tieout.documents.vectors import pack
+from tieout.embeddings import EmbeddingsUnavailable
 from tieout.folder import FileStamp
 
 READ_TIMEOUT_S = 300
 MEMORY_MB = 4096
 BATCH = 32
+MAX_THREADS = 8
 GAVE_UP = f"could not be read within {READ_TIMEOUT_S} s and {MEMORY_MB} MB of memory; it may be damaged"
 
 
@@ -33,11 +37,11 @@ def report(kind: str, *details: object) -> None:
     print(json.dumps([kind, *details]), flush=True)
 
 
-def update(root: Path, fatal: list[str]) -> None:
+def update(root: Path, fatal: list[str], may_download: bool) -> None:
     with Index.writing(root) as index:
         _read_changed(index, root, fatal)
         report("read")
-        _embed_new(index)
+        _embed_new(index, may_download)
         index.finish()
 
 
@@ -87,16 +91,23 @@ def _unchanged(path: Path, stamp: FileStamp) -> bool:
     return False
 
 
-def _embed_new(index: Index) -> None:
-    pending = index.unembedded()
-    with ThreadPoolExecutor(max(1, min(8, (os.cpu_count() or 1) - 1))) as pool:
+def _embed_new(index: Index, may_download: bool) -> None:
+    model = choose_model(index.count(), index.model())
+    index.use_model(model.name)
+    if not (pending := index.unembedded()):
+        return
+    if not may_download and not model.is_prepared():
+        raise EmbeddingsUnavailable(f"The model {model.name} has not been downloaded yet.")
+    if may_download:
+        for needed in (model, RERANKER):
+            needed.prepare(partial(report, "progress"))
+    with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
         for done in range(0, len(pending), BATCH):
             report("progress", "Indexing passages", done, len(pending))
             digests, ids = zip(*pending[done : done + BATCH], strict=True)
-            vectors = pool.map(embed, [[index.around(each, 0)[each].wording] for each in ids])
-            index.put_vectors({digest: vector.tobytes() for digest, vector in zip(digests, vectors, strict=True)})
-    if pending:
-        report("progress", "Indexing passages", len(pending), len(pending))
+            packed = pool.map(partial(pack, model), [index.around(each, 0)[each].wording for each in ids])
+            index.put_vectors([(digest, *vectors) for digest, vectors in zip(digests, packed, strict=True)])
+    report("progress", "Indexing passages", len(pending), len(pending))
 
 
 def _yield_to_questions() -> None:
@@ -108,25 +119,25 @@ def _yield_to_questions() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MB << 20, MEMORY_MB << 20))
 
 
-def _update_or_rebuild(root: Path, fatal: list[str]) -> None:
+def _update_or_rebuild(root: Path, fatal: list[str], may_download: bool) -> None:
     path = index_path(root)
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         try:
-            update(root, fatal)
+            update(root, fatal, may_download)
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise
             for damaged in path.parent.glob(f"{path.name}*"):
                 damaged.unlink()
-            update(root, fatal)
+            update(root, fatal, may_download)
 
 
 def main() -> None:
     _yield_to_questions()
-    root, fatal = json.loads(sys.stdin.readline())
+    root, fatal, may_download = json.loads(sys.stdin.readline())
     try:
-        _update_or_rebuild(Path(root), fatal)
+        _update_or_rebuild(Path(root), fatal, may_download)
     except EmbeddingsUnavailable as error:
         report("unavailable", str(error))
     except Exception as error:
