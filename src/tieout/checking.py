@@ -133,7 +133,7 @@ def _failure(query: Query, model: SemanticModel, warehouse: Warehouse) -> str | 
     try:
         with suppress(DataInDoubt):  # Already reported, as the file's problem.
             warehouse.run(compile_query(query, model))
-    except QueryError as error:
+    except (ConfigError, QueryError) as error:
         return str(error)
     return None
 
@@ -166,17 +166,10 @@ def _unjoined(relationship: Relationship, model: SemanticModel, warehouse: Wareh
     start, end = model.entities[relationship.table], model.entities[relationship.to_table]
     near = [quoted("near", name) for name in relationship.columns]
     far = [quoted("far", name) for name in relationship.to_columns]
-    # The compiler compares keys of different kinds as text.
-    pairs = zip(relationship.columns, relationship.to_columns, strict=True)
-    cast = (
-        "::VARCHAR"
-        if any(
-            start.fields[a].kind != end.fields[b].kind
-            for a, b in pairs
-            if "text" in (start.fields[a].kind, end.fields[b].kind)
-        )
-        else ""
-    )
+    # Like the compiler, compare as text when either side is text.
+    kinds = {start.fields[name].kind for name in relationship.columns}
+    kinds |= {end.fields[name].kind for name in relationship.to_columns}
+    cast = "::VARCHAR" if "text" in kinds else ""
     equal = " AND ".join(f"{a}{cast} = {b}{cast}" for a, b in zip(near, far, strict=True))
     link = f"{start.name}.{'+'.join(relationship.columns)}"
     try:

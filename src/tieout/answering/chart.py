@@ -3,10 +3,10 @@
 from typing import Any
 
 from tieout.answer import Cell
-from tieout.answering.wording import capital, plain
+from tieout.answering.wording import capital, listed, period, plain
 from tieout.parser.outcome import ChartKind
 from tieout.semantic.kinds import unnamed
-from tieout.semantic.query import DatePart, Running, Share, TimeBucket, walk
+from tieout.semantic.query import Grain, Running, Share, TimeBucket, walk
 from tieout.steps.evidence import Result
 from tieout.steps.periods import bucket_days
 
@@ -18,6 +18,7 @@ MAX_SERIES = 10
 MAX_SLICES = 10
 _FEW_SLICES = 6
 _FEW_PERIODS = 4
+_MARKED_POINTS = 40
 _TICKS = {"day": "%d %b %Y", "week": "%d %b %Y", "month": "%b %Y"}
 
 
@@ -42,15 +43,17 @@ class _Canvas:
         self.measures = [
             at
             for at, column in enumerate(columns)
-            if column.kind == "measure" and at not in labels and any(_is_number(row[at]) for row in self.rows)
+            if column.kind == "measure" and at not in labels and any(_plotted(row[at]) is not None for row in self.rows)
         ]
         self.measure = self.shape.measure if self.shape.measure in self.measures else None
         self.axis = self.shape.period if self.shape.period is not None else next(iter(labels), None)
         if not self.shape.grouped:
             self.axis = next((at for at in labels if self.distinct(at) == len(self.rows)), self.axis)
         others = [at for at in labels if at != self.axis] if self.shape.grouped else []
-        self.repeats = self.axis is not None and self.distinct(self.axis) < len(self.rows)
-        self.series = next((at for at in others if self.repeats and self.tells_apart(at)), None)
+        self.repeats = self.axis is not None and (self.distinct(self.axis) < len(self.rows) or bool(result.query.per))
+        self.series = next(
+            (at for at in others if self.repeats and self.tells_apart(at) and not result.query.per), None
+        )
 
     def distinct(self, *positions: int) -> int:
         return len({tuple(row[at] for at in positions) for row in self.rows})
@@ -69,7 +72,7 @@ class _Canvas:
             return "fewer series to be readable"
         if kind == "pie" and (len(self.rows) > MAX_SLICES or self.repeats):
             return "fewer slices to be readable"
-        if kind == "pie" and any(_is_number(value := row[self.measure]) and value < 0 for row in self.rows):  # type: ignore[operator]
+        if kind == "pie" and any((_plotted(row[self.measure]) or 0) < 0 for row in self.rows):
             return "values that are not negative"
         return None
 
@@ -113,6 +116,8 @@ class _Canvas:
         spec = {"$schema": SCHEMA, "mark": mark, "encoding": encoding, "data": {"values": self.values(shown, tips)}}
         if len(shown) < self.result.digest.count:
             spec["title"] = f"First {len(shown):,} of {self.result.digest.count:,} rows"
+        elif partial := self.result.digest.partial:
+            spec["title"] = f"Incomplete: {listed([period(each) for each in partial])}"
         return spec | ({} if kind == "pie" else {"width": 520})
 
     def first_bars(self) -> list[list[Cell]]:
@@ -135,12 +140,12 @@ class _Canvas:
                 seen[label] = seen.get(label, 0) + 1
                 value["label"] = label if seen[label] == 1 else f"{label} ({seen[label]})"
             if grain := self.dated_grain():
-                days = bucket_days(row[self.axis or 0], grain)  # type: ignore[arg-type]
+                days = bucket_days(row[self.axis or 0], grain)
                 value["day"] = days and days[0].isoformat()
             values.append(value | {"position": position})
         return values
 
-    def dated_grain(self) -> str | None:
+    def dated_grain(self) -> Grain | None:
         bucket = None if self.shape.period is None else self.selected[self.shape.period]
         return bucket.grain if isinstance(bucket, TimeBucket) and bucket.grain in _TICKS else None
 
@@ -158,12 +163,9 @@ class _Canvas:
     def along_axis(self, kind: ChartKind) -> tuple[Spec, Spec]:
         assert self.axis is not None and self.measure is not None
         periods = self.distinct(self.axis)
-        in_order = self.shape.period is not None or (
-            isinstance(self.selected[self.axis], DatePart) and isinstance(self.rows[0][self.axis], int)
-        )
         x = self.category(self.axis) | {"type": "ordinal", "sort": None}
         x["axis"] = {"labelAngle": 0 if periods < 8 else -45, "labelOverlap": True}
-        if in_order and self.shape.period is not None:
+        if self.shape.period is not None:
             x["sort"] = "ascending"
         if (grain := self.dated_grain()) and kind != "bar":
             # An ISO date is read as midnight UTC, so a local scale would show the day before, west of Greenwich.
@@ -172,9 +174,8 @@ class _Canvas:
         y = self.quantity(self.measure)
         if kind == "area" and not self.shape.adds_up:
             y["stack"] = None
-        mark = {"type": kind, **({"point": periods <= 40} if kind == "line" else {})}
-        if kind == "area":
-            mark["opacity"] = 0.7
+        looks: dict[str, Spec] = {"line": {"point": periods <= _MARKED_POINTS}, "area": {"opacity": 0.7}}
+        mark = {"type": kind, **looks.get(kind, {})}
         return mark, {"x": x, "y": y, **(self.side_by_side("x") if kind == "bar" else {})}
 
     def side_by_side(self, along: str) -> Spec:
@@ -207,10 +208,6 @@ class _Canvas:
         title = capital(column.words) + (f" ({unit})" if unit and unit not in column.words else "")
         # Vega-Lite writes titles into expressions for tooltips, and escapes neither of these.
         return " ".join(title.replace("\\", "/").replace('"', "”").split())
-
-
-def _is_number(cell: Cell) -> bool:
-    return _plotted(cell) is not None
 
 
 def _plotted(cell: Cell) -> float | None:

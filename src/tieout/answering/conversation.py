@@ -14,13 +14,17 @@ from tieout.semantic.model import Rule, SemanticModel
 from tieout.semantic.reading import read_aloud
 
 _NAMED_TABLES = 5
+_YES = re.compile(r"(?:y|yes|yeah|yep|ok|okay|sure|correct|right|exactly)(?:,? please)?[.!]?")
 _FORGET = re.compile(r"(?:please )?forget (?:about |the word |what i mean by )?[\"'“]?(.+?)[\"'”]?[.!]?")
 
 
 def clarify(choices: tuple[Understood, ...], context: Context, model: SemanticModel) -> Reply:
     labels = _labels(choices, model)
     reply = Reply("clarify", suggestions=labels, context=replace(context, choices=choices, topic=None))
-    reply.notice("That can be read in more than one way. Which do you mean?")
+    several = "That can be read in more than one way. Which do you mean?"
+    reply.notice(
+        several if len(choices) > 1 else 'I am not sure that I follow. Say "yes" if you mean this, or rephrase:'
+    )
     for number, label in enumerate(labels, 1):
         reply.notice(f"{number}. {label}", LINE)
     return reply
@@ -30,6 +34,8 @@ def picked(reply: str, context: Context, snapshot: Snapshot) -> Understood | Non
     """The choice that a reply to a clarifying question picks, if it picks one."""
     if not (labels := _labels(context.choices, snapshot.model)):
         return None
+    if len(labels) == 1 and _YES.fullmatch(reply.casefold()):
+        return context.choices[0]
     position = labels.index(reply) if reply in labels else snapshot.parser.pick(reply, labels)
     return None if position is None else context.choices[position]
 

@@ -9,7 +9,7 @@ from tieout.answering.wording import amount, capital, counted, listed, place, pl
 from tieout.parser.outcome import Understood, WhyRule
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Rule
-from tieout.semantic.query import Meets, Query, all_of
+from tieout.semantic.query import Meets, Query, all_of, conjuncts
 from tieout.semantic.reading import describe, read_aloud
 from tieout.semantic.results import ResultColumn, result_columns
 from tieout.semantic.rules import Condition, break_down, sourced_rules
@@ -32,7 +32,8 @@ def answer_query(understood: Understood, executor: Executor, *, quote_rules: boo
         reading=" ".join([read_aloud(query, model), *understood.assumptions]),
         tables=[result.table],
         derived=[*result.digest.figures(), ("rows shown", len(result.table.rows))],
-        notes=[column.words for column in result.shape.columns],
+        notes=[column.words for column in result.shape.columns]
+        + [describe(each, model) for each in conjuncts(query.where)],
         chart=spec,
         context=Context(query),
     )

@@ -1,5 +1,6 @@
 """Say what a result shows: a headline and a few observations, all from its digest, with no language model."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,9 +9,22 @@ from tieout.answering.wording import amount, capital, counted, listed, percent, 
 from tieout.semantic.kinds import unnamed
 from tieout.semantic.model import Field, SemanticModel
 from tieout.semantic.naming import plural, singular
-from tieout.semantic.query import Aggregate, Column, DatePart, During, Meets, Running, TimeBucket, walk
+from tieout.semantic.query import (
+    Aggregate,
+    Column,
+    DatePart,
+    During,
+    Exists,
+    Joined,
+    Meets,
+    Not,
+    Running,
+    TimeBucket,
+    walk,
+)
 from tieout.semantic.reading import describe
 from tieout.semantic.reading.constants import period as span
+from tieout.semantic.units import is_flag
 from tieout.steps.cells import to_cell
 from tieout.steps.digest import Extreme, Row, Trend, is_number
 from tieout.steps.evidence import Result
@@ -22,7 +36,8 @@ _SCOPE_CHARS = 90
 
 def narrate(result: Result, model: SemanticModel) -> list[str]:
     narrator = _Narrator(result, model)
-    return [*narrator.findings(), *narrator.limits()]
+    # A name may end in a full stop of its own.
+    return [re.sub(r"([.…])\.$", r"\1", each) for each in (*narrator.findings(), *narrator.limits())]
 
 
 class _Narrator:
@@ -40,7 +55,7 @@ class _Narrator:
         elif shape.grouped and not self.query.group_by:
             yield self.totals()
         elif self.digest.count == 1:
-            yield self.one_row()
+            yield from self.one_row()
         elif self.digest.highest is None or not shape.grouped or not shape.labels or self.query.per:
             yield from self.listing()
         elif shape.labels == (shape.period,) and not (self.limited or shape.ranked or shape.looks_back):
@@ -79,66 +94,71 @@ class _Narrator:
             return f"The {self.words(0)}{self.scope()} is {self.value(0, row[0])}."
         return f"{capital(self.facts(row, range(len(row))))}."
 
-    def one_row(self) -> str:
-        row, at = self.rows[0], self.shape.measure
-        if self.limited and self.shape.ranked and at is not None and self.shape.labels and is_number(row[at]):
-            end = "lowest" if self.shape.rising else "highest"
-            joint = "joint " if self.digest.tied_beyond else ""
-            return (
-                f"{self.name(row, opening=True)} has the {joint}{end} {self.words(at)}, at {self.value(at, row[at])}."
-            )
-        if len(row) == 1:
-            return f"The {self.words(0)} is {self.value(0, row[0])}."
-        naming = self.naming_columns()
-        if rest := [at for at in range(len(row)) if at not in naming]:
-            return f"For {self.name(row)}, {self.facts(row, rest)}." if naming else f"{capital(self.facts(row, rest))}."
-        return f"{capital(self.facts(row, naming))}."
+    def one_row(self) -> Iterator[str]:
+        row, at, naming = self.rows[0], self.shape.measure, self.naming_columns()
+        rest = [each for each in range(len(row)) if each not in naming]
+        if self.limited and self.shape.ranked and at is not None and naming and is_number(row[at]):
+            end = ("joint " if self.digest.tied_beyond else "") + ("lowest" if self.shape.rising else "highest")
+            yield self.holds(Extreme(row[at], (row,), 1), f"{end} {self.words(at)}", self.value(at, row[at]))
+            if others := [each for each in rest if each != at]:
+                yield f"{capital(self.facts(row, others))}."
+        elif naming and rest:
+            yield f"For {self.name(row)}, {self.facts(row, rest)}."
+        else:
+            yield f"{capital(self.facts(row, range(len(row))))}."
 
     def listing(self) -> Iterator[str]:
         count, at = counted(self.digest.count, self.noun()), self.shape.measure
-        opening = f"Here are {count}" if self.limited else f"There are {count}{self.scope()}"
-        if self.query.per:
-            opening += f", ranked within each {listed([describe(each, self.model) for each in self.query.per])}"
-        if at is not None and self.digest.total is not None:
-            opening += f", whose {self.words(at)} comes to {self.value(at, self.digest.total)}"
-        elif self.shape.labels and self.digest.count <= _NAMED_ROWS and not self.query.per:
-            opening += f": {listed([self.name(row) for row in self.rows])}"
-        yield f"{opening}."
+        if self.query.per and self.limited:
+            within = listed([describe(each, self.model) for each in self.query.per])
+            yield f"Here are {counted(self.digest.count, 'row')}, ranked within each {within}."
+        else:
+            opening = f"Here are {count}" if self.limited else f"There are {count}{self.scope()}"
+            opening = f"{capital(count)} match" if self.query.having else opening
+            names = [self.name(row) for row in self.rows[:_NAMED_ROWS] if self.shape.labels]
+            yield f"{opening}: {listed(names)}." if len(set(names)) == self.digest.count else f"{opening}."
+            if at is not None and self.digest.total is not None:
+                yield f"Their {self.words(at)} comes to {self.value(at, self.digest.total)}."
         if at is not None and self.digest.highest and self.digest.lowest:
-            yield from self.leader(at, self.digest.highest, self.digest.lowest)
+            yield self.leader(at, self.digest.highest, self.digest.lowest)
 
     def ranking(self) -> Iterator[str]:
         at, highest, lowest = self.shape.measure, self.digest.highest, self.digest.lowest
         assert at is not None and highest and lowest
         groups, total = counted(self.digest.count, self.noun()), self.digest.total
-        partial = self.limited or self.query.having is not None
-        if self.query.having is not None and not self.limited:
+        if self.query.having and not self.limited:
             yield f"{capital(groups)} match."
-        yield from self.leader(at, highest, lowest)
-        if not self.limited and highest.value != lowest.value and self.digest.count > 1:
+        yield self.leader(at, highest, lowest)
+        if not self.limited and highest.value != lowest.value:
             other, end = (highest, "highest") if self.shape.rising else (lowest, "lowest")
             yield f"The {end} is {self.value(at, other.value)}, for {self.holders(other)}."
         if total is not None:
-            yield f"{'These' if partial else 'The'} {groups} come to {self.value(at, total)} in all."
+            which = "for these" if self.limited or self.query.having else "across the"
+            yield f"The total {which} {groups} is {self.value(at, total)}."
 
-    def leader(self, at: int, highest: Extreme, lowest: Extreme) -> Iterator[str]:
+    def leader(self, at: int, highest: Extreme, lowest: Extreme) -> str:
         if highest.value == lowest.value and highest.count == self.digest.count:
-            groups = counted(highest.count, self.noun())
-            yield f"The {self.words(at)} is {self.value(at, highest.value)} for all {groups}."
-            return
+            return f"The {self.words(at)} is {self.value(at, highest.value)} for every {self.noun()} shown."
         extreme, end = (lowest, "lowest") if self.shape.rising else (highest, "highest")
-        among = " among them" if (self.limited and not self.shape.ranked) or self.query.having is not None else ""
+        among = " among them" if (self.limited and not self.shape.ranked) or self.query.having else ""
         among = " among complete periods" if self.shape.looks_back and self.digest.partial else among
         figure = self.value(at, extreme.value)
+        whole = self.shape.grouped and not self.limited and not self.query.having
+        if whole and extreme.count == 1 and (share := self.digest.share(extreme)):
+            figure += f", or {percent(share)} of the total"
+        return self.holds(extreme, f"{end} {self.words(at)}{among}", figure)
+
+    def holds(self, extreme: Extreme, what: str, figure: str) -> str:
         if not self.shape.labels:
-            yield f"The {end} {self.words(at)}{among} is {figure}."
-        elif extreme.count > 1:
-            yield f"{self.holders(extreme, opening=True)} tie for the {end} {self.words(at)}{among}, at {figure} each."
-        else:
-            whole = self.shape.grouped and not self.limited and self.query.having is None
-            share = self.digest.share(extreme) if whole else None
-            part = f", or {percent(share)} of the total" if share else ""
-            yield f"{self.holders(extreme, opening=True)} has the {end} {self.words(at)}{among}, at {figure}{part}."
+            return f"The {what} is {figure}."
+        if not self.shape.grouped and not self.own_name():
+            # An order line's figure must not be said of its order.
+            row = f"{self.noun()} for" if extreme.count == 1 else f"{plural(self.noun())} for"
+            where = self.holders(extreme) if extreme.count > len(extreme.rows) else f"the {row} {self.holders(extreme)}"
+            return f"The {what} is {figure}, on {where}."
+        if extreme.count > 1:
+            return f"{self.holders(extreme, opening=True)} tie for the {what}, at {figure} each."
+        return f"{self.holders(extreme, opening=True)} has the {what}, at {figure}."
 
     def series(self) -> Iterator[str]:
         at, highest, lowest = self.shape.measure, self.digest.highest, self.digest.lowest
@@ -147,18 +167,19 @@ class _Narrator:
         if total is not None:
             yield f"{subject} comes to {self.value(at, total)} over {counted(self.digest.count, self.noun())}."
             subject = "It"
-        trend = self.digest.trend if self.query.having is None else None
+        # One day against another is noise.
+        trend = None if self.query.having or self.noun() == "day" else self.digest.trend
         peaks_last = trend is not None and highest.count == 1 and highest.rows[0] == trend.last
         if trend:
             yield f"{subject} {self.movement(at, trend)}{', its peak' if peaks_last else ''}."
         if highest.value == lowest.value and not trend:
             yield f"{subject} is {self.value(at, highest.value)} in each."
         elif highest.value != lowest.value and not (trend and highest.rows in ((trend.first,), (trend.last,))):
-            subject = "It" if trend else subject
-            yield f"{subject} peaked at {self.value(at, highest.value)} {self.preposition()} {self.holders(highest)}."
+            subject, on = "It" if trend else subject, "on" if self.noun() == "day" else "in"
+            yield f"{subject} peaked at {self.value(at, highest.value)} {on} {self.holders(highest)}."
 
     def movement(self, at: int, trend: Trend) -> str:
-        before, after = (f"{self.preposition()} {self.name(row)}" for row in (trend.first, trend.last))
+        before, after = (f"in {self.name(row)}" for row in (trend.first, trend.last))
         if trend.first[at] == trend.last[at]:
             return f"was {self.value(at, trend.first[at])} {before}, and the same {after}"
         way = "rose" if trend.last[at] > trend.first[at] else "fell"
@@ -166,9 +187,6 @@ class _Narrator:
         if trend.change and self.columns[at].unit != "%" and not isinstance(self.selected[at], Running):
             way += f" {percent(trend.change)},"
         return f"{way} from {self.value(at, trend.first[at])} {before} to {self.value(at, trend.last[at])} {after}"
-
-    def preposition(self) -> str:
-        return "on" if self.noun() == "day" else "in"
 
     # Phrases
 
@@ -192,28 +210,38 @@ class _Narrator:
             return f"blank {words}"
         if isinstance(expression, TimeBucket):
             return f"the week of {plain(value)}" if expression.grain == "week" else period(value)
-        if isinstance(value, bool) or (isinstance(expression, Column) and self.field(expression).role == "flag"):
-            return f"{words} = {plain(value)}"
+        if isinstance(value, bool) or is_flag(expression, self.model):
+            yes = self.field(expression).yes if isinstance(expression, Column) else None
+            return f"{words} ({plain(value if yes is None or isinstance(value, str) else value == yes)})"
         if isinstance(expression, DatePart) and expression.part == "year":
             return plain(value)
         if is_number(value) or (isinstance(value, str) and (len(value) < 2 or value.isdigit())):
             return f"{self.kind_of(at)} {plain(value)}"
         return plain(value)
 
-    def naming_columns(self) -> list[int]:
-        labels = list(self.shape.labels)
-        if self.shape.grouped:
-            return labels[:3]
+    def own_name(self) -> list[int]:
+        """The columns of a listing that hold each row's label or key."""
         entity = self.model.entities[self.query.table]
         for names in (entity.label, entity.key):
-            if own := [at for at in labels if self.selected[at] in [Column(entity.name, name) for name in names]]:
-                return own
-        return labels[:1]
+            columns = tuple(Column(entity.name, name) for name in names)
+            if Joined(columns) in self.selected:
+                return [self.selected.index(Joined(columns))]
+            if columns and set(columns) <= set(self.selected):
+                return [self.selected.index(column) for column in columns]
+        return []
+
+    def naming_columns(self) -> list[int]:
+        if not self.shape.grouped:
+            return self.own_name() or list(self.shape.labels[:1])
+        # "Acme" says all that "customer 17 / Acme" does.
+        named = {self.kind_of(at) for at in self.shape.labels if self.columns[at].kind != "key"}
+        return [at for at in self.shape.labels if self.columns[at].kind != "key" or self.kind_of(at) not in named][:3]
 
     def name(self, row: Row, *, opening: bool = False) -> str:
         naming = self.naming_columns()
         text = " / ".join(self.label(at, row[at]) for at in naming)
-        return capital(text) if opening and not text.startswith(plain(row[naming[0]])) else text
+        is_stored = isinstance(first := row[naming[0]], str) and bool(first) and text.startswith(first)
+        return capital(text) if opening and not is_stored else text
 
     def holders(self, extreme: Extreme, *, opening: bool = False) -> str:
         if extreme.count > len(extreme.rows):
@@ -233,6 +261,9 @@ class _Narrator:
             entity = self.model.entities[columns[0].table]
             if columns[0].via is None and (columns[0].name in entity.label or (columns[0].name,) == entity.key):
                 return entity.words
+            for link in self.model.relationships:
+                if (link.table, link.columns) == (entity.name, (columns[0].name,)) and link.to_table != link.table:
+                    return self.model.entities[link.to_table].words
         return singular(self.words(at).removesuffix(" id").removesuffix(" name"))
 
     def noun(self) -> str:
@@ -243,8 +274,8 @@ class _Narrator:
         kinds = {self.kind_of(at) for at in described}
         if len(kinds) != 1:
             return "combination" if kinds else "group"
-        expression = self.selected[described[0]]
-        return "group" if isinstance(expression, Column) and self.field(expression).role == "flag" else kinds.pop()
+        kind = kinds.pop()
+        return kind if kind[-1:].isalpha() and not is_flag(self.selected[described[0]], self.model) else "group"
 
     def scope(self) -> str:
         """The filter in words, where that is short enough to sit in a sentence. The reading always has it."""
@@ -256,4 +287,11 @@ class _Narrator:
             case Meets(rule):
                 return f' meeting the rule "{self.model.rules[rule].words}"'
         words = describe(self.query.where, self.model)
-        return f" where {words}" if len(words) <= _SCOPE_CHARS else " matching those conditions"
+        if len(words) > _SCOPE_CHARS:
+            return " matching those conditions"
+        has = f"the {self.model.entities[self.query.table].words} has "
+        return (
+            f" with {words.removeprefix(has)}"
+            if isinstance(self.query.where, Exists | Not) and words.startswith(has)
+            else f" where {words}"
+        )

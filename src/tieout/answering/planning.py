@@ -73,7 +73,7 @@ class Planner:
             return declined or self.quoted(question, self.search(question))
         if self.lacks_rule(question, outcome):
             return no_rule_defined(self.search(question))
-        if _applies_rule(outcome) and (routing.applies_policy(question) or lean.net < _PLAINLY_DOCUMENTS):
+        if self.has_rule_for(question, outcome):
             return self.from_data(question, outcome)
         if (needed := _passage_needed(outcome, lean)) is None:
             return self.from_data(question, outcome)
@@ -142,9 +142,19 @@ class Planner:
         reply.context = Context(self.context.query, topic=topic) if findings.covered else None
         return reply
 
+    def has_rule_for(self, question: str, outcome: Outcome) -> bool:
+        """Whether it asks for a verdict on rows, and the parser found the rule that gives it."""
+        if not (verdict := routing.verdict_asked(question)):
+            return False
+        readings = outcome.choices if isinstance(outcome, Ambiguous) else (outcome,)
+        nodes = walk([each.query for each in readings if isinstance(each, Understood)])
+        rules = [self.model.rules[node.rule] for node in nodes if isinstance(node, Meets)]
+        # In "which overdue accounts should be sued?", a rule for "overdue" is not the one needed.
+        return any(rule.source or _words(" ".join([rule.words, *rule.synonyms])) & _words(verdict) for rule in rules)
+
     def lacks_rule(self, question: str, outcome: Outcome) -> bool:
         """True of "which invoices should be written off?", when no rule says which."""
-        if not routing.applies_policy(question) or _applies_rule(outcome):
+        if not routing.verdict_asked(question) or self.has_rule_for(question, outcome):
             return False
         if not isinstance(outcome, NotUnderstood) and routing.lean(question).documents < _PLAINLY_DOCUMENTS:
             return False  # "Which orders need a signature?" was about a column.
@@ -186,12 +196,6 @@ def _is_for_documents(outcome: Outcome, lean: routing.Lean) -> bool:
 
 def _is_sure(outcome: Outcome) -> bool:
     return isinstance(outcome, Understood) and outcome.confidence >= _SURE_READING
-
-
-def _applies_rule(outcome: Outcome) -> bool:
-    readings = outcome.choices if isinstance(outcome, Ambiguous) else (outcome,)
-    queries = [each.query for each in readings if isinstance(each, Understood)]
-    return any(isinstance(node, Meets) for node in walk(queries))
 
 
 def _words(text: str, first: int | None = None) -> set[str]:

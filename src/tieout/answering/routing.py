@@ -119,14 +119,15 @@ def lean(question: str) -> Lean:
     return Lean(documents, data)
 
 
-def applies_policy(question: str) -> bool:
-    """Whether it asks which rows a policy picks out.
+def verdict_asked(question: str) -> str | None:
+    """When it asks which rows a policy picks out, the words for what they are picked out for.
 
-    >>> applies_policy("Which accounts should be written off?"), applies_policy("When should we write one off?")
-    (True, False)
+    >>> verdict_asked("Which accounts should be written off?"), verdict_asked("When should we write one off?")
+    ('should be written off?', None)
     """
     text = _core(question)
-    return bool(_ASKS_FOR_ROWS.match(text) and _JUDGES_BY_POLICY.search(text))
+    judging = _JUDGES_BY_POLICY.search(text) if _ASKS_FOR_ROWS.match(text) else None
+    return text[judging.start() :] if judging else None
 
 
 def points_back(question: str) -> bool:
@@ -158,7 +159,7 @@ def split(question: str) -> tuple[str, str] | None:
             return first, second
         for data, documents in ((first, second), (second, first)):
             asks_data = lean(data).net < 0 and (data is second or _REQUEST.match(_core(data)) or "?" in joint[0])
-            if (asks_data or applies_policy(data)) and lean(documents).net >= 2 and not applies_policy(documents):
+            if (asks_data or verdict_asked(data)) and lean(documents).net >= 2 and not verdict_asked(documents):
                 return data, documents
     return None
 

@@ -12,6 +12,14 @@ from tieout.semantic.model import Entity, Field, Rule, SemanticModel
 from tieout.semantic.query import Column, Expression, Filter, Joined, Meets, Named, Query, walk
 
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
+_SIGNS = (
+    (exp.GTE, "is at least"),
+    (exp.GT, "is above"),
+    (exp.LTE, "is at most"),
+    (exp.LT, "is below"),
+    (exp.EQ, "is"),
+    (exp.NEQ, "is not"),
+)
 
 
 class StaleRule(TieoutError):
@@ -68,8 +76,8 @@ def break_down(rule: Rule, rows: Filter, model: SemanticModel) -> Breakdown:
 
     def derive(sql: str, words: str, *, test: bool) -> int:
         name = f"?{words}"
-        kind, role = ("boolean", "flag") if test else ("other", "dimension")
-        fields[name] = Field(name, kind, role, words, sql=f"coalesce({sql}, false)" if test else sql)  # type: ignore[arg-type]
+        value = Field(name, "other", "dimension", words, sql=sql)
+        fields[name] = replace(value, kind="boolean", role="flag", sql=f"coalesce({sql}, false)") if test else value
         return position(Named(Column(entity.name, name), words))
 
     def value(operand: exp.Expr) -> int:
@@ -137,13 +145,3 @@ def _in_words(node: exp.Expr, entity: Entity) -> str:
         if type(node) is sign:
             return f"{_in_words(node.this, entity)} {words} {_in_words(node.expression, entity)}"
     return f"not {_in_words(node.this, entity)}" if isinstance(node, exp.Not) else text
-
-
-_SIGNS = (
-    (exp.GTE, "is at least"),
-    (exp.GT, "is above"),
-    (exp.LTE, "is at most"),
-    (exp.LT, "is below"),
-    (exp.EQ, "is"),
-    (exp.NEQ, "is not"),
-)

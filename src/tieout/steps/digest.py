@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -73,7 +74,7 @@ class Digest:
 def digest(rows: Rows, shape: Shape, covered: Coverage | None, run: Callable[[str], Rows]) -> Digest:
     """`run` is called only for a truncated result, to fetch what tells about the rest."""
     at = shape.measure
-    if at is None:
+    if at is None or any(isinstance(row[at], str | date) for row in rows.rows[:1]):
         return Digest(
             run(f"SELECT count(*) FROM ({rows.sql}) AS result").rows[0][0] if rows.truncated else len(rows.rows)
         )

@@ -1,7 +1,7 @@
 """The tie-out check: every figure in a sentence must match the evidence, and every quote its source."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -27,7 +27,7 @@ _FIGURE = re.compile(
 )
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 _DOWNWARD = re.compile(r"\b(fell|falls?|down|dropped|decreased?|declined?|lower|less|loss|below|minus)\b", re.I)
-_QUOTED = re.compile(r'“([^“”]+)”|"([^"]+)"')
+_QUOTED = re.compile(r'“([^“”]+)”|(?<![\w"])"([^"]+)"(?!\w)')
 
 Found = dict[str, Any]
 """A Figure's fields that say where it comes from."""
@@ -140,7 +140,7 @@ class _Check:
         value = mention(value)
         return self.sentence.find(value, max(0, end - len(value)), start + len(value)) >= 0
 
-    def matcher(self, claim: re.Match[str]) -> Any:
+    def matcher(self, claim: re.Match[str]) -> Callable[[Any], bool]:
         if moment := _iso(claim):
             return lambda value: type(value) is str and value.startswith(moment)
         if not claim["digits"]:

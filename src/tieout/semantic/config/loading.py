@@ -73,14 +73,23 @@ def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> Any:
     if isinstance(node, yaml.SequenceNode):
         lines.update({(*place, at): item.start_mark.line + 1 for at, item in enumerate(node.value)})
         return [_plain(item, (*place, at), lines) for at, item in enumerate(node.value)]
-    entries = {}
+    entries: dict[str, Any] = {}
     for key, value in node.value:
         name = key.value if isinstance(key, yaml.ScalarNode) else "?"
-        first, lines[*place, name] = lines.get((*place, name)), key.start_mark.line + 1
-        if name in entries:
-            raise ConfigError(f"{name_place((*place, name), lines)}: is already given on line {first}. Keep one.")
-        entries[name] = _plain(value, (*place, name), lines)
+        lines[*place, name] = key.start_mark.line + 1
+        _merge(entries, name, _plain(value, (*place, name), lines), place, lines)
     return entries
+
+
+def _merge(entries: dict[str, Any], name: str, value: Any, place: Place, lines: dict[Place, int]) -> None:
+    """A pasted `files:` or `rules:` adds to the one already there, where plain YAML would drop the first."""
+    if isinstance(entries.get(name), dict) and isinstance(value, dict):
+        for inner, each in value.items():
+            _merge(entries[name], inner, each, (*place, name), lines)
+    elif entries.get(name) in (None, value):
+        entries[name] = value
+    else:
+        raise ConfigError(f"{name_place((*place, name), lines)}: is given twice, with different values. Keep one.")
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -1,5 +1,6 @@
 """Lay tieout.yaml over the inferred model. What it says wins; what it leaves out stays inferred."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -41,6 +42,7 @@ def apply_config(config: Config, model: SemanticModel, warehouse: Warehouse) -> 
 class _Overlay:
     def __init__(self, config: Config, model: SemanticModel, warehouse: Warehouse) -> None:
         self.config, self.warehouse = config, warehouse
+        self.unreadable = warehouse.catalog.unreadable
         self.mistakes: list[str] = []
         self.untyped: list[tuple[str, str, str]] = []
         self.model = replace(
@@ -68,13 +70,16 @@ class _Overlay:
             yield
         except (_Unreadable, DataInDoubt):
             pass
-        except (_Mistake, QueryError) as mistake:
+        except _Mistake as mistake:
             self.mistakes.append(f"{self.config.locate(*place)}: {mistake}")
+        except (ConfigError, QueryError) as cause:
+            if not any(re.search(rf"\b{re.escape(file.table)}\b", str(cause)) for file in self.unreadable):
+                self.mistakes.append(f"{self.config.locate(*place)}: {cause}")
 
     def entity(self, name: str) -> Entity:
         catalog = self.warehouse.catalog
         if name not in self.model.entities:
-            if any(name.casefold() == file.table or name.startswith(f"{file.table}_") for file in catalog.unreadable):
+            if any(name.casefold() == file.table or name.startswith(f"{file.table}_") for file in self.unreadable):
                 raise _Unreadable
             if name in catalog.tables and (stack := catalog.tables[name].stacked_into):
                 raise _Mistake(f'"{name}" is stacked into "{stack}", which questions use. Name that table.')
@@ -178,7 +183,8 @@ def _describe_column(entity: Entity, name: str, described: ColumnConfig) -> Fiel
     elif any(name.casefold() == each.name.casefold() and not each.sql for each in entity.fields.values()):
         raise _Mistake(f'{entity.name} already stores "{name}". Give the derived column another name.')
     else:
-        kind = given.pop("kind", None) or "other"
+        kind = described.kind or "other"
+        given.pop("kind", None)
         yes = True if kind == "boolean" else None
         field = Field(name, kind, _ROLES.get(kind, "dimension"), _words(name), yes=yes)
         given.setdefault("values", labels_in(described.sql))

@@ -58,6 +58,6 @@ def labels_in(sql: str) -> tuple[str, ...]:
         return ()  # Compiling it says what is wrong.
     if not isinstance(tree, exp.Case):
         return ()
-    results = [*(branch.args["true"] for branch in tree.args["ifs"]), tree.args.get("default")]
-    results = [each for each in results if each is not None and not isinstance(each, exp.Null)]
+    written = [*(branch.args["true"] for branch in tree.args["ifs"]), tree.args.get("default")]
+    results = [each for each in written if each is not None and not isinstance(each, exp.Null)]
     return tuple(dict.fromkeys(each.name for each in results)) if all(each.is_string for each in results) else ()
