@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tieout.errors import QueryError
 from tieout.semantic.compiler.text import Names, Select
 from tieout.semantic.joins import Hop, JoinGraph, Path
-from tieout.semantic.model import SemanticModel
+from tieout.semantic.model import Entity, SemanticModel
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -83,7 +83,7 @@ class Context:
     """Compiles a query that stands by itself."""
     qualify: bool = True
     """Whether a column is written with its table's name."""
-    tables_read: int = 0
+    tables_read: list[Entity] = field(default_factory=list)
     _steps: Names = field(default_factory=Names)
 
     def step(self, select: Select, wanted: str) -> Select:

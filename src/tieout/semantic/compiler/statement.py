@@ -9,6 +9,7 @@ from tieout.semantic.compiler.stages import Comparisons, Outer, results
 from tieout.semantic.compiler.text import Select, identifier, is_column, operand
 from tieout.semantic.compiler.writer import Writer
 from tieout.semantic.kinds import entity_of, field_of, is_grouped, natural_order, totals_in, unnamed
+from tieout.semantic.model import Entity
 from tieout.semantic.results import headings
 
 
@@ -27,19 +28,16 @@ def write(query: q.Query, schema: Schema) -> str:
     context = Context(schema, query.through, subquery)
     select = _select(query, context, names)
     sql = select.statement()
-    if context.tables_read > 1 or _hides_a_column(query, names, select, schema):
+    if len(context.tables_read) > 1 or select.inputs or _hides_a_column(query, names, context.tables_read[0]):
         return sql
     # Nobody writes the table's name before every column when there is only one.
     context = Context(schema, query.through, subquery, qualify=False)
     return _select(query, context, names).statement()
 
 
-def _hides_a_column(query: q.Query, names: tuple[str, ...], select: Select, schema: Schema) -> bool:
-    if select.inputs:
-        return True
-    table = next((total.table for total in totals_in(query.select) if isinstance(total, q.Aggregate)), query.table)
-    columns = {name.lower() for name in entity_of(table, schema.model).fields}
-    renamed = (name for name, value in zip(names, query.select, strict=True) if value != q.Column(table, name))
+def _hides_a_column(query: q.Query, names: tuple[str, ...], table: Entity) -> bool:
+    columns = {name.lower() for name in table.fields}
+    renamed = (name for name, value in zip(names, query.select, strict=True) if value != q.Column(table.name, name))
     return any(name.lower() in columns for name in renamed)
 
 

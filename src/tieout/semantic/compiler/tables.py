@@ -22,13 +22,13 @@ class Table:
         self.aliases = aliases
         self.alias = aliases.new(alias or self.entity.path[-1])
         self._columns: dict[str, None] = {}
-        context.tables_read += 1
+        context.tables_read.append(self.entity)
 
     def column(self, name: str) -> str:
         """A stored column, or a derived field that this table is to work out."""
         self._columns[name] = None
         if self.entity.fields[name].sql is not None:
-            self.context.tables_read += 1
+            self.context.tables_read.append(self.entity)  # Once more, inside the derived table.
         return f"{identifier(self.alias)}.{identifier(name)}" if self.context.qualify else identifier(name)
 
     def definition(self, name: str) -> Template | None:

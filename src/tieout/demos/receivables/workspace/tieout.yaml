@@ -260,7 +260,8 @@ rules:
   write_off:
     words: write-off
     table: invoices
-    where: days_past_due >= 180 AND times_chased >= 3 AND open_disputes = 0
+    # `unpaid` changes no result, but spares the two subqueries a million settled invoices.
+    where: unpaid AND days_past_due >= 180 AND times_chased >= 3 AND open_disputes = 0
     source: policies/collections-policy.md
     quote: >-
       An invoice can be written off when it is 180 or more days past due, has been chased at least three times,
