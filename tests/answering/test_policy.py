@@ -124,9 +124,9 @@ def test_why_shows_each_condition_with_the_row_s_values(workspace, answer_to, no
     answer = answer_to(workspace, WhyRule("suspended", Compare("=", NAME, Value("Bo"))), "why is Bo suspended?")
     assert answer.text.splitlines()[:4] == [
         'Bo does not meet the rule "suspended":',
-        "- Met: days overdue is at least 30 (days overdue is 45 days).",
-        "- Not met: on plan is 'No' (on plan is Yes).",
-        "- Not met: fines is above 50 (fines is $3).",
+        "- Met: days overdue is at least 30 days (it is 45 days).",
+        "- Not met: on plan is No (it is Yes).",
+        "- Not met: fines is above $50 (it is $3).",
     ]
     assert answer.citations[0].source == "policy.md"
 

@@ -158,7 +158,7 @@ class _Canvas:
         along, across = ("x", "y") if upright and not self.repeats else ("y", "x")
         if along == "x":
             names["axis"] = {"labelAngle": 0 if len(self.rows) < 8 or isinstance(self.rows[0][self.axis], int) else -45}
-        return {"type": "bar"}, {along: names, across: self.quantity(self.measure), **self.side_by_side(along)}
+        return {"type": "bar"}, {along: names, across: self.height(self.measure), **self.side_by_side(along)}
 
     def along_axis(self, kind: ChartKind) -> tuple[Spec, Spec]:
         assert self.axis is not None and self.measure is not None
@@ -171,15 +171,16 @@ class _Canvas:
             # An ISO date is read as midnight UTC, so a local scale would show the day before, west of Greenwich.
             x |= {"field": "day", "type": "temporal", "scale": {"type": "utc"}}
             x["axis"] = {"format": _TICKS[grain], "tickCount": min(periods, 7), "labelOverlap": True}
-        y = self.quantity(self.measure)
-        if kind == "area" and not self.shape.adds_up:
-            y["stack"] = None
+        y = self.quantity(self.measure) if kind == "line" else self.height(self.measure)
         looks: dict[str, Spec] = {"line": {"point": periods <= _MARKED_POINTS}, "area": {"opacity": 0.7}}
         mark = {"type": kind, **looks.get(kind, {})}
         return mark, {"x": x, "y": y, **(self.side_by_side("x") if kind == "bar" else {})}
 
+    def height(self, at: int) -> Spec:
+        """Series are stacked only when they add up."""
+        return self.quantity(at) | ({} if self.series is not None and self.shape.adds_up else {"stack": None})
+
     def side_by_side(self, along: str) -> Spec:
-        """Bars are stacked only when their heights add up."""
         return {} if self.series is None or self.shape.adds_up else {f"{along}Offset": {"field": f"c{self.series}"}}
 
     def pie(self) -> tuple[Spec, Spec]:

@@ -92,9 +92,10 @@ def _tally(reply: Reply, table: Table, rule: Rule, noun: str, which: str) -> Non
 
 def _verdict(condition: Condition, row: list[Cell], columns: tuple[ResultColumn, ...]) -> str:
     def value(cell: Cell, column: ResultColumn) -> str:
+        subject = "it" if len(condition.values) == 1 and condition.words.startswith(column.words) else column.words
         if isinstance(cell, int | float) and not isinstance(cell, bool) and column.kind != "key":
-            return f"{column.words} is {amount(cell, column.unit)}"
-        return f"{column.words} is {plain(cell)}"
+            return f"{subject} is {amount(cell, column.unit)}"
+        return f"{subject} is {plain(cell)}"
 
     values = f" ({listed([value(row[at], columns[at]) for at in condition.values])})" if condition.values else ""
     return f"{LINE}- {'Met' if row[condition.met] else 'Not met'}: {condition.words}{values}."

@@ -18,7 +18,7 @@ from tieout.semantic.query import Aggregate, Meets, Query
 from tieout.warehouse import Warehouse
 
 _BEFORE = {
-    "<=": "no more than|not more than|at most|up to|a maximum of|not exceeding|within|less than or equal to",
+    "<=": "no more than|not more than|at most|up to|a maximum of|not exceeding|less than or equal to",
     ">=": "no less than|not less than|no fewer than|at least|a minimum of|greater than or equal to",
     ">": "more than|greater than|higher than|longer than|older than|larger than"
     "|in excess of|exceeds?|exceeding|over|above|beyond",
@@ -28,9 +28,11 @@ _AFTER = {
     ">=": r"(?:or|and) (?:more|greater|higher|longer|older|over|above)|\+",
     "<=": "(?:or|and) (?:less|fewer|lower|under|below)",
 }
+_SPELLED = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _THRESHOLD = re.compile(
     rf"(?:\b(?P<before>{'|'.join(_BEFORE.values())}) (?:the equivalent of )?)?"
-    r"(?<![\w.,/-])(?P<sign>[$€£¥₹]|(?-i:USD|EUR|GBP) ?)?(?P<number>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)"
+    r"(?<![\w.,/-])(?P<sign>[$€£¥₹]|(?-i:USD|EUR|GBP) ?)?(?P<number>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?"
+    rf"|(?:{'|'.join(_SPELLED)})\b)"
     r"(?P<scale>[km]\b| thousand| million)?"
     rf"(?P<early> ?(?:{'|'.join(_AFTER.values())}))?"
     r"(?P<unit> ?%| percent\b| (?:calendar |business |working )?(?!or\b|and\b)[a-z]+)?"
@@ -65,8 +67,17 @@ class _Threshold:
     unit: str
     """Money, a percent sign, or the word that follows the number."""
     near: frozenset[str]
+    beside: frozenset[str]
+    """The words that touch it."""
     start: int
     end: int
+
+
+@dataclass(frozen=True)
+class _Fit:
+    threshold: _Threshold
+    field: Field
+    score: float
 
 
 def draft_rules(passages: Iterable[Citation], model: SemanticModel, warehouse: Warehouse) -> list[RuleDraft]:
@@ -96,10 +107,13 @@ def _thresholds(sentence: str) -> Iterator[_Threshold]:
             continue
         unit = singular((found["unit"] or "").strip().lower().rpartition(" ")[2])
         unit = "money" if found["sign"] or unit in _CURRENCY_WORDS else "%" if unit == "percent" else unit
-        value = Decimal(found["number"].replace(",", "")) * _SCALES.get((found["scale"] or "").strip().lower(), 1)
+        number = found["number"].lower().replace(",", "")
+        value = Decimal(_SPELLED.index(number) + 1 if number in _SPELLED else number)
+        value *= _SCALES.get((found["scale"] or "").strip().lower(), 1)
         before, behind = sentence[: found.start()].split(), sentence[found.end() :].split()
         near = _terms(" ".join([*before[-_NEAR_WORDS:], found[0], *behind[: _NEAR_WORDS // 2]]))
-        yield _Threshold(operators[0], value, unit, near, found.start(), found.end())
+        beside = _terms(" ".join([*before[-2:], found[0], *behind[:1]]))
+        yield _Threshold(operators[0], value, unit, near, beside, found.start(), found.end())
 
 
 def _best_filter(
@@ -110,17 +124,22 @@ def _best_filter(
     for entity in model.entities.values():
         names = _terms(" ".join([entity.words, *entity.synonyms]))
         named = 1.0 if names & _terms(sentence) else 0.3 if names & heading else 0.0
-        fits = [
-            (each, *max(((_fit(each, f, entity, named), f) for f in entity.fields.values()), key=lambda p: p[0]))
-            for each in thresholds
-        ]
-        if fits := [fit for fit in fits if fit[1] > 0]:
-            where = _condition(fits[0][0], fits[0][2])
-            for (earlier, _, _), (threshold, _, field) in pairwise(fits):
-                either = re.search(r"\bor\b", sentence[earlier.end : threshold.start], re.I)
-                where += f" {'OR' if either else 'AND'} {_condition(threshold, field)}"
-            options.append((sum(score for _, score, _ in fits) + named, entity.name, where))
+        if fits := [fit for each in thresholds if (fit := _best_field(each, entity, named))]:
+            options.append((sum(fit.score for fit in fits) + named, entity.name, _joined(fits, sentence)))
     return max(options, key=lambda option: option[0])[1:] if options else None
+
+
+def _best_field(threshold: _Threshold, entity: Entity, table_named: float) -> _Fit | None:
+    fits = (_Fit(threshold, field, _fit(threshold, field, entity, table_named)) for field in entity.fields.values())
+    return max((fit for fit in fits if fit.score > 0), key=lambda fit: fit.score, default=None)
+
+
+def _joined(fits: list[_Fit], sentence: str) -> str:
+    where = _condition(fits[0].threshold, fits[0].field)
+    for earlier, fit in pairwise(fits):
+        either = re.search(r"\bor\b", sentence[earlier.threshold.end : fit.threshold.start], re.IGNORECASE)
+        where += f" {'OR' if either else 'AND'} {_condition(fit.threshold, fit.field)}"
+    return where
 
 
 def _fit(threshold: _Threshold, field: Field, entity: Entity, table_named: float) -> float:
@@ -135,10 +154,17 @@ def _fit(threshold: _Threshold, field: Field, entity: Entity, table_named: float
         return 0
     if kind in ("money", "%") and threshold.unit != kind and threshold.unit in terms | _TIME_WORDS:
         return 0
-    spellings = (_terms(words) - _TIME_WORDS - _terms(entity.words) for words in (field.words, *field.synonyms))
-    named = max((len(own & threshold.near) ** 2 / len(own) for own in spellings if own), default=0)
     usual = 0.4 * table_named if threshold.unit == "money" and field.name == entity.measure else 0
-    return (named if named >= 0.5 else 0) + usual
+    return max(_naming(words, threshold, entity) for words in (field.words, *field.synonyms)) + usual
+
+
+def _naming(words: str, threshold: _Threshold, entity: Entity) -> float:
+    own = _terms(words) - _TIME_WORDS - _terms(entity.words)
+    found = own & threshold.near
+    # The "credit" of "credit manager" does not name the credit limit.
+    if found != own and not found & (threshold.beside | _terms(words.rpartition(" ")[2])):
+        return 0
+    return len(found) ** 2 / len(own) if own and 2 * len(found) >= len(own) else 0
 
 
 def _condition(threshold: _Threshold, field: Field) -> str:

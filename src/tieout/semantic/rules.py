@@ -10,16 +10,17 @@ from tieout.documents import Library
 from tieout.errors import QueryError, TieoutError
 from tieout.semantic.model import Entity, Field, Rule, SemanticModel
 from tieout.semantic.query import Column, Expression, Filter, Joined, Meets, Named, Query, walk
+from tieout.semantic.reading.constants import constant, listed
 
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
-_SIGNS = (
-    (exp.GTE, "is at least"),
-    (exp.GT, "is above"),
-    (exp.LTE, "is at most"),
-    (exp.LT, "is below"),
-    (exp.EQ, "is"),
-    (exp.NEQ, "is not"),
-)
+_SIGNS: dict[type, str] = {
+    exp.GTE: "is at least",
+    exp.GT: "is above",
+    exp.LTE: "is at most",
+    exp.LT: "is below",
+    exp.EQ: "is",
+    exp.NEQ: "is not",
+}
 
 
 class StaleRule(TieoutError):
@@ -133,15 +134,20 @@ def _operands(condition: exp.Expr) -> list[exp.Expr]:
     return [node for node in outside if isinstance(node, exp.Column) and node is not condition]
 
 
-def _in_words(node: exp.Expr, entity: Entity) -> str:
-    def spoken(each: exp.Expr) -> exp.Expr:
-        field = None if each.find_ancestor(exp.Select) else _field_of(each, entity)
-        return exp.var(field.words) if field else each
-
-    text = node.transform(spoken).sql("duckdb")
-    if node.find(exp.Select):
-        return text
-    for sign, words in _SIGNS:
-        if type(node) is sign:
-            return f"{_in_words(node.this, entity)} {words} {_in_words(node.expression, entity)}"
-    return f"not {_in_words(node.this, entity)}" if isinstance(node, exp.Not) else text
+def _in_words(node: exp.Expr, entity: Entity, unit: str | None = None) -> str:
+    """As far as it is plain; the rest stays SQL."""
+    if field := _field_of(node, entity):
+        return field.words
+    if isinstance(node, exp.Literal):
+        return constant(node.name if node.is_string else float(node.name), unit)
+    if isinstance(node, exp.Not) and not node.find(exp.Select):
+        return f"not ({_in_words(node.this.unnest(), entity)})"
+    if isinstance(node, exp.In) and node.expressions:
+        return (
+            f"{_in_words(node.this, entity)} is {listed([_in_words(each, entity) for each in node.expressions], 'or')}"
+        )
+    if type(node) in _SIGNS:
+        tested = _field_of(node.this, entity)
+        other = _in_words(node.expression, entity, tested.unit if tested else None)
+        return f"{_in_words(node.this, entity)} {_SIGNS[type(node)]} {other}"
+    return node.sql("duckdb")
