@@ -1,0 +1,139 @@
+"""Run the parser over suites, and judge every candidate by its result."""
+
+import hashlib
+import importlib.util
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from tieout.errors import TieoutError
+from tieout.linking.linker import Linked
+from tieout.linking.meanings import Grounded, Table
+from tieout.parser import Parser
+from tieout.parser.compose import Composed, compose
+from tieout.parser.ranker import Fingerprint, Ranker, fingerprint
+from tieout.semantic import query as q
+from tieout.semantic.compiler import compile_query
+from tieout.semantic.inference import infer
+from tieout.settings import Settings
+from tieout.warehouse import Warehouse
+
+JUDGED = 10
+Case = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Example:
+    workspace: str
+    case: Case
+    words: int
+    composed: Composed
+    results: dict[q.Query, tuple[bool, Fingerprint | None]]
+    """For each candidate, whether it is right, and its result unless it fails to run."""
+
+
+@cache
+def load_judge(path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location("judge", path)
+    assert spec is not None and spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def name_of(folder: Path) -> str:
+    return f"{folder.parent.name}/{folder.name}"
+
+
+def read_cases(folder: Path) -> list[Case]:
+    return [json.loads(line) for line in (folder / "cases.jsonl").read_text("utf-8").splitlines()]
+
+
+@contextmanager
+def opened(folder: Path, scratch: Path) -> Iterator[Warehouse]:
+    copy = scratch / name_of(folder)
+    if not copy.exists():
+        copy.mkdir(parents=True)
+        for file in folder.iterdir():
+            if file.name != "cases.jsonl":
+                shutil.copyfile(file, copy / file.name)
+    warehouse = Warehouse(copy, Settings(query_timeout_s=5))
+    try:
+        warehouse.refresh()
+        yield warehouse
+    finally:
+        warehouse.close()
+
+
+def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: Path, every: int = 1) -> list[Example]:
+    judge, memo_path = load_judge(judge_path), scratch / f"{name_of(folder)}.verdicts.json"
+    memo = json.loads(memo_path.read_text()) if memo_path.exists() else {}
+    examples = []
+    with opened(folder, scratch) as warehouse:
+        model = infer(warehouse)
+        parser = Parser(model, warehouse, Ranker(weights, [], 0))
+        derived = [field.sql for entity in model.entities.values() for field in entity.fields.values()]
+        version = repr(
+            (
+                derived,
+                model.relationships,
+                [(c.name, c.kind) for t in warehouse.catalog.tables.values() for c in t.columns],
+            )
+        )
+
+        def judged(case: Case, query: q.Query) -> tuple[bool, Fingerprint | None]:
+            key = hashlib.sha1(repr((version, case["id"], query)).encode()).hexdigest()[:16]
+            if key not in memo:
+                try:
+                    rows = warehouse.run(compile_query(query, model))
+                    count, columns = fingerprint(rows)
+                    cells = [[float(c) if type(c).__name__ == "Decimal" else c for c in row] for row in rows.rows]
+                    memo[key] = [case["kind"] == "data" and judge.table_is_right(case, cells), count, list(columns)]
+                except TieoutError:
+                    memo[key] = [False, None, []]
+            right, count, columns = memo[key]
+            return right, None if count is None else (count, frozenset(columns))
+
+        def example(case: Case, linked: Linked, previous: q.Query | None) -> Example:
+            composed = compose(linked, parser.schema, previous, weights)
+            composed = replace(composed, candidates=composed.candidates[:JUDGED])
+            results = {each.query: judged(case, each.query) for each in composed.candidates}
+            return Example(name_of(folder), case, len(linked.tokens), composed, results)
+
+        for at, case in enumerate(read_cases(folder)[::every]):
+            previous = None
+            for question in case.get("before", []):
+                found = compose(parser.linker.link(question), parser.schema, previous, weights).candidates
+                previous = found[0].query if found else previous
+            linked = parser.linker.link(case["question"])
+            examples.append(example(case, linked, previous))
+            right = next((query for query, (is_right, _) in examples[-1].results.items() if is_right), None)
+            if right is not None and (at % 6 == 0 or "level" in case and "spider" not in name_of(folder)):
+                if without := _without_a_column(linked, right, at):
+                    examples.append(example(case | {"ablated": True}, without, previous))
+    memo_path.write_text(json.dumps(memo))
+    return examples
+
+
+def _without_a_column(linked: Linked, query: q.Query, seed: int) -> Linked | None:
+    """The question's links, had the data lacked a column that it needs: an example of when not to answer."""
+    used = [node for node in q.walk(query) if isinstance(node, q.Column)]
+
+    def columns(link: object) -> set[q.Column]:
+        parts = [getattr(link, name, None) for name in ("expression", "column", "filter")]
+        return {node for node in q.walk(parts) if isinstance(node, q.Column)}
+
+    said = [link for link in linked.links if isinstance(link, Grounded) and not isinstance(link, Table)]
+    named = [column for column in dict.fromkeys(used) if any(column in columns(link) for link in said)]
+    if not named:
+        return None
+    gone = named[seed % len(named)].name
+    return Linked(
+        linked.tokens, [link for link in linked.links if gone not in {column.name for column in columns(link)}]
+    )

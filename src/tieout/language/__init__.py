@@ -1,0 +1,1 @@
+"""General English: what words mean before any workspace is opened."""

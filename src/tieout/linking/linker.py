@@ -1,0 +1,131 @@
+"""Find every span of a question that may mean something in a workspace."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from tieout.errors import QueryError
+from tieout.language.lexicon import look_up
+from tieout.linking.concepts import Concepts
+from tieout.linking.meanings import Condition, Operator, Phrase, Stored, Term, Text
+from tieout.linking.names import Names
+from tieout.linking.numbers import number_links
+from tieout.linking.operators import operator_links
+from tieout.linking.periods import Clock, period_links
+from tieout.linking.tokens import Token, question_words, spelled, tokenize
+from tieout.linking.values import Values
+from tieout.semantic.compiler import compile_query
+from tieout.semantic.model import Entity, Field, SemanticModel
+from tieout.semantic.query import Column, Compare, Filter, Matches, Missing, Not, Query, Value
+from tieout.warehouse import Warehouse
+
+_NEGATING_PREFIX = re.compile(r"(?:un|non|in|dis)(\w{4,})")
+
+
+@dataclass(frozen=True)
+class Linked:
+    tokens: list[Token]
+    links: list[Phrase]
+
+
+class Linker:
+    def __init__(self, model: SemanticModel, warehouse: Warehouse) -> None:
+        self._model, self._warehouse = model, warehouse
+        self.names = Names(model)
+        self.values = Values(model, self._stored)
+        self._concepts = Concepts(model)
+        self._clock = Clock(model.as_of, model.fiscal_year_start)
+
+    def link(self, question: str) -> Linked:
+        tokens = tokenize(question)
+        links: list[Phrase] = [
+            *operator_links(tokens),
+            *number_links(tokens),
+            *period_links(tokens, self._clock),
+            *self.values.links(tokens),
+            *self._concepts.links(tokens),
+            *self.names.links(tokens, {}),
+            *self._opposites(tokens),
+        ]
+        links += _texts(tokens, links)
+        links += self._beyond_the_index(tokens, links)
+        return Linked(tokens, links)
+
+    def _stored(self, entity: Entity, field: Field) -> Sequence[str]:
+        if field.sql is None:
+            return self._warehouse.values(entity.name, field.name)
+        return field.values or self._distinct(Column(entity.name, field.name), None)
+
+    def _distinct(self, column: Column, where: Filter | None) -> list[str]:
+        query = Query(column.table, (column,), where, distinct=True)
+        try:
+            rows = self._warehouse.run(compile_query(query, self._model)).rows
+        except QueryError:
+            return []
+        return [value for (value,) in rows if value is not None]
+
+    def _opposites(self, tokens: list[Token]) -> Iterator[Condition]:
+        """A prefix turns a flag or an event around: undisputed, inactive, unshipped."""
+        for at, token in enumerate(tokens):
+            match = _NEGATING_PREFIX.fullmatch(token.word)
+            if match is None or not set(look_up(match[1]).parts) & set("av"):
+                continue
+            for link in self.names.links([replace(token, word=match[1])], {}):
+                if not (isinstance(link, Term) and link.field):
+                    continue
+                opposite: Filter
+                if link.role == "flag" and link.field.yes is not None:
+                    opposite = Not(Compare("=", link.expression, Value(link.field.yes)))
+                elif link.role == "event":
+                    opposite = Missing(link.expression)
+                else:
+                    continue
+                features = link.features | {"concept:opposite": 1.0}
+                yield Condition(link.table, opposite, link.expression, start=at, end=at + 1, features=features)
+
+    def _beyond_the_index(self, tokens: list[Token], links: list[Phrase]) -> Iterator[Stored]:
+        """Look for codes and quotations in the columns that have too many values to hold in memory."""
+        found = {
+            (link.start, link.end) for link in links if isinstance(link, Stored) and "value:whole" in link.features
+        }
+        for text in [link for link in links if isinstance(link, Text) and (link.start, link.end) not in found][:3]:
+            for column in self.values.incomplete:
+                if values := self._distinct(column, Matches(column, text.text, "whole")):
+                    features = {"value:whole": 1.0, "value:marked": 1.0, "value:words": text.end - text.start - 1.0}
+                    yield Stored(column.table, column, tuple(values), start=text.start, end=text.end, features=features)
+
+
+def _texts(tokens: list[Token], links: list[Phrase]) -> Iterator[Text]:
+    """Quotations, codes, proper names, and whatever follows "containing" or "starting with"."""
+    after_match = {link.end for link in links if isinstance(link, Operator) and link.kind == "match"}
+    at = 0
+    while at < len(tokens):
+        token, end = tokens[at], at + 1
+        while end < len(tokens) and _glued(tokens, end):
+            end += 1
+        while end > at + 1 and tokens[end - 1].is_sign:
+            end -= 1
+        typed = spelled(tokens[at:end])
+        coded = bool(re.search(r"\d", typed) and re.search(r"[^\W\d]", typed)) or "@" in typed
+        if token.quoted:
+            yield Text(token.text, start=at, end=at + 1, features={"text:quoted": 1})
+        elif coded and not token.is_sign:
+            yield Text(typed, start=at, end=end, features={"text:code": 1})
+        elif at in after_match and not token.is_sign:
+            yield Text(typed, start=at, end=end, features={"text:after_match": 1})
+        elif (
+            at
+            and token.text[0].isupper()
+            and token.word not in question_words("function")
+            and tokens[at - 1].word not in ".?!"
+        ):
+            while end < len(tokens) and tokens[end].text[0].isupper() and not tokens[end].quoted:
+                end += 1
+            yield Text(spelled(tokens[at:end]), start=at, end=end, features={"text:name": 1})
+        at = at + 1 if token.is_sign or token.quoted else end
+
+
+def _glued(tokens: list[Token], at: int) -> bool:
+    token = tokens[at]
+    touching = token.start == tokens[at - 1].end
+    return touching and (not token.is_sign or token.word in "-./@") and token.word != "'s"

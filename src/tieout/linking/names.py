@@ -1,0 +1,167 @@
+"""Spans that name a table, column, metric or rule, in whole or in part, in any order of words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from tieout.language.lexicon import look_up
+from tieout.language.vocabulary import name_words, section
+from tieout.linking.likeness import GROUNDS, Likeness
+from tieout.linking.meanings import Condition, Features, Grounded, Table, Term, TermRole
+from tieout.linking.tokens import Token, question_words
+from tieout.semantic.inference.entities import stem
+from tieout.semantic.model import Entity, Field, SemanticModel
+from tieout.semantic.naming import singular, split_name
+from tieout.semantic.query import Column, Meets, Metric
+
+MAX_NAME_TOKENS = 7
+_ROLES: dict[str, TermRole] = {
+    "key": "attribute",
+    "dimension": "attribute",
+    "measure": "measure",
+    "time": "time",
+    "flag": "flag",
+}
+_INSIDE_A_NAME = frozenset({"of", "the", "in", "for", "to", "'s", "-", "on", "a", "their", "its", "/", "is", "was"})
+_TIME_WORDS = frozenset({"date", "time", "timestamp", "day", "year", "datetime"})
+_NEVER_ALONE = frozenset({"total", "number", "count", "of", "per", "average", "maximum", "minimum", "percent", "flag"})
+
+
+@dataclass(frozen=True)
+class Name:
+    words: tuple[str, ...]
+    meaning: Grounded
+    implied: frozenset[str] = frozenset()
+    """Words that go without saying, being the name of the column's own table."""
+
+
+def term_for(entity: Entity, field: Field) -> Term:
+    return Term(entity.name, Column(entity.name, field.name), _ROLES[field.role], field)
+
+
+class Names:
+    def __init__(self, model: SemanticModel) -> None:
+        self.names = list(_names(model))
+        self._holding: dict[str, list[int]] = defaultdict(list)
+        for at, name in enumerate(self.names):
+            for word in set(name.words):
+                self._holding[word].append(at)
+        self.likeness = Likeness(self._holding)
+
+    def links(self, tokens: list[Token], proposed: dict[int, dict[str, str]]) -> Iterator[Grounded]:
+        """`proposed` adds schema words, with their grounds, that the token at a position may stand for."""
+        alike = [proposed.get(at, {}) | self.likeness.of(token.word) for at, token in enumerate(tokens)]
+        steps = [[(at + 1, alike[at]), *self._phrases(tokens, at)] for at in range(len(tokens))]
+        said = {word for each in alike for word, ground in each.items() if ground in ("same", "inflected")}
+        for start, token in enumerate(tokens):
+            if token.is_sign and token.word not in "%#":
+                continue
+            for at in sorted({at for _, words in steps[start] for word in words for at in self._holding[word]}):
+                for end, matched in _alignments(self.names[at], tokens, steps, start):
+                    if link := _link(self.names[at], tokens, start, end, matched, said):
+                        yield link
+
+    def _phrases(self, tokens: list[Token], start: int) -> Iterator[tuple[int, dict[str, str]]]:
+        """Several tokens that stand for one word: a phrase of the thesaurus, or a name typed with spaces."""
+        for end in range(start + 2, min(start + 4, len(tokens)) + 1):
+            words = [token.word for token in tokens[start:end] if token.word != "-"]
+            if " ".join(words) in section("thesaurus", "implies"):
+                yield end, self.likeness.of(" ".join(words))
+            elif (joined := singular("".join(words))) in self._holding and len(words) > 1:
+                yield end, {joined: "abbreviated"}
+
+
+def _alignments(
+    name: Name, tokens: list[Token], steps: list[list[tuple[int, dict[str, str]]]], start: int
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each span from `start` whose words all match different words of the name, with the ground of each match."""
+    matched: dict[str, str] = {}
+    at = start
+    while at < min(len(tokens), start + MAX_NAME_TOKENS):
+        options = [
+            (-end, GROUNDS.index(words[word]) if words[word] in GROUNDS else len(GROUNDS), word, words[word])
+            for end, words in steps[at]
+            for word in name.words
+            if word in words and word not in matched
+        ]
+        if options:
+            end, _, word, ground = min(options)
+            matched, at = matched | {word: ground}, -end
+            yield at, matched
+        elif tokens[at].word in _INSIDE_A_NAME and matched:
+            at += 1
+        else:
+            return
+
+
+def _link(
+    name: Name, tokens: list[Token], start: int, end: int, matched: dict[str, str], said: set[str]
+) -> Grounded | None:
+    grammar, optional = question_words("function"), question_words("optional")
+    content = [token.word for token in tokens[start:end] if token.word not in grammar and not token.is_sign]
+    left = [word for word in name.words if word not in matched]
+    unsaid = [word for word in left if word not in optional and word not in name.implied]
+    weak = sum(ground not in GROUNDS[:7] for ground in matched.values())
+    edges = (tokens[start].word in grammar and name.words[0] not in matched) or (
+        tokens[end - 1].word in grammar and unsaid
+    )
+    if (left and matched.keys() <= _NEVER_ALONE) or (left and not content) or edges or weak + len(unsaid) > 2:
+        return None
+    if isinstance(name.meaning, Condition) and (unsaid or weak):
+        return None
+
+    features: Features = defaultdict(float)
+    for ground in matched.values():
+        features[f"name:{ground}"] += ground != "same"
+    features["name:words"] = len(content) - 1
+    features["name:exact"] = not left and all(ground == "same" for ground in matched.values())
+    features["name:unsaid"] = sum(word not in said for word in unsaid)
+    features["name:said_elsewhere"] = sum(word in said for word in unsaid)
+    features["name:optional_unsaid"] = len(left) - len(unsaid) > 0
+    features["name:only_optional"] = bool(unsaid) and matched.keys() <= optional
+    features["name:head_unsaid"] = name.words[-1] in unsaid
+    features["name:reordered"] = list(matched) != [word for word in name.words if word in matched] and "of" not in (
+        token.word for token in tokens[start:end]
+    )
+    last = look_up(content[-1] if content else "")
+    verbal = (last.participle and not features["name:exact"]) or (last.parts.startswith("v") and "n" not in last.parts)
+    plural = bool(content) and singular(content[-1]) != content[-1]
+    meaning = name.meaning
+    link = replace(meaning, start=start, end=end, verbal=verbal, plural=plural)
+    if isinstance(link, Term):
+        if link.role == "time" and not matched.keys() & _TIME_WORDS:
+            link.role = "event"
+        if link.role == "attribute" and left and not unsaid:
+            link.whole = bool(set(left) & (name_words("identifier") | name_words("numbering") | {"name"}))
+        features["name:only_table"] = bool(left) and matched.keys() <= name.implied
+    if "typo" in matched.values():
+        link.note = f'Read "{" ".join(content)}" as "{" ".join(matched)}".'
+    link.features = meaning.features | {key: float(value) for key, value in features.items() if value}
+    return link
+
+
+def _names(model: SemanticModel) -> Iterator[Name]:
+    def named(meaning: Grounded, *spellings: str, implied: frozenset[str] = frozenset()) -> Iterator[Name]:
+        for words in dict.fromkeys(tuple(split_name(spelling)) for spelling in spellings):
+            if words:
+                yield Name(words, meaning, implied)
+            if len(words) > 1 and (joined := "".join(words)) in map(str.lower, spellings):
+                yield Name((joined,), meaning, implied)
+
+    for entity in model.entities.values():
+        own = frozenset(word for name in (entity.words, *entity.synonyms) for word in name.split())
+        yield from named(Table(entity.name), entity.words, entity.name)
+        yield from named(Table(entity.name, features={"name:table_synonym": 1}), *entity.synonyms)
+        for field in entity.fields.values():
+            yield from named(term_for(entity, field), field.words, field.name, *field.synonyms, implied=own)
+    for link in model.relationships:
+        role, target = stem(model.field(link.table, link.columns[0])), model.entities[link.to_table]
+        if role not in ("", "id", "code", target.words) and len(link.columns) == 1:
+            meaning = Table(target.name, link.name, features={"name:relationship": 1})
+            yield from named(meaning, role, implied=frozenset(target.words.split()))
+    for metric in model.metrics.values():
+        total = Term(metric.table, Metric(metric.name), "total", features={"name:defined": 1})
+        yield from named(total, metric.words, metric.name, *metric.synonyms)
+    for rule in model.rules.values():
+        condition = Condition(rule.table, Meets(rule.name), features={"name:defined": 1})
+        yield from named(condition, rule.words, rule.name, *rule.synonyms)

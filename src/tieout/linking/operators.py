@@ -1,0 +1,71 @@
+"""Spans that are general vocabulary: counting, comparing, ranking, grouping, negating."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from tieout.language.lexicon import look_up
+from tieout.language.vocabulary import section
+from tieout.linking.likeness import misspellings
+from tieout.linking.meanings import Currency, Operator
+from tieout.linking.numbers import currency_named
+from tieout.linking.tokens import Token, question_words
+
+MAX_OPERATOR_TOKENS = 6
+_DEGREE = {"most": ("most", "max"), "least": ("most", "min"), "more": ("compare", ">"), "less": ("compare", "<")}
+_IRREGULAR = {
+    "first": ("most", "early"),
+    "last": ("most", "late"),
+    "better": ("compare", "high"),
+    "worse": ("compare", "low"),
+}
+
+
+def operator_links(tokens: list[Token]) -> Iterator[Operator | Currency]:
+    words = ["" if token.quoted else token.word for token in tokens]
+    for start, word in enumerate(words):
+        for end in range(start + 1, min(start + MAX_OPERATOR_TOKENS, len(words)) + 1):
+            said = [each for each in words[start:end] if each not in ("-", ".")]
+            if not said or word in ("-", ".") or "" in said or words[end - 1] in ("-", "."):
+                continue
+            phrase = " ".join(said)
+            content = sum(each not in question_words("function") for each in said)
+            for kind, variant in _operators().get(phrase, ()):
+                features = {f"operator:{kind}:{phrase}": 1.0, "operator:words": float(max(content - 1, len(said) > 1))}
+                yield Operator(kind, variant, start=start, end=end, features=features, plural=phrase.endswith("s"))
+            if code := currency_named(phrase):
+                yield Currency(code, start=start, end=end, features={"operator:words": len(said) - 1.0})
+        yield from _graded(words, start)
+        if word.isalpha() and not look_up(word).parts and word not in question_words("function"):
+            for meant in misspellings(word, _single_words()) if word not in _operators() else ():
+                for kind, variant in _operators()[meant]:
+                    note = f'Read "{word}" as "{meant}".'
+                    yield Operator(kind, variant, start=start, end=start + 1, features={"name:typo": 1}, note=note)
+
+
+def _graded(words: list[str], at: int) -> Iterator[Operator]:
+    """Comparatives and superlatives. "max" and ">" follow the adjective's scale; "min" and "<" oppose it."""
+    scales, word = section("questions", "scales"), words[at]
+    if word in _DEGREE and at + 1 < len(words) and words[at + 1] in scales:
+        yield Operator(*_DEGREE[word], words[at + 1], start=at, end=at + 2, features={"operator:words": 1})
+    kind, scale = _IRREGULAR.get(word) or ("most" if word.endswith("est") else "compare", None)
+    if word.endswith(("er", "est")) and scale is None:
+        scale = next((base for base in look_up(word).bases if base in scales and base != word), None)
+    if scale:
+        features = {f"operator:{kind}:{word}": 1.0}
+        yield Operator(kind, "max" if kind == "most" else ">", scale, start=at, end=at + 1, features=features)
+
+
+@cache
+def _operators() -> dict[str, list[tuple[str, str]]]:
+    by_phrase = defaultdict(list)
+    for kind, variants in section("questions", "operators").items():
+        for variant, phrases in variants.items():
+            for phrase in phrases:
+                by_phrase[phrase].append((kind, variant))
+    return dict(by_phrase)
+
+
+@cache
+def _single_words() -> list[str]:
+    return [phrase for phrase in _operators() if phrase.isalpha()]

@@ -1,0 +1,133 @@
+"""Say why a question gets no answer, and what the data has that is nearest."""
+
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+
+from rapidfuzz import fuzz, process
+
+from tieout.linking.linker import Linked, Linker
+from tieout.linking.meanings import Grounded, Stored, Term, Text
+from tieout.linking.tokens import question_words, spelled
+from tieout.parser.compose import Composed
+from tieout.parser.outcome import NotUnderstood
+from tieout.parser.schema import Schema
+from tieout.semantic import query as q
+from tieout.semantic.reading import describe
+from tieout.warehouse.rows import Rows
+
+NEAREST = 4
+
+
+def not_understood(linked: Linked, composed: Composed, schema: Schema, linker: Linker) -> NotUnderstood:
+    cut, tokens = composed.segmentation, linked.tokens
+    best = composed.candidates[0] if composed.candidates else None
+    unread = best.unread if best and best.unread else cut.unread
+    texts = [at for slot in cut.slots if slot.tag == "text" and best is None for at in range(slot.start, slot.end)]
+    grounded = sum(slot.end - slot.start for slot in cut.slots if isinstance(slot.meanings[0], Grounded))
+    ordinary = question_words("function") | question_words("filler")
+    passed = sum(not tokens[at].is_sign and tokens[at].word not in ordinary for at in cut.skipped)
+    coverage = grounded / max(grounded + passed + len(texts), 1)
+    if not schema.entities:
+        return NotUnderstood("This workspace has no data files.", coverage)
+    if unknown := _runs(sorted({*unread, *texts})):
+        start, end = unknown[0]
+        said = " or ".join(f'"{spelled(tokens[a:b])}"' for a, b in unknown[:3])
+        return NotUnderstood(
+            f"I found nothing in the data for {said}. {_nearest(linked, composed, start, end, schema, linker)}",
+            coverage,
+        )
+    told = next(
+        (reason for score, reason in composed.dead_ends[:3] if reason and (best is None or score > best.score)), None
+    )
+    return NotUnderstood(
+        told or "I could not read that with enough confidence to give a figure. Try it in simpler or fewer words.",
+        coverage,
+    )
+
+
+def _runs(positions: list[int]) -> list[tuple[int, int]]:
+    runs: list[tuple[int, int]] = []
+    for at in positions:
+        runs[-1:] = [(runs[-1][0], at + 1)] if runs and runs[-1][1] == at else [*runs[-1:], (at, at + 1)]
+    return runs
+
+
+def _closest(word: str, among: Iterable[str]) -> str:
+    found = process.extract(word, list(dict.fromkeys(among)), scorer=fuzz.WRatio, processor=str.lower, limit=NEAREST)
+    return ", ".join(name for name, _, _ in found)
+
+
+def _nearest(linked: Linked, composed: Composed, start: int, end: int, schema: Schema, linker: Linker) -> str:
+    """The values of the column that the word seems to be a value of, or else the columns of the tables in play."""
+    word, slots = spelled(linked.tokens[start:end]), composed.segmentation.slots
+    beside = [
+        m
+        for slot in slots
+        for m in slot.meanings[:1]
+        if isinstance(m, Term | Stored) and (slot.start == end or 0 <= start - slot.end <= 1)
+    ]
+    columns = [m.column if isinstance(m, Stored) else m.expression for m in beside if m.tag in ("attribute", "stored")]
+    named = linked.tokens[start].text[0].isupper() or any(
+        isinstance(link, Text) and link.start == start for link in linked.links
+    )
+    if named and not columns:
+        columns = linker.values.columns_like(word)
+    for column in columns:
+        if isinstance(column, q.Column) and (values := linker.values.of(column)):
+            return f"The nearest values of {describe(column, schema.model)} are {_closest(word, values)}."
+    tables = [m.table for slot in slots for m in slot.meanings[:1] if isinstance(m, Grounded)] or list(schema.entities)[
+        :50
+    ]
+    fields = [
+        field.words for table in tables for field in schema.entities[table].fields.values() if field.role != "key"
+    ]
+    return f"The nearest columns are {_closest(word, fields)}." if fields else ""
+
+
+def is_nothing(rows: Rows) -> bool:
+    return not rows.rows or (len(rows.rows) == 1 and not any(rows.rows[0]))
+
+
+def outside_the_data(query: q.Query, rows: Rows, schema: Schema, run: Callable[[q.Query], Rows]) -> str | None:
+    """Names a period or value that the question filters on and the data does not hold, so that it is not reported as 0."""
+    for node in q.walk(query):
+        if isinstance(node, q.During) and (reason := _period_outside(node, schema)):
+            return reason
+        if (
+            isinstance(node, q.Compare)
+            and node.operator == "="
+            and isinstance(node.right, q.Value)
+            and isinstance(node.left, q.Column)
+        ):
+            field = schema.field_of(node.left)
+            value, column = node.right.value, q.Column(node.left.table, node.left.name)
+            if (
+                field is None
+                or field.profile is None
+                or field.role == "flag"
+                or isinstance(value, str)
+                or value in field.profile.common
+            ):
+                continue
+            if (is_nothing(rows) or node not in q.conjuncts(query.where)) and not run(
+                q.Query(column.table, (column,), q.Compare("=", column, node.right), limit=1)
+            ).rows:
+                held = field.profile
+                known = (
+                    f"its values are {', '.join(map(str, sorted(held.common)))}"
+                    if held.distinct <= 8
+                    else f"it runs from {held.low} to {held.high}"
+                )  # type: ignore[type-var]
+                return f"No row has {field.words} {value}; {known}."
+    return None
+
+
+def _period_outside(period: q.During, schema: Schema) -> str | None:
+    field = schema.field_of(period.of)
+    if field is None or field.profile is None or field.profile.low is None:
+        return None
+    low, high = str(field.profile.low)[:10], str(field.profile.high)[:10]
+    last = period.end - timedelta(days=1) if period.end else None
+    if period.start and last and (str(period.start) > high or str(last) < low):
+        return f"The data has no rows where {describe(period, schema.model)}; {field.words} runs from {low} to {high}."
+    return None

@@ -1,0 +1,313 @@
+"""A question's phrases, sorted by the part that each plays."""
+
+from dataclasses import dataclass, field, replace
+
+from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
+from tieout.parser.grammar.filters import holds
+from tieout.parser.phrases import Contrast, Having, Order, Rank, Thing
+from tieout.parser.scene import Scene
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+
+_ASKING = ("and", ",", "what", "their", "its", "show", "list", "give", "return", "find", "display", "along", "together")
+_PLACES = ("location", "city", "address", "place", "country", "venue", "hometown", "state", "region", "headquarters")
+
+
+@dataclass
+class Draft:
+    shown: list[Thing] = field(default_factory=list)
+    totals: list[Term] = field(default_factory=list)
+    groups: list[Thing] = field(default_factory=list)
+    context: list[Table] = field(default_factory=list)
+    """Tables that take part without being shown: the orders in "customers who placed orders"."""
+    conditions: list[Condition] = field(default_factory=list)
+    havings: list[Having] = field(default_factory=list)
+    ranks: list[Rank] = field(default_factory=list)
+    orders: list[Order] = field(default_factory=list)
+    subject: Thing | None = None
+    """What the question before was about."""
+    distinct: bool = False
+    everything: bool = False
+    broken_down: bool = False
+
+
+def assign_roles(scene: Scene) -> Draft:
+    draft = Draft()
+    grouping = False
+    for phrase in list(scene.phrases):
+        last = scene.last(phrase) if phrase.end > phrase.start else scene.phrases[scene.index(phrase) - 1]
+        if isinstance(phrase, Table | Term) and phrase.tag != "total":
+            if _is_group(scene, draft, phrase, last, grouping):
+                draft.groups.append(_as_group(phrase))
+            elif isinstance(phrase, Table):
+                _place_table(scene, draft, phrase)
+            else:
+                _place_term(scene, draft, phrase)
+            grouping = False
+        elif isinstance(phrase, Condition):
+            draft.conditions.append(phrase)
+            following = scene.next(phrase)
+            modifies = following is not None and following.tag in ("table", "attribute") and not scene.lead(following)
+            if isinstance(phrase, Contrast) and (grouping or scene.led_by(phrase, "by")) and not modifies:
+                draft.conditions[-1], grouping = replace(phrase, split=phrase.split or grouping), False
+            elif grouping and not modifies and phrase.about is not None:
+                draft.groups.append(Term(phrase.table, phrase.about, "attribute", scene.schema.field_of(phrase.about)))
+                grouping = False
+        elif isinstance(phrase, Operator):
+            grouping = _place_operator(scene, draft, phrase) or (grouping and phrase.kind == "distinct")
+        else:
+            _place_built(draft, phrase)
+    _question_words(scene, draft)
+    return draft
+
+
+def _place_built(draft: Draft, phrase: Phrase) -> None:
+    match phrase:
+        case Term():
+            draft.totals.append(phrase)
+        case Having():
+            draft.havings.append(phrase)
+        case Rank():
+            draft.ranks.append(phrase)
+        case Order():
+            draft.orders.append(phrase)
+        case _:
+            raise Unfit
+
+
+def _place_operator(scene: Scene, draft: Draft, word: Operator) -> bool:
+    """Whether it introduces a group."""
+    if word.kind == "distinct":
+        if scene.terms("total") and scene.led_by(word, "for", "of", "in", "by", "across", "from", "with"):
+            return True
+        draft.distinct = True
+    elif word.kind == "everything":
+        draft.everything = True
+    elif word.kind == "each":
+        draft.broken_down = True
+        if word.end == word.start or scene.next(word) is not None:
+            return (
+                word.variant == "each"
+                or word.end == word.start
+                or not any(scene.led_by(each, "by") for each in scene.after(word))
+            )
+        scene.trail.note("each_of_nothing")
+    elif word.kind == "versus" and (word.variant == "compare" or len(scene.terms("measure", "total")) > 1):
+        draft.broken_down = True
+    else:
+        raise Unfit
+    return False
+
+
+def _is_group(scene: Scene, draft: Draft, thing: Thing, last: Phrase | None, introduced: bool) -> bool:
+    if thing.verbal or thing.tag == "event" and not introduced and not scene.led_by(thing, "by"):
+        return False
+    figures = bool(scene.terms("total", "measure") or scene.every(Rank) or scene.previous)
+    if introduced:
+        return True
+    if draft.groups and last is not None and last.start == draft.groups[-1].start:
+        if scene.listed(thing) and thing.tag in ("attribute", "table", "time"):
+            options = (
+                ["group", "other"] if scene.led_by(thing, "and", "/") or not scene.after(thing) else ["other", "group"]
+            )
+            return scene.trail.which("more_groups", options, scene.cue(thing)) == "group"
+        if not scene.lead(thing) and thing.tag == "attribute" and not last.plural:
+            # In "per customer country", the last noun is the one grouped by.
+            if isinstance(modifier := draft.groups.pop(), Table):
+                draft.context.append(modifier)
+            else:
+                scene.trail.note("modifier_dropped")
+            return True
+    if scene.lead(thing)[-1:] not in (("by",), ("across",)):
+        return False
+    agent = (
+        len(scene.lead(thing)) > 1
+        and scene.lead(thing)[-2].endswith(("ed", "en", "de"))
+        or (last is not None and last.verbal)
+    )
+    unlikely = (
+        thing.plural
+        or (isinstance(thing, Table) and (agent or not figures))
+        or (thing.tag == "measure" and not scene.terms("total"))
+    )
+    options = ["other", "group"] if unlikely else ["group", "other"]
+    return (
+        scene.trail.which("by", options, thing.tag, f"agent:{agent}", f"figures:{figures}", f"plural:{thing.plural}")
+        == "group"
+    )
+
+
+def _as_group(thing: Thing) -> Thing:
+    if isinstance(thing, Table):
+        return thing
+    daily = thing.field is not None and thing.field.kind == "timestamp"
+    return replace(
+        thing, expression=q.TimeBucket("day", thing.expression) if daily else thing.expression, role="attribute"
+    )
+
+
+def _place_table(scene: Scene, draft: Draft, table: Table) -> None:
+    last, following = scene.last(table), scene.next(table)
+    modifier = (
+        following is not None
+        and not scene.lead(following)
+        and following.tag in ("table", "attribute", "measure")
+        and not table.plural
+        and not following.verbal
+    )
+    first = (
+        not draft.shown
+        and not draft.totals
+        and not draft.havings
+        and not any(r.start < table.start and r.subject is None for r in draft.ranks)
+    )
+    in_list = (
+        scene.led_by(table, "and", ",")
+        and last is not None
+        and last.tag in ("table", "attribute", "total", "measure", "time")
+    )
+    if table.verbal:
+        shown = False
+    elif first and scene.terms("total"):
+        asked = scene.led_by(table, "which", "what", "show", "list") or bool(scene.every(Rank) or scene.every(Having))
+        options = ["shown", "context"] if asked else ["context", "shown"]
+        shown = scene.trail.which("table_with_totals", options, scene.cue(table), scene.cue(following)) == "shown"
+    elif first and not modifier and not scene.led_by(table, "of", "for", "among", "from", "in", "with", "by"):
+        shown = True
+    elif first or in_list or scene.new_sentence(table) or scene.led_by(table, "which", "what"):
+        options = ["context", "shown"] if modifier else ["shown", "context"]
+        shown = (
+            scene.trail.which("table", options, scene.cue(table), f"first:{first}", f"modifier:{modifier}") == "shown"
+        )
+    else:
+        shown = False
+    (draft.shown if shown else draft.context).append(table)
+
+
+def _used_elsewhere(scene: Scene, term: Term) -> bool:
+    built = (
+        getattr(each, name, None) for each in scene.phrases if each is not term for name in ("filter", "expression")
+    )
+    ranked = (each.by.expression for each in scene.phrases if isinstance(each, Rank | Order) and each.by)
+    return any(node == term.expression for each in (*built, *ranked) for node in q.walk(each))
+
+
+def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
+    last, following = scene.last(term), scene.next(term)
+    used = _used_elsewhere(scene, term)
+    if term.role == "event":
+        _place_event(scene, draft, term, used)
+        return
+    earlier = [
+        each for each in scene.before(term) if each.tag not in ("distinct", "everything", "versus", "each", "rank")
+    ]
+    head = all(
+        any(each is group or each.start == group.start for group in draft.groups) or isinstance(each, Condition)
+        for each in earlier
+    )
+    asked = (
+        head
+        or scene.new_sentence(term)
+        or scene.led_by(term, *_ASKING)
+        or term.start == term.end
+        or any(r.subject is term for r in scene.every(Rank))
+    )
+    modifier = (
+        following is not None
+        and following.tag in ("table", "attribute", "measure", "total")
+        and not scene.lead(following)
+        and not following.verbal
+        and not term.plural
+    )
+    possessed = scene.led_by(term, "with", "have", "has", "had", "having", "get", "got") and not asked
+    nullable = bool(
+        term.field
+        and term.field.profile
+        and (term.field.profile.missing or (term.role == "measure" and not (term.field.profile.low or 0) > 0))
+    )  # type: ignore[operator]
+    options = ["shown", "echo", "condition" if nullable and (possessed or modifier or term.verbal) else ""]
+    if nullable and not used and (possessed or (modifier and following is not None and following.tag == "table")):
+        options = ["condition", "shown", "echo"]
+    elif (used and not asked) or (term.verbal and (scene.terms("total") or draft.shown or draft.ranks)):
+        options = ["echo", "shown", options[2]]
+    cues = (
+        term.tag,
+        f"asked:{asked}",
+        f"used:{used}",
+        f"verbal:{term.verbal}",
+        f"modifier:{modifier}",
+        scene.cue(term),
+        f"after:{last.tag if last else ''}",
+        f"totals:{bool(scene.terms('total'))}",
+    )
+    role = scene.trail.which("term", options, *cues)
+    if role == "shown":
+        draft.shown.append(term)
+    elif role == "condition":
+        draft.conditions.append(holds(term))
+    else:
+        scene.trail.note("echo_unused", float(not used and not term.verbal))
+        draft.context.append(Table(term.table, start=term.start, end=term.end, verbal=True))
+
+
+def _place_event(scene: Scene, draft: Draft, event: Term, used: bool) -> None:
+    if "when" in scene.words and not used:
+        draft.shown.append(replace(event, role="time"))
+        return
+    noun = not event.verbal and not draft.shown and not draft.totals
+    options = ["happened", "" if event.verbal else "shown"]
+    if not event.plural and (scene.listed(event) or noun):
+        options.reverse()
+    if scene.trail.which("event", options, scene.cue(event), f"plural:{event.plural}", f"used:{used}") == "shown":
+        draft.shown.append(replace(event, role="time"))
+        return
+    tested = any(node == event.expression for each in scene.every(Condition) for node in q.walk(each.filter))
+    if not tested and event.field and event.field.profile and event.field.profile.missing:
+        draft.conditions.append(holds(event))
+    table = Table(event.table, start=event.start, end=event.end, plural=True, verbal=not noun, features={"event": 1})
+    (draft.shown if noun and not scene.terms("total", "measure") else draft.context).append(table)
+
+
+def _question_words(scene: Scene, draft: Draft) -> None:
+    """Who, when and where ask for something that they do not name."""
+    opening = scene.leads.get(scene.phrases[0].start if scene.phrases else len(scene.tokens), ())
+    here = scene.phrases[0] if scene.phrases else Phrase()
+    if "when" in opening and not any(each.tag == "time" for each in draft.shown) and not draft.totals:
+        times = [
+            term
+            for table in scene.tables_around(here)[:2]
+            for term in (scene.schema.time(table), *scene.schema.times(table))
+            if term
+        ]
+        ranked = [rank.by for rank in draft.ranks if rank.by and rank.by.role in ("time", "event")]
+        draft.shown.insert(
+            0, replace(scene.one_of("when", [(term, "time") for term in (*ranked, *times)]), role="time")
+        )
+    elif "where" in opening and not any(each.tag == "attribute" for each in draft.shown) and not draft.totals:
+        fields = [
+            (table, f) for table in scene.tables_around(here)[:2] for f in scene.schema.entities[table].fields.values()
+        ]
+        places = [
+            (scene.schema.term(table, f.name), word)
+            for word in _PLACES
+            for table, f in fields
+            if word in f.words.split()
+        ]
+        draft.shown.insert(0, scene.one_of("where", places))
+    elif "who" in opening and not any(each.tag in ("table", "attribute") for each in draft.shown) and not draft.groups:
+        verbs = [replace(each, verbal=False) for each in draft.context if each.verbal and each.start == here.start]
+        tables = [t for table in scene.tables_around(here)[:2] for t in scene.schema.nearby(table)]
+        people = [
+            (Table(t), f"person:{scene.schema.is_person(t)}")
+            for t in sorted(tables, key=lambda t: not scene.schema.is_person(t))
+        ]
+        agents = [
+            (term, "agent") for t in tables[:1] for term in scene.schema.agents(t) if not scene.schema.is_person(t)
+        ]
+        draft.shown.insert(
+            0,
+            scene.one_of(
+                "who",
+                [*((v, "verb") for v in verbs if scene.schema.is_person(v.table)), *people[:1], *agents, *people[1:]],
+            ),
+        )

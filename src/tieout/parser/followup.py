@@ -1,0 +1,285 @@
+"""Compose a follow-up onto the query before it."""
+
+from dataclasses import replace
+
+from tieout.linking.meanings import Condition, Table, Term
+from tieout.linking.tokens import question_words
+from tieout.parser.draft import Draft
+from tieout.parser.grammar.logic import about_of
+from tieout.parser.phrases import Having, Order, Rank, Thing
+from tieout.parser.scene import Scene
+from tieout.parser.schema import Schema, counted, totalled
+from tieout.parser.search import Unfit
+from tieout.parser.segments import Slot
+from tieout.semantic import query as q
+
+EARLIER = -1
+"""The position of phrases recalled from the question before."""
+
+
+def leans_on_previous(scene: Scene, slots: list[Slot]) -> bool:
+    """Whether to read the question as a follow-up. One that stands by itself inherits nothing."""
+    skipped = [word for lead in scene.leads.values() for word in lead]
+    words = [token.word for token in scene.tokens if not token.is_sign]
+    first_noun = next((slot.start for slot in slots if slot.tag == "table"), len(scene.tokens))
+    early = [word for position, lead in scene.leads.items() if position <= first_noun for word in lead]
+    pointing = [word for word in early if word in question_words("pointing") - {"there", "that"}]
+    pointing += [word for word in skipped if word in ("those", "these", "instead", "same")]
+    pointing += [
+        word
+        for at, word in enumerate(words)
+        if word in ("that", "there") and word in early and at == len(words) - 1 and "many" not in words
+    ]
+    continuing = bool(words) and (
+        words[0] in question_words("continuing") or " ".join(words[:2]) in question_words("continuing")
+    )
+    tags = {slot.tag for slot in slots}
+    narrowing = (
+        "only" in skipped
+        or "just" in skipped
+        or (bool(slots) and slots[0].tag in ("not", "each", "sort"))
+        or words[:1] == ["by"]
+    )
+    names_table, names_amount = "table" in tags, bool(tags & {"measure", "total", "event"})
+    fragment = not names_table and not names_amount
+    likely = bool(pointing) or continuing or fragment or (narrowing and not names_amount and "count" not in tags)
+    cues = [
+        f"pointing:{bool(pointing)}",
+        f"continuing:{continuing}",
+        f"fragment:{fragment}",
+        f"narrowing:{narrowing}",
+        f"table:{names_table}",
+    ]
+    if (
+        not likely
+        and not narrowing
+        and (names_table or len(words) > 3 or "aggregate" in tags)
+        and "that" not in skipped
+    ):
+        return False
+    return scene.trail.which("turn", ["follows", "fresh"] if likely else ["fresh", "follows"], *cues) == "follows"
+
+
+def recall(query: q.Query, schema: Schema) -> Draft:
+    def term(expression: q.Expression) -> Term:
+        column = next((node for node in q.walk(expression) if isinstance(node, q.Column | q.Aggregate)), None)
+        field = schema.field_of(expression)
+        role = (
+            "total"
+            if _is_figure(expression)
+            else "measure"
+            if field and field.role == "measure"
+            else "time"
+            if field and field.role == "time"
+            else "attribute"
+        )
+        return Term(column.table if column else query.table, expression, role, field, start=EARLIER, end=EARLIER)  # type: ignore[arg-type]
+
+    def things(expressions: tuple[q.Expression, ...]) -> list[Thing]:
+        keyed = [
+            Table(c.table, c.via, start=EARLIER, end=EARLIER)
+            for c in expressions
+            if isinstance(c, q.Column) and schema.key(Table(c.table, c.via)) == c
+        ]
+        return [
+            *keyed,
+            *(each for each in map(term, expressions) if not any(each.table == table.table for table in keyed)),
+        ]
+
+    draft = Draft(distinct=query.distinct)
+    draft.totals = [term(each) for each in query.select if _is_figure(each)]
+    draft.conditions = [_condition(test, query.table) for test in q.conjuncts(query.where)]
+    draft.havings = [
+        Having(query.table, about_of(test) or query.select[-1], test, start=EARLIER, end=EARLIER)
+        for test in q.conjuncts(query.having)
+    ]
+    if draft.totals or query.group_by:
+        selected = query.limit is not None or query.having is not None
+        draft.groups = things(query.per if selected else query.group_by)
+        draft.shown = things(tuple(key for key in query.group_by if key not in query.per)) if selected else []
+        counted_column = next((e.of for e in query.select if isinstance(e, q.Aggregate) and e.distinct and e.of), None)
+        draft.subject = next(
+            iter([*draft.shown, *draft.groups]),
+            term(counted_column) if counted_column else Table(query.table, start=EARLIER, end=EARLIER),
+        )
+    else:
+        draft.groups = things(query.per)
+        draft.shown = [term(each) for each in query.select if each not in query.per]
+        draft.subject = (
+            draft.shown[0]
+            if query.distinct and len(draft.shown) == 1
+            else Table(query.table, start=EARLIER, end=EARLIER)
+        )
+    if query.order and query.limit is not None:
+        count = None if query.ties else query.limit
+        draft.ranks = [
+            Rank(term(query.order[0].by), query.order[0].descending, count, draft.subject, start=EARLIER, end=EARLIER)
+        ]
+    elif not draft.totals:
+        draft.orders = [Order(term(sort.by), sort.descending, start=EARLIER, end=EARLIER) for sort in query.order]
+    return draft
+
+
+def _is_figure(expression: q.Expression) -> bool:
+    return any(isinstance(node, q.Measure) for node in q.walk(expression, stop=q.Query))
+
+
+def _condition(test: q.Filter, table: str) -> Condition:
+    column = next((node for node in q.walk(test, stop=(q.Query, q.Exists)) if isinstance(node, q.Column)), None)
+    return Condition(column.table if column else table, test, about_of(test), start=EARLIER, end=EARLIER)
+
+
+def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
+    swapping = "instead" in scene.words or bool({"about", "same"} & scene.words)
+    merged = replace(new, subject=old.subject, conditions=_conditions(scene, new, old, swapping))
+    if isinstance(old.subject, Table):
+        # "Which of those customers ..." names the rows in hand; it does not ask for other columns.
+        again = [each for each in new.shown if isinstance(each, Table) and each.table == old.subject.table]
+        if again and len(new.shown) == 1 and not old.totals and (new.conditions or new.ranks or new.havings):
+            if scene.trail.which("same_table", ["same_columns", "records"]) == "same_columns":
+                merged.shown = []
+    if "instead" in scene.words and "of" in scene.words:
+        rejected = {node for node in q.walk([each.expression for each in old.totals])}
+        merged.shown = [each for each in merged.shown if getattr(each, "expression", None) not in rejected]
+    if merged.shown or merged.totals:
+        _new_outputs(scene, merged, old)
+    else:
+        _same_outputs(scene, merged, old, swapping)
+    return merged
+
+
+def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Condition]:
+    def replaced(earlier: Condition) -> bool:
+        rivals = [each for each in new.conditions if each.about is not None and each.about == earlier.about]
+        excluding = any(isinstance(each.filter, q.Not) and each.filter.of != earlier.filter for each in rivals)
+        grouped = any(getattr(each, "expression", None) == earlier.about for each in new.groups) and isinstance(
+            earlier.filter, q.Compare
+        )
+        return (bool(rivals) and not excluding) or grouped
+
+    kept = [each for each in old.conditions if not replaced(each)]
+    if kept and len(kept) == len(old.conditions):
+        cues = (
+            f"swapping:{swapping}",
+            f"new:{bool(new.conditions)}",
+            f"outputs:{bool(new.shown or new.totals)}",
+            f"all:{'all' in scene.words}",
+        )
+        if (new.conditions or "all" in scene.words or new.totals or new.groups) and scene.trail.which(
+            "old_conditions", ["kept", "dropped"], *cues
+        ) == "dropped":
+            kept = kept[:-1]
+    return [*kept, *new.conditions]
+
+
+def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> None:
+    """The follow-up only filters, splits, ranks or sorts."""
+    scene.trail.note("follow:same_outputs")
+    if not (
+        merged.conditions
+        or merged.groups
+        or merged.ranks
+        or merged.havings
+        or merged.orders
+        or merged.distinct
+        or merged.everything
+        or merged.context
+    ):
+        if not old.totals:
+            raise Unfit
+        merged.shown = [old.subject] if old.subject else []
+        return
+    listing = bool({"which", "list", "who"} & scene.words) and not old.groups and not old.shown
+    merged.shown, merged.totals, merged.distinct = (
+        list(old.shown),
+        [] if listing else list(old.totals),
+        merged.distinct or old.distinct,
+    )
+    if merged.groups and not merged.totals:
+        measures = [each for each in old.shown if isinstance(each, Term) and each.role == "measure"]
+        merged.totals, merged.shown = (
+            [
+                totalled(measures[0])
+                if len(old.shown) <= 2 and measures
+                else counted(scene.previous.table if scene.previous else "")
+            ],
+            [],
+        )
+    if merged.groups and old.groups:
+        options = (
+            ["replaced", "added"] if swapping or "and" in scene.words or "now" in scene.words else ["added", "replaced"]
+        )
+        if scene.trail.which("old_groups", options, f"swapping:{swapping}") == "added":
+            merged.groups = [*old.groups, *merged.groups]
+    elif merged.groups and old.ranks and swapping:
+        merged.shown, merged.groups = list(merged.groups), []
+        old.ranks = [replace(old.ranks[0], subject=merged.shown[0])]
+    elif merged.ranks or merged.havings:
+        merged.shown += old.groups if not old.shown and not merged.groups else []
+        merged.groups = merged.groups or (old.groups if old.shown else [])
+    else:
+        merged.groups = merged.groups or old.groups
+    if (
+        merged.ranks
+        and old.ranks
+        and merged.ranks[0].count is None
+        and (old.ranks[0].count or 1) > 1
+        and not {"which", "one"} & scene.words
+    ):
+        merged.ranks = [replace(merged.ranks[0], count=old.ranks[0].count)]
+    if merged.ranks and merged.ranks[0].by is None and old.ranks:
+        merged.ranks = [replace(old.ranks[0], count=merged.ranks[0].count)]
+    if merged.ranks and merged.ranks[0].by is not None and merged.ranks[0].by.role == "total" and merged.shown:
+        merged.totals = []
+    merged.ranks, merged.orders = merged.ranks or old.ranks, merged.orders or old.orders
+    merged.havings = merged.havings or old.havings
+
+
+def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
+    """The follow-up asks for other figures of the same groups, or for something else about the same rows."""
+    measures = [each for each in merged.shown if isinstance(each, Term) and each.role == "measure"]
+    only_figures = len(measures) == len(merged.shown) and not merged.ranks and not merged.havings
+    adding = bool({"also", "too", "include", "add", "along", "well"} & {token.word for token in scene.tokens})
+    if old.totals and only_figures:
+        grouped = bool(old.groups or old.shown)
+        asks_count = not measures and "many" in {token.word for token in scene.tokens}
+        options = ["about_rows", "same_groups"] if asks_count and old.shown else ["same_groups", "about_rows"]
+        if (
+            not grouped
+            or scene.trail.which("new_figure", options, f"count:{asks_count}", f"selected:{bool(old.shown)}")
+            == "same_groups"
+        ):
+            function = getattr(old.totals[0].expression, "function", "count")
+            figures = [
+                *merged.totals,
+                *(
+                    totalled(each)
+                    if function in ("count", "sum")
+                    else replace(each, expression=q.Aggregate(function, each.table, each.expression), role="total")
+                    for each in measures
+                ),
+            ]  # type: ignore[arg-type]
+            merged.totals = [*old.totals, *figures] if adding else figures
+            merged.shown, merged.groups, merged.havings = old.shown, merged.groups or old.groups, old.havings
+            by_new = (
+                not adding
+                and bool(old.ranks)
+                and scene.trail.which("ranked_again", ["new", "old"], f"by:{'by' in scene.words}") == "new"
+            )
+            merged.ranks = [replace(rank, by=figures[0]) if by_new else rank for rank in old.ranks]
+            return
+    scene.trail.note("follow:about_rows")
+    if adding or (not old.totals and not merged.totals and scene.tokens[0].word == "and"):
+        merged.shown, merged.totals, merged.groups = (
+            [*old.shown, *merged.shown],
+            [*old.totals, *merged.totals],
+            merged.groups or old.groups,
+        )
+    if old.ranks or old.havings:
+        renewed = bool(merged.ranks or merged.havings)
+        if not renewed or scene.trail.which("old_selection", ["dropped", "kept"]) == "kept":
+            merged.ranks, merged.havings = [*merged.ranks, *old.ranks], merged.havings or old.havings
+    if not merged.totals and not merged.ranks:
+        merged.orders = merged.orders or old.orders
+    if isinstance(old.subject, Table):
+        merged.context = [*merged.context, old.subject]

@@ -1,0 +1,124 @@
+"""Small constructors for the conditions and totals that rules build."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from tieout.linking.meanings import Condition, Number, Stored, Table, Term
+from tieout.parser.phrases import Bound, Thing
+from tieout.parser.scene import Scene
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+
+OPPOSITE: dict[str, q.Operator] = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+MIRRORED: dict[str, q.Operator] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_PER_SECOND = {"milliseconds": 0.001, "seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+
+
+def equals(expression: q.Expression, values: tuple[q.Constant, ...]) -> q.Filter:
+    return q.Compare("=", expression, q.Value(values[0])) if len(values) == 1 else q.OneOf(expression, values)
+
+
+def stored_condition(stored: Stored) -> Condition:
+    return Condition(
+        stored.table,
+        equals(stored.column, stored.values),
+        stored.column,
+        start=stored.start,
+        end=stored.end,
+        plural=stored.plural,
+    )
+
+
+def holds(term: Term) -> Condition:
+    """A field used as an adjective: a flag is set, an amount is above zero, anything else is present."""
+    test: q.Filter
+    if term.field and term.field.yes is not None:
+        test = q.Compare("=", term.expression, q.Value(term.field.yes))
+    elif term.role == "measure":
+        test = q.Compare(">", term.expression, q.Value(0))
+    else:
+        test = q.Not(q.Missing(term.expression))
+    return Condition(
+        term.table, test, term.expression, start=term.start, end=term.end, verbal=term.verbal, plural=term.plural
+    )
+
+
+def negated(test: q.Filter) -> q.Filter:
+    if isinstance(test, q.Compare) and test.operator != "=":
+        return replace(test, operator=OPPOSITE[test.operator])
+    return test.of if isinstance(test, q.Not) else q.Not(test)
+
+
+def both(*tests: q.Filter | None) -> q.Filter:
+    joined = q.all_of(*tests)
+    assert joined is not None
+    return joined
+
+
+def compared(scene: Scene, term: Term, bound: Bound, rising: bool = True) -> q.Filter:
+    low = q.Value(_in_units_of(scene, term, bound.number))
+    if bound.upper is None:
+        return q.Compare(bound.operator if rising else MIRRORED[bound.operator], term.expression, low)
+    ends = sorted(
+        [
+            _in_units_of(scene, term, replace(bound.number, unit=bound.upper.unit)),
+            _in_units_of(scene, term, bound.upper),
+        ]
+    )
+    between = q.All(
+        (q.Compare(">=", term.expression, q.Value(ends[0])), q.Compare("<=", term.expression, q.Value(ends[1])))
+    )
+    return q.Not(between) if bound.operator == "!=" else between
+
+
+def unit_of(term: Term) -> str | None:
+    if isinstance(term.expression, q.DateDiff):
+        return f"{term.expression.unit}s"
+    return term.expression.unit if isinstance(term.expression, q.Named) else term.field.unit if term.field else None
+
+
+def time_factor(source: str | None, target: str | None) -> float | None:
+    """What a figure in one unit of time is multiplied by to be in another."""
+    if source == target:
+        return 1
+    if {source, target} == {"months", "years"}:
+        return 12 if source == "years" else 1 / 12
+    return _PER_SECOND[source] / _PER_SECOND[target] if source in _PER_SECOND and target in _PER_SECOND else None
+
+
+def _in_units_of(scene: Scene, term: Term, number: Number) -> int | float:
+    unit = unit_of(term)
+    if unit == "%" and (number.unit == "%" or number.value > 1):
+        return float(Decimal(str(number.value)) / 100)
+    if number.unit == "money" and unit in (*_PER_SECOND, "months", "years"):
+        raise Unfit
+    profile = term.field.profile if term.field and term.role != "total" else None
+    if profile and isinstance(profile.low, int | float) and isinstance(profile.high, int | float):
+        if number.unit == "%" and profile.high <= 1:
+            return float(Decimal(str(number.value)) / 100)
+        scene.trail.note("number:in_range" if profile.low <= number.value <= profile.high else "number:out_of_range")
+    return number.value
+
+
+def having_some(scene: Scene, subject: Thing, table: str, test: q.Filter | None, via: str | None = None) -> q.Filter:
+    """The subject has a row in `table` that passes the test."""
+    if isinstance(subject, Table) and subject.table != table:
+        return q.Exists(subject.table, table, test, via)
+    if isinstance(subject, Table) and via:
+        return q.Exists(table, table, test, via)
+    identity = scene.schema.identity(subject)
+    return q.Among(identity, q.Query(table, (identity,), test, distinct=scene.schema.determines(table, subject.table)))
+
+
+def filtered(total: q.Expression, test: q.Filter | None) -> q.Expression:
+    """The total over only the rows that pass a test."""
+    match total:
+        case q.Aggregate() | q.Metric():
+            return replace(total, where=q.all_of(total.where, test))
+        case q.Arithmetic():
+            return replace(total, left=filtered(total.left, test), right=filtered(total.right, test))
+        case q.Named() | q.Rollup():
+            return replace(total, of=filtered(total.of, test))
+        case q.Value():
+            return total
+    raise Unfit

@@ -1,0 +1,314 @@
+"""Rules for not, or, both and against."""
+
+from dataclasses import replace
+
+from tieout.language.vocabulary import name_words
+from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
+from tieout.parser.grammar.filters import both, equals, having_some, holds, negated
+from tieout.parser.grammar.patterns import rule
+from tieout.parser.phrases import Contrast, Having, Thing
+from tieout.parser.scene import Scene
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+
+
+@rule("missing field")
+def missing_before(scene: Scene, word: Operator, term: Term) -> Condition | None:
+    return _absent(scene, term) if scene.led_only_by(term, "for", "in") else None
+
+
+@rule("field not? missing")
+def missing_after(scene: Scene, term: Term, no: Operator | None, word: Operator) -> Condition:
+    absent = _absent(scene, term)
+    return replace(absent, filter=negated(absent.filter)) if no else absent
+
+
+def _absent(scene: Scene, term: Term) -> Condition:
+    common = term.field.profile.common if term.field and term.field.profile else ()
+    markers = tuple(value for value in common if str(value).casefold() in name_words("unknown"))
+    test: q.Filter = q.Missing(term.expression)
+    return Condition(
+        term.table, q.Either((test, equals(term.expression, markers))) if markers else test, term.expression
+    )
+
+
+def _values(test: q.Filter) -> tuple[q.Constant, ...] | None:
+    if isinstance(test, q.Compare) and test.operator == "=" and isinstance(test.right, q.Value):
+        return (test.right.value,)
+    return test.values if isinstance(test, q.OneOf) else None
+
+
+def either(parts: tuple[Condition, ...], split: bool = False) -> Contrast:
+    values = [_values(part.filter) for part in parts]
+    about = parts[0].about if all(part.about == parts[0].about for part in parts) else None
+    test: q.Filter = q.Either(tuple(part.filter for part in parts))
+    if about is not None and all(values):
+        test = equals(about, tuple(dict.fromkeys(value for each in values for value in each or ())))
+    return Contrast(parts[0].table, test, about, parts, split)
+
+
+def _parts(condition: Condition) -> tuple[Condition, ...]:
+    return condition.parts if isinstance(condition, Contrast) else (condition,)
+
+
+def _pairs(scene: Scene) -> list[tuple[Condition, Condition]]:
+    """Conditions on one value, with no other condition on it between them."""
+    conditions = [each for each in scene.every(Condition) if each.about is not None]
+    return [
+        (a, b) for at, a in enumerate(conditions) for b in [c for c in conditions[at + 1 :] if c.about == a.about][:1]
+    ]
+
+
+def alternatives(scene: Scene) -> None:
+    """Two conditions on one value: "France or Germany", "both red and blue", "2023 vs 2024", "over 5 and under 9"."""
+    settled: list[Condition] = []
+    while pair := next(((a, b) for a, b in _pairs(scene) if not any(a is each for each in settled)), None):
+        first, second = pair
+        between = scene.phrases[scene.index(first) + 1 : scene.index(second)]
+        words = {word for each in (*between, second) for word in scene.lead(each)}
+        tags = {each.tag for each in between}
+        if first.filter == second.filter and "not" not in tags:
+            scene.remove(second)
+            scene.trail.note("said_twice")
+        elif tags & {"not", "count", "total", "aggregate", "most"} and not _opposed(scene, first, second, between):
+            settled.append(first)
+        elif scene.holds(first):
+            joined = _joined(scene, first, second, words, tags)
+            if joined is None:
+                settled.append(first)
+            else:
+                scene.remove(*(each for each in between if each.tag == "versus"), second)
+                scene.put(joined, first).end = second.end if tags <= {"versus"} else first.end
+
+
+def _opposed(scene: Scene, first: Condition, second: Condition, between: list[Phrase]) -> bool:
+    """ "fraud vs non fraud"."""
+    if first.filter != second.filter or not between or between[-1].tag != "not" or len(between) > 3:
+        return False
+    other = replace(second, filter=negated(second.filter), start=between[-1].start)
+    scene.put(
+        either((first, other), split=True), first, second, *(each for each in between if each.tag in ("not", "versus"))
+    )
+    return True
+
+
+def _joined(scene: Scene, first: Condition, second: Condition, words: set[str], tags: set[str]) -> Condition | None:
+    parts = (*_parts(first), second)
+    contrasted = "versus" in tags or bool(scene.operators("versus", "growth", "ratio")) or "than" in words
+    if contrasted or second.filter == negated(first.filter):
+        return either(parts, split=True)
+    if "or" in words or "nor" in words:
+        return either(parts)
+    exclusive = all(
+        _values(part.filter) or (isinstance(part.filter, q.During) and part.filter.start and part.filter.end)
+        for part in parts
+    )
+    said_both = "both" in scene.words
+    if not words & {"and", ",", "/", "but", "also"} and not said_both:
+        if exclusive and not isinstance(first.filter, q.During):
+            shared = tuple(value for value in _values(first.filter) or () if value in (_values(second.filter) or ()))
+            if not shared or first.about is None:
+                raise Unfit
+            return replace(first, filter=equals(first.about, shared))
+        return None
+    figures = bool(scene.operators("count", "aggregate", "much", "share") or scene.terms("total", "measure"))
+    options = ["split" if figures else "", "either", "both"] if exclusive else ["range", "both", "either"]
+    options = ["both", *options] if said_both else options
+    how = scene.trail.which(
+        "and",
+        options,
+        f"both:{said_both}",
+        f"exclusive:{exclusive}",
+        f"apart:{bool(tags)}",
+        f"disjoint:{_disjoint(first, second)}",
+    )
+    if how == "range" and _disjoint(first, second):
+        raise Unfit
+    if how != "both":
+        return None if how == "range" else either(parts, split=how == "split")
+    subject = _subject_beyond(scene, first, "both")
+    return Condition(subject.table, both(*(having_some(scene, subject, part.table, part.filter) for part in parts)))
+
+
+def _disjoint(first: Condition, second: Condition) -> bool:
+    limits = {}
+    for test in (first.filter, second.filter):
+        if (
+            isinstance(test, q.Compare)
+            and isinstance(test.right, q.Value)
+            and isinstance(test.right.value, int | float)
+        ):
+            limits[test.operator[0]] = float(test.right.value)
+        elif isinstance(test, q.During):
+            limits |= {side: float(day.toordinal()) for side, day in ((">", test.start), ("<", test.end)) if day}
+    return len(limits) == 2 and limits.get(">", float("-inf")) >= limits.get("<", float("inf"))
+
+
+def _subject_beyond(scene: Scene, condition: Condition, name: str) -> Thing:
+    """The thing that has several of the rows which a condition tests."""
+    things = (
+        scene.things_before(condition)
+        or [each for each in scene.after(condition) if isinstance(each, Table | Term)][:1]
+    )
+    options: list[tuple[Thing, str]] = []
+    for thing in things:
+        if not scene.schema.determines(thing.table, condition.table):
+            options.append((thing if isinstance(thing, Table) else Table(thing.table), "table"))
+        if isinstance(thing, Term) and thing.expression != condition.about:
+            options.append((thing, "attribute"))
+    if scene.previous is not None and not options:
+        options = [(Table(scene.previous.table), "previous")]
+    return scene.one_of(f"subject_of_{name}", sorted(options, key=lambda option: option[1] != "table"))
+
+
+def disjunctions(scene: Scene) -> None:
+    """ "or" between conditions on different values."""
+    for second in [each for each in scene.phrases if scene.led_by(each, "or") and not scene.new_sentence(each)]:
+        if not scene.holds(second):
+            continue
+        rest = [second, *scene.clause_after(second)]
+        right = next((each for each in rest if isinstance(each, Condition | Having)), None)
+        left = next((each for each in scene.before(second) if isinstance(each, Condition | Having)), None)
+        if left is None or right is None:
+            scene.trail.note("or_unread", float(right is not None or left is not None))
+        elif isinstance(left, Having) and isinstance(right, Having):
+            scene.put(replace(left, filter=q.Either((left.filter, right.filter))), left, right)
+        elif isinstance(left, Condition) and isinstance(right, Condition):
+            scene.put(replace(either((*_parts(left), right)), about=None), left, right)
+        else:
+            raise Unfit
+
+
+def negations(scene: Scene) -> None:
+    for word in reversed(scene.operators("not")):
+        scope: list[Phrase] = []
+        for phrase in scene.clause_after(word):
+            stops = scope and (
+                scene.led_by(phrase, "but", "and", "by", ",")
+                and not scene.led_by(phrase, "by")
+                or phrase.tag == "attribute"
+                and scene.led_by(phrase, "by")
+            )
+            if stops or not isinstance(phrase, Table | Term | Condition | Having) or phrase.tag == "total":
+                break
+            scope.append(phrase)
+        if not scope:
+            _negate_earlier(scene, word)
+        else:
+            _negate(scene, word, scope)
+
+
+def _negate_earlier(scene: Scene, word: Operator) -> None:
+    """ "Which ones are not?" turns the question before around."""
+    tests = q.conjuncts(scene.previous.where) if scene.previous else ()
+    if scene.previous is None or not tests:
+        raise Unfit
+    scene.put(Condition(scene.previous.table, negated(tests[-1]), about_of(tests[-1])), word)
+
+
+def about_of(test: q.Filter) -> q.Expression | None:
+    match test:
+        case q.Compare():
+            return test.left
+        case q.OneOf() | q.Matches() | q.Missing() | q.During():
+            return test.of
+        case q.OpenAt():
+            return test.closed
+        case q.Not():
+            return about_of(test.of)
+        case q.Either() | q.All():
+            subjects = {about_of(part) for part in test.of}
+            return subjects.pop() if len(subjects) == 1 else None
+    return None
+
+
+def _negate(scene: Scene, word: Operator, scope: list[Phrase]) -> None:
+    first = scope[0]
+    if isinstance(first, Having):
+        scene.put(replace(first, filter=negated(first.filter), true_of_none=False), word, first)
+        return
+    conditions = [each for each in scope if isinstance(each, Condition)]
+    if (
+        word.variant == "except"
+        or scene.said(word).lower() == "non"
+        or not (scene.things_before(word) or scene.tables_before(word))
+    ):
+        if not conditions and not isinstance(first, Term):
+            raise Unfit
+        _negate_row(scene, word, conditions[0] if conditions else first)
+        return
+    subject = scene.subject_of(word, "not")
+    grounded = [each for each in scope if isinstance(each, Table | Term | Condition)]
+    far = [
+        each
+        for each in grounded
+        if not scene.schema.determines(subject.table, each.table) or _points_back(scene, subject, each)
+    ]
+    tables = [each for each in grounded if isinstance(each, Table) and (each.table != subject.table or each.via)]
+    never = scene.said(word).lower() in ("never", "no", "without", "none")
+    if far or (tables and not conditions and isinstance(subject, Table)):
+        target = (far or tables)[0]
+    elif isinstance(subject, Term) and (conditions or isinstance(first, Term)):
+        whole = subject.whole and not (subject.field and subject.field.profile and subject.field.profile.unique)
+        if (
+            scene.trail.which(
+                "not", ["any_row", "row"] if whole or never else ["row", "any_row"], f"never:{never}", scene.cue(first)
+            )
+            == "row"
+        ):
+            _negate_row(scene, word, _negated_part(scene, scope, conditions))
+            return
+        target = (conditions or grounded)[0]
+    else:
+        _negate_row(scene, word, _negated_part(scene, scope, conditions))
+        return
+    tests = [
+        each if isinstance(each, Condition) else holds(each)
+        for each in grounded
+        if not isinstance(each, Table) and (isinstance(each, Condition) or not conditions)
+    ]
+    via = target.via if isinstance(target, Table) else None
+    some = having_some(scene, subject, target.table, q.all_of(*(each.filter for each in tests)), via)
+    scene.put(Condition(subject.table, q.Not(some)), word, *grounded)
+
+
+def _points_back(scene: Scene, subject: Thing, phrase: Phrase) -> bool:
+    """Whether the phrase is a table of which the subject has one row or none."""
+    path = scene.schema.graph.path(subject.table, phrase.table) if isinstance(phrase, Table) else None
+    return bool(path) and not all(hop.forward for hop in path or ())
+
+
+def _negated_part(scene: Scene, scope: list[Phrase], conditions: list[Condition]) -> Phrase:
+    first = scope[0]
+    if isinstance(first, Term) and conditions and (first.verbal or first.expression == conditions[0].about):
+        if (
+            first.expression == conditions[0].about
+            or scene.trail.which("negated", ["condition", "verb"], first.tag) == "condition"
+        ):
+            scene.remove(first)
+            return conditions[0]
+    return first if isinstance(first, Term) or not conditions else conditions[0]
+
+
+def _negate_row(scene: Scene, word: Operator, phrase: Phrase) -> None:
+    if isinstance(phrase, Term) and phrase.role == "attribute":
+        condition = _absent(scene, phrase)
+        stated = [
+            v
+            for v in (phrase.field.profile.common if phrase.field and phrase.field.profile else ())
+            if str(v).casefold() in ("none", "no")
+        ]
+        if stated:
+            condition = replace(
+                condition, filter=q.Either((q.Missing(phrase.expression), equals(phrase.expression, tuple(stated))))
+            )
+    elif isinstance(phrase, Term):
+        present = holds(phrase)
+        condition = replace(
+            present, filter=q.Not(present.filter) if phrase.role == "measure" else negated(present.filter)
+        )
+    elif isinstance(phrase, Condition):
+        condition = Condition(phrase.table, negated(phrase.filter), phrase.about)
+    else:
+        raise Unfit
+    scene.put(condition, word, phrase)

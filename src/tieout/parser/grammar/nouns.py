@@ -1,0 +1,278 @@
+"""Rules that join a thing to its qualifiers: "customer name", "status Open", "invoice 1042"."""
+
+from dataclasses import replace
+
+from tieout.language.vocabulary import name_words
+from tieout.linking.meanings import Condition, Number, Operator, Phrase, Stored, Table, Term, Text
+from tieout.parser.grammar.filters import equals, holds, negated, stored_condition
+from tieout.parser.grammar.patterns import rule
+from tieout.parser.scene import Scene
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+from tieout.semantic.inference.entities import stem
+
+IS = (
+    "is",
+    "was",
+    "are",
+    "were",
+    "be",
+    "been",
+    "of",
+    "as",
+    "named",
+    "called",
+    "titled",
+    "equal",
+    "equals",
+    "to",
+    ":",
+    "either",
+    "both",
+    "(",
+    "that",
+    "which",
+    "code",
+    "id",
+    "number",
+    "name",
+    "type",
+    "value",
+    "exactly",
+    "in",
+    "with",
+)
+
+
+def _through(expression: q.Expression, table: Table) -> q.Expression:
+    return replace(expression, via=table.via) if isinstance(expression, q.Column) and table.via else expression
+
+
+def _grouped(scene: Scene, phrase: Phrase) -> bool:
+    last = scene.last(phrase)
+    return scene.lead(phrase)[-1:] == ("by",) or (last is not None and last.tag == "each")
+
+
+@rule("table|field table|field")
+def repeated(scene: Scene, first: Table | Term, second: Table | Term) -> Phrase | None:
+    """Two words for one thing: "amount billed", "customer accounts"."""
+    if not scene.led_only_by(second, "was", "is", "were", "we", "have", "did", "do", "in"):
+        return None
+    if isinstance(first, Term) and isinstance(second, Term):
+        same = first.expression == second.expression
+    else:
+        same = (
+            isinstance(first, Table)
+            and isinstance(second, Table)
+            and (first.table, first.via) == (second.table, second.via)
+        )
+    if not same:
+        return None
+    scene.trail.note("said_twice")
+    return replace(second if first.verbal else first, plural=first.plural or second.plural)
+
+
+@rule("table field")
+def owned(scene: Scene, table: Table, term: Term) -> Term | None:
+    if table.table != term.table or term.verbal or not scene.led_only_by(term, "'s") or table.verbal:
+        return None
+    if (
+        table.plural
+        and not scene.lead(term)
+        and (term.role == "flag" or scene.trail.which("plural_owner", ["apart", "joined"], term.tag) == "apart")
+    ):
+        return None
+    last = scene.last(table)
+    if scene.lead(table)[-1:] == ("which",) or (last is not None and last.tag in ("each", "most", "number")):
+        if scene.trail.which("owner", ["joined", "apart"], term.tag, scene.cue(last)) == "apart":
+            return None
+    return replace(term, expression=_through(term.expression, table))
+
+
+@rule("field+ table")
+def reached_through(scene: Scene, terms: list[Term], table: Table) -> list[Phrase] | None:
+    """The fields of a table that is named by its role: "the city of the destination"."""
+    if not table.via or not scene.led_by(table, "of"):
+        return None
+    return [
+        *(replace(t, expression=_through(t.expression, table)) if t.table == table.table else t for t in terms),
+        table,
+    ]
+
+
+@rule("table field? stored+")
+def value_in_role(scene: Scene, table: Table, term: Term | None, values: list[Stored]) -> list[Phrase] | None:
+    """A value of a table that is named by its role: "reports to Ann", "destination Paris"."""
+    if not table.via or values[0].table != table.table:
+        return None
+    link = scene.schema.graph.relationships[table.via]
+    if link.table == link.to_table and scene.trail.which("role", ["value's", "apart"], scene.cue(values[0])) == "apart":
+        return None
+    own = [
+        replace(v, column=replace(v.column, via=table.via))
+        if v.table == table.table and scene.led_only_by(v, *IS, "or", "and", "to", "from", "at", "by")
+        else v
+        for v in values
+    ]
+    own[0] = replace(own[0], column=replace(own[0].column, via=table.via), start=table.start)
+    return [*own]
+
+
+@rule("attribute? not? match match? attribute? text|stored attribute?")
+def matching(
+    scene: Scene,
+    before: Term | None,
+    no: Operator | None,
+    how: Operator,
+    again: Operator | None,
+    inside: Term | None,
+    text: Text | Stored,
+    after: Term | None,
+) -> list[Phrase] | None:
+    """Part of a text: "names containing 'son'", "with the word 'pro' in the title"."""
+    after = after if after is not None and scene.led_by(after, "in") else None
+    term = inside or after or before
+    if term is None or (term.field and term.field.kind != "text"):
+        table = scene.tables_around(how)[0]
+        labels = scene.schema.label(Table(table))
+        earlier = [
+            (each, "earlier") for each in scene.before(how) if isinstance(each, Term) and each.role == "attribute"
+        ]
+        found = [(scene.schema.term(text.table, text.column.name), "holding")] if isinstance(text, Stored) else []
+        term = scene.one_of(
+            "match_in", [*earlier[:1], *found, *((scene.schema.term(table, c.name), "label") for c in labels)]
+        )
+    needle = text.text if isinstance(text, Text) else scene.said(text)
+    place = next((each.variant for each in (how, again) if each and each.variant != "anywhere"), "anywhere")
+    test: q.Filter = q.Matches(term.expression, needle.strip("%"), place)  # type: ignore[arg-type]
+    start = (no or how).start
+    kept: list[Phrase] = []
+    if before is not None:
+        used = term is before and any(
+            each.tag in ("table", "attribute", "measure", "count") for each in scene.before(before)
+        )
+        kept, start = ([], before.start) if used else ([before], start)
+    condition = Condition(
+        term.table, q.Not(test) if no else test, term.expression, start=start, end=(after or text).end
+    )
+    trailing = scene.next(text)
+    return [
+        *kept,
+        condition,
+        *([trailing] if after is None and trailing is not None and trailing.tag == "attribute" else []),
+    ]
+
+
+@rule("field not? compare? stored")
+def named_value(
+    scene: Scene, term: Term, no: Operator | None, how: Operator | None, stored: Stored
+) -> Condition | None:
+    """A column and its value: "status is not Open"."""
+    same = isinstance(term.expression, q.Column) and replace(term.expression, via=None) == replace(
+        stored.column, via=None
+    )
+    if not same or (how and how.variant not in ("=", "!=")) or _grouped(scene, term):
+        return None
+    first = no or how or stored
+    # In "list the colours that are not red" the column is also what is asked for.
+    asked = not scene.before(term) and (no is not None or not scene.led_only_by(first, *IS))
+    if asked or not scene.led_only_by(first, *IS):
+        options = ["apart", "joined"] if asked else ["joined", "apart"]
+        if scene.trail.which("named_value", options, scene.cue(first), scene.cue(term)) == "apart":
+            return None
+    test = equals(term.expression, stored.values)
+    return Condition(
+        term.table, negated(test) if bool(no) != bool(how and how.variant == "!=") else test, term.expression
+    )
+
+
+@rule("stored field")
+def value_named(scene: Scene, stored: Stored, term: Term) -> Stored | None:
+    """A value and its column: "the Finance department"."""
+    if term.expression != replace(stored.column, via=None) or not scene.led_only_by(term, "as", "for", "in"):
+        return None
+    if term.plural and len(stored.values) > 1 and scene.trail.which("value_named", ["apart", "joined"]) == "apart":
+        return None
+    return stored
+
+
+@rule("flag not? stored|text|number")
+def flag_value(scene: Scene, flag: Term, no: Operator | None, value: Stored | Text | Number) -> Condition | None:
+    said = scene.said(value).lower()
+    if said not in name_words("yes") | name_words("no"):
+        return None
+    condition = holds(flag)
+    return replace(condition, filter=negated(condition.filter)) if (said in name_words("no")) != bool(no) else condition
+
+
+@rule("table number|text")
+def numbered_row(scene: Scene, table: Table, value: Number | Text) -> list[Phrase] | None:
+    """A row by its key: "invoice 1042"."""
+    following = scene.next(value)
+    counts = (
+        following is not None
+        and not scene.lead(following)
+        and following.tag in ("table", "measure", "grain", "or_so", "most")
+    )
+    if (
+        table.plural
+        or counts
+        or not scene.led_only_by(value, "id", "number", "code", "#", "with", "is", "named", "called", "name")
+    ):
+        return None
+    key = scene.schema.key(table)
+    if isinstance(value, Text) or key is None or value.unit:
+        return None
+    field = scene.schema.field_of(key)
+    if field is None or field.kind != "integer":
+        return None
+    return [
+        table,
+        Condition(table.table, q.Compare("=", key, q.Value(value.value)), key, start=value.start, end=value.end),
+    ]
+
+
+def discounting(scene: Scene) -> None:
+    """Revenue "before discounts" or "after discounts", where the table has both."""
+    for how in scene.operators("discounting"):
+        for term in scene.terms("measure"):
+            fields = scene.schema.entities[term.table].fields.values()
+            gross = next((f for f in fields if f.words in ("gross revenue", "gross sales", "gross amount")), None)
+            if (
+                gross is not None
+                and term.field is not None
+                and term.field.name == scene.schema.entities[term.table].measure
+            ):
+                if how.variant == "gross":
+                    scene.put(scene.schema.term(term.table, gross.name), term)
+                scene.remove(how)
+                break
+        else:
+            raise Unfit
+
+
+def values_to_conditions(scene: Scene) -> None:
+    """Values become conditions, and so do flags, unless they are what is asked for or grouped by."""
+    for phrase in list(scene.phrases):
+        if isinstance(phrase, Stored):
+            scene.put(stored_condition(phrase), phrase)
+        elif isinstance(phrase, Term) and phrase.role == "flag":
+            last = scene.last(phrase)
+            in_list = scene.listed(phrase) and last is not None and last.tag == "attribute"
+            column = _grouped(scene, phrase) or in_list or scene.led_by(phrase, "whether", "if")
+            options = ["column", "condition"] if column else ["condition", "column"]
+            as_column = scene.trail.which("flag", options, scene.cue(phrase), scene.cue(scene.next(phrase))) == "column"
+            scene.put(replace(phrase, role="attribute") if as_column else holds(phrase), phrase)
+
+
+def pointers_to_tables(scene: Scene) -> None:
+    """A key of another table stands for that table's rows unless the key itself is asked for: "per customer"."""
+    for term in scene.terms("attribute"):
+        target = scene.schema.pointers.get((term.table, term.field.name)) if term.field else None
+        if target is None or term.field is None or not (term.whole or stem(term.field) == term.field.words):
+            continue
+        if scene.trail.which("pointer", ["table", "column"], f"whole:{term.whole}") == "table":
+            scene.named += [
+                Table(term.table, start=term.start, end=term.end),
+                scene.put(replace(target, plural=term.plural, verbal=term.verbal), term),
+            ]

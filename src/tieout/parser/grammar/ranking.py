@@ -1,0 +1,316 @@
+"""Rules for superlatives, top N and sorting."""
+
+from dataclasses import replace
+
+from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
+from tieout.parser.grammar.totals import count_of
+from tieout.parser.phrases import Order, Rank, Thing
+from tieout.parser.scene import Scene, is_thing
+from tieout.parser.schema import aggregated, counted, rises_with
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+
+_ORDERED = ("measure", "total", "time", "event")
+_HIGH = ("max", "most", "top", "common")
+_JOINING = ("of", "value", "amount", "type", "types", "kind", "kinds", "corresponding", "in", "ranked", "level", "size")
+
+
+def superlatives(scene: Scene) -> None:
+    words = scene.operators("most")
+    for word in words:
+        following = scene.next(word)
+        if (
+            word.variant == "top"
+            and len(words) > 1
+            and (following is None or following.tag in ("number", "most") or word is words[0])
+        ):
+            # In "top 3 cheapest products", "top" only introduces the number.
+            scene.remove(word)
+            words = [each for each in words if each is not word]
+    for word in scene.operators("most"):
+        _superlative(scene, word)
+    numbers = [
+        each for each in scene.every(Number) if isinstance(each.value, int) and each.unit is None and each.value > 0
+    ]
+    ranks = [each for each in scene.every(Rank) if each.count is None]
+    if len(numbers) == 1 and ranks:
+        scene.put(replace(ranks[0], count=int(numbers[0].value)), ranks[0])
+        scene.remove(numbers[0])
+    elif (
+        len(numbers) == 1
+        and not scene.every(Rank)
+        and (scene.operators("sort", "direction") or not scene.before(numbers[0]))
+    ):
+        scene.trail.note("bare_limit")
+        scene.put(Rank(None, True, int(numbers[0].value)), numbers[0])
+
+
+def _run_after(scene: Scene, word: Operator) -> list[Phrase]:
+    """The noun phrase that a superlative starts."""
+    run: list[Phrase] = []
+    for phrase in scene.clause_after(word):
+        if not scene.led_only_by(phrase, *_JOINING) or (run and scene.lead(phrase) and run[-1].tag != "number"):
+            break
+        if not isinstance(phrase, Table | Term | Condition | Number) and phrase.tag != "distinct":
+            break
+        run.append(phrase)
+    return run
+
+
+def _stated_measure(scene: Scene, word: Operator) -> Term | None:
+    """The "by revenue" of "top 5 customers by revenue"."""
+    for phrase in scene.clause_after(word):
+        by = (
+            scene.led_by(phrase, "by", "terms", "based", "according")
+            or (last := scene.last(phrase)) is not None
+            and last.tag == "sort"
+        )
+        if by and isinstance(phrase, Term) and phrase.role in _ORDERED:
+            return phrase
+        if (
+            by
+            and isinstance(phrase, Condition)
+            and isinstance(after := scene.next(phrase), Term)
+            and after.role in ("measure", "total")
+            and not scene.lead(after)
+        ):
+            return after
+    return None
+
+
+def _superlative(scene: Scene, word: Operator) -> None:
+    run = _run_after(scene, word)
+    things = [each for each in run if isinstance(each, Table | Term) and is_thing(each)]
+    values = [each for each in run if isinstance(each, Term) and each.role in _ORDERED]
+    subject = things[-1] if things else None
+    stated = _stated_measure(scene, word)
+    descending = word.variant in _HIGH
+    by_count = word.variant in ("most", "least") and word.scale is None
+
+    if word.variant in ("common", "rare"):
+        _most_common(scene, word, subject or next((each for each in values), None), run, stated)
+        return
+    if stated is not None and (subject is not None or not values):
+        scene.remove(
+            *(each for each in scene.operators("sort") if scene.next(each) is stated), *(v for v in values if v.verbal)
+        )
+        scene.put(Rank(stated, descending == rises_with(word.scale, stated), subject=subject), word, stated)
+        return
+    if values and not (
+        by_count and subject is not None and subject.plural and values[0].verbal and values[0].role == "event"
+    ):
+        term = values[0]
+        if by_count and term.role == "event" and not term.verbal:
+            scene.put(Rank(count_of(scene, term, []), descending), word, term)
+        else:
+            _by_value(scene, word, term, subject)
+        return
+    if by_count and (subject is not None or any(isinstance(each, Table) for each in run)):
+        noun = next(
+            each for each in reversed(run) if isinstance(each, Table | Term) and (is_thing(each) or subject is None)
+        )
+        verbs = [each for each in run if isinstance(each, Table) and each.verbal]
+        if verbs and subject is not None:
+            scene.put(Rank(counted(verbs[0].table), descending, subject=subject), word, verbs[0])
+            return
+        conditions = [each for each in run if isinstance(each, Condition)]
+        total = count_of(scene, noun, conditions, any(each.tag == "distinct" for each in run))
+        scene.put(Rank(total, descending), word, noun, *conditions, *(each for each in run if each.tag == "distinct"))
+        return
+    _by_implied(scene, word, subject)
+
+
+def _most_common(scene: Scene, word: Operator, subject: Thing | None, run: list[Phrase], stated: Term | None) -> None:
+    if stated is not None:
+        scene.put(Rank(stated, word.variant == "common", subject=subject), word, stated)
+        return
+    if subject is not None and isinstance(subject, Term) and subject.role != "attribute":
+        subject = scene.put(replace(subject, role="attribute"), subject)
+    ranked = (
+        subject
+        or next((each for each in scene.things_before(word) if isinstance(each, Term)), None)
+        or next(iter(scene.things_before(word)), None)
+    )
+    table = ranked.table if ranked else scene.tables_around(word)[0]
+    named = [
+        each for each in scene.every(Table) if each is not ranked and not scene.schema.determines(table, each.table)
+    ]
+    options = [(counted(each.table), "named") for each in named]
+    options += [(counted(table), "own")] if not isinstance(ranked, Table) else []
+    options += [(counted(hop.end), "child") for hop in scene.schema.graph.hops(table) if hop.to_many]
+    scene.put(Rank(scene.one_of("common_in", options), word.variant == "common", subject=ranked), word)
+
+
+def _by_value(scene: Scene, word: Operator, term: Term, subject: Thing | None) -> None:
+    """ "the highest price" is a figure; "the product with the highest price" is a row."""
+    descending = (word.variant in _HIGH) == rises_with(word.scale, term)
+    earlier = [each for each in scene.before(word) if isinstance(each, Table | Term)]
+    heads = [each for each in earlier if not _is_group(scene, each) and not each.verbal]
+    relative = scene.led_by(word, "with", "has", "have", "had", "having", "whose", "who", "which", "that")
+    figure_first = subject is None and not heads and not relative and not scene.every(Number)
+    if term.role != "total" or not heads:
+        options = ["figure", "rank"] if figure_first and term.role != "total" else ["rank", "figure"]
+        cues = (
+            f"heads:{bool(heads)}",
+            scene.cue(word),
+            f"subject:{subject is not None}",
+            f"max:{word.scale is None}",
+            f"next:{scene.cue(scene.next(term))}",
+        )
+        if scene.trail.which("superlative", options, *cues) == "figure":
+            _extreme(scene, word, term, descending)
+            return
+    scene.put(Rank(term, descending, subject=subject), word, term)
+    if not heads and subject is None:
+        scene.phrases.append(replace(term, start=len(scene.tokens), end=len(scene.tokens), verbal=False))
+
+
+def _extreme(scene: Scene, word: Operator, term: Term, descending: bool) -> None:
+    function: q.Function = "max" if descending else "min"
+    if term.role != "total":
+        scene.put(replace(aggregated(term, function), verbal=False), word, term)
+        return
+    per = next((each for each in scene.after(term) if isinstance(each, Table | Term) and is_thing(each)), None)
+    if per is None:
+        raise Unfit
+    rollup = q.Rollup(function, term.expression, (scene.schema.identity(per),))
+    scene.put(
+        Term(term.table, rollup, "total"),
+        word,
+        term,
+        per,
+        *(e for e in scene.operators("each") if scene.next(e) is per),
+    )
+
+
+def _is_group(scene: Scene, phrase: Phrase) -> bool:
+    last = scene.last(phrase)
+    return last is not None and last.tag == "each"
+
+
+def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
+    """ "the oldest singer", "our best month", "who spent the most"."""
+    schema = scene.schema
+    ranked = subject or next(iter(scene.things_before(word)), None)
+    tables = list(dict.fromkeys([*([ranked.table] if ranked else []), *scene.tables_around(word)]))
+    said = [
+        each
+        for each in (*scene.before(word), *scene.after(word))
+        if isinstance(each, Term) and each.role in _ORDERED and not _is_group(scene, each)
+    ]
+    specific = word.scale not in (None, "high", "low", "great", "large", "big", "small")
+    scaled = [
+        (term, rising, f"scale:{why}")
+        for table in dict.fromkeys([*tables[:2], *schema.nearby(tables[0])[:4]])
+        for term, rising, why in (schema.on_scale(word.scale, table) if word.scale else ())
+    ]
+    scaled.sort(key=lambda option: option[2] != "scale:word")
+    dated = any(why == "scale:@time" for _, _, why in scaled[:1])
+    spoken = [
+        (t, rises_with(word.scale, t), f"said:{t.role}:{t.verbal}")
+        for t in said
+        if (t.role in ("time", "event")) == dated
+    ]
+    options = [*spoken, *scaled] if not specific or dated else [*scaled, *spoken]
+    if scene.previous is not None and not specific:
+        sorted_by = [each.by for each in scene.previous.order] + list(reversed(scene.previous.select))
+        earlier = [
+            e
+            for e in sorted_by
+            if isinstance(e, q.Measure | q.Named) or ((f := schema.field_of(e)) and f.role == "measure")
+        ]
+        options = [
+            (
+                Term(
+                    getattr(e, "table", scene.previous.table),
+                    e,
+                    "measure" if isinstance(e, q.Column) else "total",
+                    schema.field_of(e),
+                ),
+                rises_with(word.scale, counted("")),
+                "previous",
+            )
+            for e in earlier[:1]
+        ] + options
+    if not specific:
+        rising = rises_with(word.scale, counted(""))
+        verbs = [
+            each
+            for each in scene.every(Table)
+            if each is not ranked
+            and (each.verbal or word.scale is None)
+            and not schema.determines(tables[0], each.table)
+        ]
+        by_count = [(counted(each.table), rising, "count:named") for each in verbs]
+        by_count += [(counted(tables[0]), rising, "count:own")] if isinstance(ranked, Term) else []
+        by_count += [(counted(hop.end), rising, "count:child") for hop in schema.graph.hops(tables[0]) if hop.to_many]
+        amounts = [(term, rising, "amount") for term in schema.amounts_near(tables[0])[:2]]
+        options += [*by_count, *amounts] if word.variant in ("most", "least") else [*amounts, *by_count]
+    term = scene.one_of("ranked_by", [(term, why) for term, _, why in options], word.variant, f"specific:{specific}")
+    rising = next(rising for each, rising, _ in options if each is term)
+    asked = scene.holds(term) and not term.verbal and not scene.before(term) and not scene.every(Number)
+    descending = (word.variant in _HIGH) == rising
+    if (
+        asked and term.role != "total" or ranked is None and not scene.previous and term.role == "time"
+    ) and not scene.terms("attribute"):
+        if scene.trail.which("implied_superlative", ["figure", "rank"], term.role) == "figure":
+            scene.put(aggregated(term, "max" if descending else "min"), word, term if scene.holds(term) else None)
+            return
+    scene.put(Rank(term, descending, subject=subject), word, term if scene.holds(term) and not asked else None)
+
+
+def sorting(scene: Scene) -> None:
+    words = scene.operators("sort", "direction")
+    if not words:
+        return
+    key: Term | None = None
+    for word in words:
+        following = scene.next(word)
+        keyed = following is not None and (
+            word.kind == "sort"
+            or scene.led_by(following, "of", "by", "on", "according", "based")
+            or not scene.lead(following)
+        )
+        if (
+            keyed
+            and isinstance(following, Table)
+            and isinstance(after := scene.next(following), Term)
+            and scene.led_by(after, "by")
+        ):
+            following = after
+        if key is None and keyed and isinstance(following, Term) and not scene.new_sentence(following):
+            by_word = scene.said(word).lower().endswith(" by") or scene.lead(following) or word.kind == "direction"
+            key = following if by_word or scene.before(word) else None
+    if key is None:
+        key = next(
+            (
+                t
+                for t in scene.every(Term)
+                if scene.led_by(t, "by")
+                and (t.role != "attribute" or not scene.terms("total", "measure") or t.start > words[0].start)
+            ),
+            None,
+        )
+    way = next((word.variant for word in words if word.kind == "direction"), None)
+    if way in ("oldest", "newest"):
+        scale = "old" if way == "oldest" else "young"
+        by = key or scene.one_of(
+            "sorted_by_age", [(t, why) for t, _, why in scene.schema.on_scale(scale, scene.tables_around(words[0])[0])]
+        )
+        order = Order(by, rises_with(scale, by))
+    elif way is None:
+        ranked = any(scene.said(word).lower().startswith("rank") for word in words)
+        high_first = ranked or (key is not None and key.role == "total")
+        order = Order(
+            key,
+            scene.trail.which("direction", ["down", "up"] if high_first else ["up", "down"], f"ranked:{ranked}")
+            == "down"
+            if high_first
+            else False,
+        )
+    else:
+        order = Order(
+            key, way in ("descending", "reverse_alphabetical"), features={"alphabetical": float("alphabetical" in way)}
+        )
+    scene.remove(key)
+    scene.put(order, *words)

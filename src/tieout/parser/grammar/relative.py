@@ -1,0 +1,200 @@
+"""Rules for comparing a value with another that the data supplies: "above average", "older than Ann"."""
+
+from dataclasses import replace
+from typing import cast
+
+from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
+from tieout.parser.grammar.filters import MIRRORED
+from tieout.parser.phrases import Having
+from tieout.parser.scene import Scene, is_thing
+from tieout.parser.schema import aggregated, counted, rises_with, totalled
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+
+_ORDERED = ("measure", "total", "time", "event")
+
+
+def comparisons(scene: Scene) -> None:
+    for word in scene.operators("compare", "when"):
+        if word.variant == "at":
+            raise Unfit
+        rest = scene.clause_after(word)
+        left = _left_side(scene, word, rest)
+        rest = [each for each in rest if each is not left]
+        if not rest:
+            raise Unfit
+        anchor = left if left is not None and scene.holds(left) else None
+        if left is None:
+            left = _implied_left(scene, word, rest)
+        operator = cast(q.Operator, word.variant)
+        operator = operator if rises_with(word.scale, left) else MIRRORED[operator]
+        right = next((each for each in rest[:2] if isinstance(each, Term) and each.role in _ORDERED), None)
+        plain = all(isinstance(each, Table) for each in rest[: rest.index(right)]) if right else False
+        if right is not None and plain and right.role != "total" and right.expression != left.expression:
+            _two_fields(scene, word, operator, left, right, anchor)
+        else:
+            _against_figure(scene, word, operator, left, rest, anchor)
+
+
+def _left_side(scene: Scene, word: Operator, rest: list[Phrase]) -> Term | None:
+    if (
+        len(rest) > 1
+        and isinstance(rest[0], Term)
+        and rest[0].role in _ORDERED
+        and not scene.lead(rest[0])
+        and scene.led_by(rest[1], "than")
+    ):
+        return rest[0]
+    if len(rest) > 1 and isinstance(rest[0], Table) and not scene.lead(rest[0]) and scene.led_by(rest[1], "than"):
+        return scene.put(counted(rest.pop(0).table), scene.after(word)[0])  # type: ignore[attr-defined]
+    last = scene.last(word)
+    said = isinstance(last, Term) and last.role in _ORDERED and not scene.new_sentence(word)
+    if said and isinstance(last, Term) and (scene.before(last) or scene.previous or word.scale is None):
+        return last
+    return None
+
+
+def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
+    schema, table = scene.schema, (scene.tables_before(word) or scene.tables_around(word))[0]
+    table = next((thing.table for thing in scene.things_before(word)), table)
+    options: list[tuple[Term, str]] = []
+    for term in (each for each in rest[:2] if isinstance(each, Term) and each.role in _ORDERED):
+        inner = term.expression
+        if isinstance(inner, q.Aggregate) and isinstance(inner.of, q.Column):
+            options.append((schema.term(inner.of.table, inner.of.name), "same"))
+        elif term.role in ("time", "event"):
+            options += [(each, "date") for each in schema.times(table) if each.expression != inner]
+        else:
+            options.append((replace(term), "same"))
+    if word.scale or word.kind == "when":
+        options += [(term, f"scale:{why}") for term, _, why in schema.on_scale(word.scale or "late", table)]
+    options += [
+        (replace(each), "said") for each in scene.terms("measure", "total") if each.start < word.start and each.field
+    ]
+    if scene.previous is not None:
+        columns = (node for node in q.walk(scene.previous.select) if isinstance(node, q.Column))
+        options += [(term, "previous") for c in columns if (term := schema.term(c.table, c.name)).role == "measure"]
+    options += [(term, "amount") for term in schema.amounts_near(table)[:1]]
+    return scene.one_of("implied_left", options)
+
+
+def _two_fields(
+    scene: Scene, word: Operator, operator: q.Operator, left: Term, right: Term, anchor: Term | None
+) -> None:
+    dated = [term.role in ("time", "event") for term in (left, right)]
+    if dated[0] != dated[1]:
+        raise Unfit
+    subjects = scene.things_before(word)
+    coarser = bool(subjects) and (
+        isinstance(subjects[0], Term) or not scene.schema.determines(subjects[0].table, left.table)
+    )
+    summed = left.role == "total" or (
+        coarser and not dated[0] and scene.trail.which("two_fields", ["total", "row"], subjects[0].tag) == "total"
+    )
+    if summed:
+        left, right_total = totalled(left), totalled(right)
+        scene.put(
+            Having(left.table, left.expression, q.Compare(operator, left.expression, right_total.expression)),
+            anchor,
+            word,
+            right,
+        )
+    else:
+        scene.put(
+            Condition(left.table, q.Compare(operator, left.expression, right.expression), left.expression),
+            anchor,
+            word,
+            right,
+        )
+
+
+def _against_figure(
+    scene: Scene, word: Operator, operator: q.Operator, left: Term, rest: list[Phrase], anchor: Term | None
+) -> None:
+    """The right side is an aggregate of the same value: over all rows, some rows, or the row's own group."""
+    used: list[Phrase] = []
+    for phrase in rest:
+        if used and (
+            scene.led_by(phrase, "and", "but", "or", ",") or phrase.tag in ("sort", "direction", "each", "not")
+        ):
+            break
+        used.append(phrase)
+    words = [each for each in used if isinstance(each, Operator)]
+    stated = next((each for each in used if isinstance(each, Term) and isinstance(each.expression, q.Aggregate)), None)
+    conditions = [each for each in used if isinstance(each, Condition)]
+    own = {"their", "its", "own", "same", "his", "her"}.intersection(
+        t.word for t in scene.tokens[word.end : used[-1].end]
+    )
+    within = [
+        each
+        for each in used
+        if isinstance(each, Table | Term)
+        and is_thing(each)
+        and own
+        and not (isinstance(each, Table) and each.table == left.table)
+    ]
+    if any(each.kind not in ("aggregate", "most", "count") for each in words) or any(
+        isinstance(each, Having) for each in used
+    ):
+        raise Unfit
+    function = _function(scene, operator, left, stated, words, bool(conditions))
+    stray = [
+        each
+        for each in used
+        if isinstance(each, Term) and each is not stated and each.expression != left.expression and each not in within
+    ]
+    scene.trail.note("comparison_stray", len(stray))
+    if (
+        conditions
+        and (stated or words)
+        and scene.trail.which("comparison_scope", ["inner", "outer"], scene.cue(conditions[0])) == "outer"
+    ):
+        used, conditions = [each for each in used if each not in conditions], []
+    subjects = scene.things_before(word)
+    if (
+        left.role == "measure"
+        and subjects
+        and (left.field is None or left.field.additive)
+        and not within
+        and not conditions
+    ):
+        if isinstance(subjects[0], Term) or not scene.schema.determines(subjects[0].table, left.table):
+            left = (
+                totalled(left)
+                if scene.trail.which("compared", ["row", "total"], subjects[0].tag, f"verbal:{left.verbal}") == "total"
+                else left
+            )
+    inner = left.expression
+    by_group = tuple(scene.schema.identity(each) for each in within)
+    result: Phrase
+    if left.role == "total" and isinstance(inner, q.Aggregate) and inner.function == function and not by_group:
+        figure = q.Subquery(q.Query(left.table, (inner,), q.all_of(*(each.filter for each in conditions))))
+        result = Having(left.table, inner, q.Compare(operator, inner, figure))
+    elif left.role == "total" or by_group:
+        if conditions:
+            raise Unfit
+        result = Having(left.table, inner, q.Compare(operator, inner, q.Across(function, inner, by_group)))
+    else:
+        total = stated.expression if stated is not None else aggregated(left, function).expression
+        figure = q.Subquery(q.Query(left.table, (total,), q.all_of(*(each.filter for each in conditions))))
+        result = Condition(left.table, q.Compare(operator, inner, figure), inner)
+    scene.put(result, anchor, word, *used)
+
+
+def _function(
+    scene: Scene, operator: q.Operator, left: Term, stated: Term | None, words: list[Operator], narrowed: bool
+) -> q.Function:
+    if stated is not None and isinstance(stated.expression, q.Aggregate) and not words:
+        return stated.expression.function
+    if words and words[0].kind == "aggregate":
+        return cast(q.Function, words[0].variant)
+    if words and words[0].kind == "most":
+        return "max" if (words[0].variant in ("max", "most", "top")) == rises_with(words[0].scale, left) else "min"
+    if not narrowed and "some" not in scene.words:
+        raise Unfit
+    beyond_all: q.Function = "max" if operator[0] == ">" else "min"
+    beyond_one: q.Function = "min" if operator[0] == ">" else "max"
+    quantifier = next((word for word in ("any", "some", "all") if word in scene.words), "none")
+    if quantifier in ("all", "none"):
+        return beyond_all
+    return scene.trail.choose("quantifier", {"all": beyond_all, "one": beyond_one}, quantifier)

@@ -1,0 +1,335 @@
+"""Rules for periods, time buckets and durations, and for the date that each refers to."""
+
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from typing import cast
+
+from tieout.linking.meanings import Calendar, Condition, Number, Operator, Period, Phrase, Table, Term
+from tieout.linking.periods import PLACEHOLDER_YEAR, shifted
+from tieout.parser.grammar.filters import both, compared, equals, time_factor, unit_of
+from tieout.parser.grammar.patterns import rule
+from tieout.parser.phrases import Bound, When, bounds_of
+from tieout.parser.scene import Scene
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_DURATIONS = ("second", "minute", "hour", "day", "week", "month", "year")
+_BUCKETS = ("day", "week", "month", "quarter", "year", "fiscal_year", "fiscal_quarter")
+
+
+def _is_year(term: Term) -> bool:
+    return term.field is not None and term.field.kind == "integer"
+
+
+def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
+    """The date that a period or a time bucket refers to."""
+    schema = scene.schema
+    said = sorted(scene.terms("event", "time"), key=lambda term: abs(term.start - phrase.start))
+    options = [(term, f"said:{term.role}") for term in said if isinstance(term.expression, q.Column)]
+    earlier = [
+        each for each in scene.every(Condition) if (field := schema.field_of(each.about)) and field.role == "time"
+    ]
+    columns = [each.about for each in earlier if isinstance(each.filter, q.During | q.Compare)]
+    columns += [node.of for node in q.walk(scene.previous) if isinstance(node, q.During | q.TimeBucket)]
+    options += [(schema.term(c.table, c.name), "earlier") for c in columns if isinstance(c, q.Column)]
+    amounts = [term.table for term in scene.terms("measure", "total")]
+    tables = list(dict.fromkeys([*amounts[:1], *scene.tables_around(phrase)]))
+    options += [(term, "own") for table in tables if (term := schema.time(table))]
+    options += [(term, "other") for term in schema.times(tables[0])]
+    options += [(term, "near") for table in schema.nearby(tables[0]) if (term := schema.time(table))]
+    usable = {term.expression: (term, why) for term, why in reversed(options) if not (needs_days and _is_year(term))}
+    ordered = [each for each in options if usable.get(each[0].expression, (None,))[0] is each[0]]
+    if not ordered:
+        raise Unfit(f'There is no date in {schema.entities[tables[0]].name} for "{scene.said(phrase)}" to refer to.')
+    return scene.one_of("date", ordered, phrase.tag)
+
+
+@rule("when|compare? period or_so?")
+def related_period(scene: Scene, before: Operator | None, period: Period, after: Operator | None) -> When | None:
+    word = before or after
+    if before is not None and not scene.led_only_by(period, "than", "year", "of", "in", "on", "date", "to"):
+        return None
+    relation = word.variant if word else "="
+    if word is not None and word.scale in ("early", "old"):
+        relation = {">": "<", "<": ">"}[relation]
+    return When(period, relation)
+
+
+def neighbouring_periods(scene: Scene) -> None:
+    """ "The year before" counts from the period beside it, or from that of the question before."""
+    for word in scene.operators("earlier", "later"):
+        months = _MONTHS_IN[word.variant] * (-1 if word.kind == "earlier" else 1)
+        spans = [when.period for when in scene.every(When)]
+        spans += [
+            Period(n.start, n.end) for n in q.walk(scene.previous) if isinstance(n, q.During) and n.start and n.end
+        ]
+        if scene.operators("growth") and (
+            scene.operators("every") or any(each.variant == word.variant for each in scene.operators("grain"))
+        ):
+            scene.remove(word, *(each for each in scene.operators("versus") if each.end <= word.start))
+        elif spans and not spans[0].yearless:
+            scene.put(When(shifted(spans[0], months)), word)
+        else:
+            raise Unfit
+
+
+def periods_to_conditions(scene: Scene) -> None:
+    for when in scene.every(When):
+        whole_years = all((day.month, day.day) == (1, 1) for day in (when.period.first, when.period.after))
+        last, following = scene.last(when), scene.next(when)
+        if _open_at(scene, when):
+            continue
+        if (
+            isinstance(last, Term)
+            and last.role in ("time", "event")
+            and isinstance(last.expression, q.Column)
+            and not scene.new_sentence(when)
+        ):
+            term = last
+            asked = not scene.before(last) or scene.led_by(last, "by") or scene.listed(last)
+            if last.role == "time" and not asked:
+                when = scene.put(when, last, when)
+        else:
+            term = date_for(scene, when, needs_days=not whole_years)
+        if (
+            isinstance(following, Term)
+            and following.role == "time"
+            and following.expression == term.expression
+            and not scene.lead(following)
+        ):
+            scene.remove(following)
+        if _is_year(term) and (not whole_years or when.period.yearless):
+            raise Unfit
+        when_dated = replace(when, period=_with_year(scene, when, term))
+        if when.period.relative:
+            scene.notes.append(f'"{scene.said(when)}" counts from {scene.schema.model.as_of}.')
+        scene.put(Condition(term.table, _during(term, when_dated), term.expression), when)
+
+
+def _during(term: Term, when: When) -> q.Filter:
+    start, end = bounds_of(when)
+    if not _is_year(term):
+        return q.During(term.expression, start, end)
+    if start and end and end.year == start.year + 1:
+        return q.Compare("=", term.expression, q.Value(start.year))
+    low = q.Compare(">=", term.expression, q.Value(start.year)) if start else None
+    return both(low, q.Compare("<=", term.expression, q.Value(end.year - 1)) if end else None)
+
+
+def _with_year(scene: Scene, when: When, term: Term) -> Period:
+    """A period with no year takes that of its neighbour, of the question before, or the latest that has data."""
+    period = when.period
+    if not period.yearless:
+        return period
+    years = [other.period.first.year for other in scene.every(When) if not other.period.yearless]
+    spans = (*scene.every(Condition), scene.previous)
+    years += [
+        n.start.year
+        for each in spans
+        for n in q.walk(getattr(each, "filter", each))
+        if isinstance(n, q.During) and n.start
+    ]
+    if not years:
+        profile = term.field.profile if term.field else None
+        high = profile.high if profile and isinstance(profile.high, date) else scene.schema.model.as_of
+        latest = min(high.date() if isinstance(high, datetime) else high, max(scene.schema.model.as_of, date.today()))
+        years = [latest.year - (shifted(period, 12 * (latest.year - PLACEHOLDER_YEAR)).first > latest)]
+        scene.notes.append(f'Read "{scene.said(when)}" as in {years[0]}, the latest that the data reaches.')
+    return shifted(period, 12 * (years[0] - PLACEHOLDER_YEAR))
+
+
+def _open_at(scene: Scene, when: When) -> bool:
+    """ "Open on 30 June" and "headcount at the end of 2020" ask what had begun and not yet ended."""
+    states = [
+        each
+        for each in scene.every(Condition)
+        if isinstance(each.filter, q.Missing) and "concept:still_open" in each.features
+    ]
+    heads = any(each.variant == "people" for each in scene.operators("count"))
+    if when.relation != "at" and not (when.period.grain == "day" and when.relation == "=" and (states or heads)):
+        return False
+    table = next(
+        (t for t in (*(s.table for s in states), *scene.tables_around(when)) if scene.schema.entities[t].span), None
+    )
+    if table is None or (span := scene.schema.entities[table].span) is None:
+        return False
+    opened, closed = (scene.schema.term(table, name) for name in span)
+    day = _with_year(scene, when, opened).after - timedelta(days=1)
+    scene.put(Condition(table, q.OpenAt(opened.expression, closed.expression, day), closed.expression), when)
+    scene.remove(*states)
+    return True
+
+
+@rule("calendar")
+def weekdays(scene: Scene, days: Calendar) -> Condition:
+    term = date_for(scene, days, needs_days=True)
+    part = q.DatePart("weekday", term.expression)
+    return Condition(term.table, equals(part, days.days), part)
+
+
+def _elapsed(unit: str, start: Term, end: Term) -> Term:
+    if _is_year(start) or _is_year(end) or start.expression == end.expression or unit not in _DURATIONS:
+        raise Unfit
+    return Term(end.table, q.DateDiff(cast(q.TimeUnit, unit), start.expression, end.expression), "measure")
+
+
+def _as_date(scene: Scene, phrase: Phrase) -> Term | None:
+    """A date, or a table standing for its own: "from order to delivery"."""
+    if isinstance(phrase, Term) and phrase.role in ("time", "event"):
+        return phrase
+    return scene.schema.time(phrase.table) if isinstance(phrase, Table) else None
+
+
+@rule("bound|number grain when table? date")
+def offset_from_date(
+    scene: Scene, figure: Bound | Number, unit: Operator, side: Operator, _: Table | None, anchor: Term
+) -> Condition:
+    """ "at least 5 days before the due date"."""
+    others = [(term, "said") for term in scene.terms("event", "time") if term.expression != anchor.expression]
+    others += [(term, "own") for term in scene.schema.times(anchor.table) if term.expression != anchor.expression]
+    other = scene.one_of("offset_of", others)
+    gap = _elapsed(unit.variant, *((anchor, other) if side.variant[0] == ">" else (other, anchor)))
+    bound = figure if isinstance(figure, Bound) else Bound("=", figure)
+    started = q.Compare(">=", gap.expression, q.Value(0)) if bound.operator[0] == "<" else None
+    return Condition(gap.table, both(started, compared(scene, gap, bound)), gap.expression)
+
+
+def durations(scene: Scene) -> None:
+    """ "days from order to delivery", "how long until it was resolved", "shipped within 3 days"."""
+    for word in scene.operators("elapsed", "grain"):
+        last = scene.last(word)
+        if not scene.holds(word) or (word.kind == "grain" and (not word.plural or word.variant not in _DURATIONS)):
+            continue
+        if word.kind == "grain" and (
+            scene.lead(word)[-1:] in (("by",), ("which",)) or (last is not None and last.tag == "each")
+        ):
+            continue
+        figure = isinstance(last, Bound | Number) and not scene.lead(word)
+        unit = (
+            word
+            if word.kind == "grain"
+            else next((each for each in scene.operators("grain") if each.plural and each.variant in _DURATIONS), None)
+        )
+        if _converted(scene, word, unit, figure):
+            continue
+        between = next((each for each in scene.after(word)[:1] if each.tag == "between"), None)
+        dated = [
+            (each, term)
+            for each in (scene.phrases if figure else scene.after(word) or scene.phrases)
+            if (term := _as_date(scene, each))
+        ]
+        ends = [
+            (p, term)
+            for p, term in dated
+            if isinstance(p, Term) or (between or scene.led_by(p, "from")) and p is scene.next(between or word)
+        ]
+        if figure and not ends:
+            continue
+        if (
+            word.kind == "grain"
+            and scene.trail.which("grain_word", ["duration", "bucket"], f"ends:{len(ends)}", scene.cue(last))
+            == "bucket"
+        ):
+            continue
+        start, end = _ends(scene, word, [term for _, term in ends])
+        gap = _elapsed(unit.variant if unit else "day", start, end)
+        used = [p for p, _ in ends if isinstance(p, Term) and p.expression in (start.expression, end.expression)]
+        scene.remove(between, *used, *([unit] if unit is not word else []))
+        scene.put(gap, word)
+
+
+def _converted(scene: Scene, word: Operator, unit: Operator | None, figure: bool) -> bool:
+    """A stored duration answers "how long", in the unit asked for."""
+    target = f"{unit.variant}s" if unit else None
+    stored = [
+        t
+        for t in scene.terms("measure")
+        if unit_of(t) and time_factor(unit_of(t), target or unit_of(t)) and unit_of(t) in _UNITS
+    ]
+    if figure or not stored:
+        return bool(stored)
+    term = min(stored, key=lambda each: abs(each.start - word.start))
+    factor = time_factor(unit_of(term), target) if target else 1
+    if factor != 1 and factor is not None and term.field is not None:
+        scaled = (
+            q.Arithmetic("*", term.expression, q.Value(factor))
+            if factor > 1
+            else q.Arithmetic("/", term.expression, q.Value(round(1 / factor)))
+        )
+        scene.put(
+            replace(
+                term,
+                expression=q.Named(
+                    scaled, f"length in {target}" if term.field.words in _UNITS else term.field.words, target
+                ),
+            ),
+            term,
+        )
+    scene.remove(word, unit)
+    return True
+
+
+_UNITS = ("milliseconds", "seconds", "minutes", "hours", "days", "weeks", "months", "years")
+
+
+def _ends(scene: Scene, word: Operator, said: list[Term]) -> tuple[Term, Term]:
+    dates = list({term.expression: term for term in said}.values())
+    if len(dates) >= 2:
+        return dates[0], dates[1]
+    table = dates[0].table if dates else scene.tables_around(word)[0]
+    start, span = scene.schema.time(table), scene.schema.entities[table].span
+    if dates and start is not None and start.expression != dates[0].expression:
+        return start, dates[0]
+    if span is None:
+        raise Unfit(f'There is no pair of dates in {table} to work out "{scene.said(word)}" from.')
+    return scene.schema.term(table, span[0]), scene.schema.term(table, span[1])
+
+
+def buckets(scene: Scene) -> None:
+    """ "by month", "weekly", "which day of the week"."""
+    words = scene.operators("grain", "every")
+    for word in words:
+        trend = word.variant == "trend"
+        if trend and len(words) > 1:
+            scene.remove(word)
+            continue
+        last = scene.last(word)
+        if (
+            word.kind == "grain"
+            and isinstance(last, Bound | Number)
+            and not scene.lead(word)
+            and not scene.operators("most")
+        ):
+            continue
+        term = date_for(scene, word, needs_days=word.variant not in ("year", "trend"))
+        grain = _trend_grain(scene, term) if trend else word.variant
+        bucket: q.Expression
+        if _is_year(term):
+            bucket = term.expression
+        elif grain in ("hour", "weekday"):
+            bucket = q.DatePart(cast(q.Part, grain), term.expression)
+        elif grain in _BUCKETS:
+            bucket = q.TimeBucket(cast(q.Grain, grain), term.expression)
+        else:
+            raise Unfit
+        if grain == "hour" and term.field is not None and term.field.kind == "date":
+            raise Unfit(f"{term.field.words.capitalize()} holds no time of day.")
+        anchor = term if scene.holds(term) and term.role == "time" else None
+        placed = scene.put(Term(term.table, bucket, "attribute", plural=word.plural), word)
+        scene.remove(anchor)
+        if word.kind == "every":
+            scene.phrases.insert(scene.index(placed), Operator("each", "split", start=placed.start, end=placed.start))
+
+
+def _trend_grain(scene: Scene, term: Term) -> str:
+    profile = term.field.profile if term.field else None
+    spans = [
+        (n.end - n.start).days
+        for each in scene.every(Condition)
+        if isinstance(n := each.filter, q.During) and n.start and n.end
+    ]
+    if not spans and profile and isinstance(profile.low, date) and isinstance(profile.high, date):
+        spans = [(profile.high - profile.low).days]
+    days = min(spans, default=365)
+    return "day" if days <= 62 else "month" if days <= 366 * 6 else "year"

@@ -1,0 +1,131 @@
+"""Link, compose, rank; then answer, ask or decline."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import cast
+
+from tieout.errors import DataInDoubt, QueryError, QueryStopped
+from tieout.linking.linker import Linker
+from tieout.parser import intents
+from tieout.parser.compose import Candidate, compose
+from tieout.parser.declines import is_nothing, not_understood, outside_the_data
+from tieout.parser.lessons import taught_rule
+from tieout.parser.outcome import Ambiguous, ChartKind, NotUnderstood, Outcome, Taught, Understood, WhyRule
+from tieout.parser.ranker import Contender, Fingerprint, Ranker, contenders, fingerprint, shipped_ranker
+from tieout.parser.schema import Schema
+from tieout.parser.suggestions import next_questions, opening_questions
+from tieout.semantic import query as q
+from tieout.semantic.model import SemanticModel
+from tieout.warehouse import Warehouse
+from tieout.warehouse.rows import Rows
+
+MAX_TOKENS = 70
+SUGGESTIONS = 4
+SURE_OF_NOTHING = 0.85
+"""An empty result is more often a misreading than a fact, so it needs this much confidence."""
+WORTH_OFFERING = 0.25
+_WHY = re.compile(r"\s*(?:why(?: not)?|how come|explain why|is|does|should)\b", re.IGNORECASE)
+
+Run = Callable[[q.Query], Rows]
+
+
+class Parser:
+    def __init__(self, model: SemanticModel, warehouse: Warehouse, ranker: Ranker | None = None) -> None:
+        self.schema = Schema(model)
+        self.linker = Linker(model, warehouse)
+        self.ranker = ranker or shipped_ranker()
+        self._suggest = lru_cache(maxsize=256)(self._suggestions)
+
+    def parse(self, question: str, *, previous: q.Query | None, run: Run) -> Outcome:
+        """`run` executes a query, so that close readings can be compared by their results."""
+        if other := intents.small_talk(question) or intents.change_request(question, follows=previous is not None):
+            return other
+        if lesson := intents.lesson(question):
+            return self._learn(*lesson, run)
+        if previous is not None and not self.schema.knows(previous):
+            previous = None
+        why = _WHY.match(question)
+        if why and (asked := self._why(question[why.end() :], run)):
+            return asked
+        return self._read(question, previous, run)
+
+    def suggest(self, after: q.Query | None = None) -> list[str]:
+        return list(self._suggest(after if after is None or self.schema.knows(after) else None))
+
+    def pick(self, reply: str, labels: Sequence[str]) -> int | None:
+        return intents.pick(reply, labels)
+
+    def _read(self, question: str, previous: q.Query | None, run: Run) -> Understood | Ambiguous | NotUnderstood:
+        linked = self.linker.link(question)
+        if len(linked.tokens) > MAX_TOKENS:
+            return NotUnderstood("That is more than I can read as one question. Try one part of it at a time.")
+        composed = compose(linked, self.schema, previous, self.ranker.weights)
+
+        def result_of(candidate: Candidate) -> Fingerprint | None:
+            try:
+                return fingerprint(run(candidate.query))
+            except QueryError as error:
+                if isinstance(error, DataInDoubt | QueryStopped) and candidate is composed.candidates[0]:
+                    raise
+                return None
+
+        found = [_understood(each, self.ranker) for each in contenders(composed, len(linked.tokens), result_of)]
+        found.sort(key=lambda each: -each.confidence)
+        if found and found[0].confidence >= WORTH_OFFERING:
+            best, rows = found[0], run(found[0].query)
+            if reason := outside_the_data(best.query, rows, self.schema, run):
+                return NotUnderstood(reason, 1.0)
+            if best.confidence >= max(self.ranker.threshold, SURE_OF_NOTHING * is_nothing(rows)):
+                return best
+            if not composed.segmentation.unread:
+                return Ambiguous(
+                    tuple(each for each in found[:3] if each is best or each.confidence >= WORTH_OFFERING / 2)
+                )
+        return not_understood(linked, composed, self.schema, self.linker)
+
+    def _best_reading(self, question: str, previous: q.Query | None) -> Understood | None:
+        """The likeliest reading, judged without running anything."""
+        linked = self.linker.link(question)
+        composed = compose(linked, self.schema, previous, self.ranker.weights)
+        found = contenders(composed, len(linked.tokens), lambda candidate: (hash(candidate.query), frozenset()))
+        return _understood(found[0], self.ranker) if found else None
+
+    def _suggestions(self, after: q.Query | None) -> tuple[str, ...]:
+        questions = opening_questions(self.schema) if after is None else next_questions(after, self.schema)
+        readings = ((question, self._best_reading(question, after)) for question in islice(questions, 3 * SUGGESTIONS))
+        return tuple(
+            islice(
+                (text for text, reading in readings if reading and reading.confidence >= self.ranker.threshold),
+                SUGGESTIONS,
+            )
+        )
+
+    def _why(self, question: str, run: Run) -> WhyRule | None:
+        """ "Why is Acme on hold?" names a rule and particular rows."""
+        reading = self._best_reading(re.sub(r"\b(not|n't)\b", "", question), None) if self.schema.model.rules else None
+        tests = q.conjuncts(reading.query.where) if reading else ()
+        rules = [test for test in tests if isinstance(test, q.Meets)]
+        rows = q.all_of(*(test for test in tests if isinstance(test, q.Compare | q.OneOf)))
+        return WhyRule(rules[-1].rule, rows) if rules and rows is not None else None
+
+    def _learn(self, word: str, definition: str, run: Run) -> Taught | NotUnderstood:
+        reading = self._best_reading(definition, None)
+        rule = taught_rule(word, reading.query, self.schema) if reading else None
+        if reading is None or rule is None:
+            outcome = self._read(definition, None, run)
+            cause = (
+                outcome.reason
+                if isinstance(outcome, NotUnderstood)
+                else "It must be a condition on one table's rows, such as amount > 100."
+            )
+            return NotUnderstood(f'I could not define "{word}". {cause}', 1.0)
+        return Taught(rule)
+
+
+def _understood(contender: Contender, ranker: Ranker) -> Understood:
+    candidate = contender.candidate
+    return Understood(
+        candidate.query, ranker.confidence(contender.evidence), candidate.notes, cast(ChartKind | None, candidate.chart)
+    )

@@ -1,0 +1,119 @@
+"""The fitted ranker: linear weights that order readings, and small trees that say how far to trust the best."""
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from zlib import crc32
+
+from tieout.linking.meanings import Features
+from tieout.parser.compose import Candidate, Composed
+from tieout.warehouse.rows import Rows
+
+MAX_CONTENDERS = 4
+MIN_SHARE = 0.05
+"""Readings less likely than this are not run."""
+
+Tree = float | list[Any]
+"""A leaf's value, or [feature, threshold, tree if at most the threshold, tree if above]."""
+Fingerprint = tuple[int, frozenset[int]]
+
+
+@dataclass(frozen=True)
+class Ranker:
+    weights: dict[str, float]
+    trees: list[Tree]
+    threshold: float
+    """The confidence from which a question is answered."""
+
+    def confidence(self, evidence: Features) -> float:
+        total = 0.0
+        for tree in self.trees:
+            while isinstance(tree, list):
+                tree = tree[2] if evidence.get(tree[0], 0.0) <= tree[1] else tree[3]
+            total += tree
+        return 1 / (1 + math.exp(-total))
+
+
+@cache
+def shipped_ranker() -> Ranker:
+    return Ranker(**json.loads((files(__package__) / "data/ranker.json").read_bytes()))
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A reading, standing for all those that give its result."""
+
+    candidate: Candidate
+    share: float
+    evidence: Features
+
+
+def fingerprint(rows: Rows) -> Fingerprint:
+    """Enough of a result to tell whether another shows the same thing."""
+    columns = zip(*rows.rows, strict=True)
+    return len(rows.rows), frozenset(crc32(repr(sorted(map(str, column))).encode()) for column in columns)
+
+
+def contenders(composed: Composed, words: int, result_of: Callable[[Candidate], Fingerprint | None]) -> list[Contender]:
+    """The likeliest readings with different results. `result_of` gives None for one that cannot run."""
+    candidates = [each for each in composed.candidates if not each.unread]
+    shares = _softmax([each.score for each in composed.candidates])
+    share_of = {id(each): share for each, share in zip(composed.candidates, shares, strict=True)}
+    likely = [each for each in candidates[:MAX_CONTENDERS] if each is candidates[0] or share_of[id(each)] >= MIN_SHARE]
+    groups: list[tuple[Fingerprint, list[Candidate]]] = []
+    for candidate in likely:
+        if (result := result_of(candidate)) is None:
+            continue
+        same = next(
+            (
+                group
+                for other, group in groups
+                if other[0] == result[0] and (other[1] <= result[1] or other[1] >= result[1])
+            ),
+            None,
+        )
+        if same is None:
+            groups.append((result, [candidate]))
+        else:
+            same.append(candidate)
+    totals = [sum(share_of[id(each)] for each in group) for _, group in groups]
+    found = []
+    for at, (_, group) in enumerate(groups):
+        rival = max((total for other, total in enumerate(totals) if other != at), default=0.0)
+        found.append(
+            Contender(
+                group[0], totals[at], _evidence(composed, group[0], words) | {"share": totals[at], "rival": rival}
+            )
+        )
+    return sorted(found, key=lambda each: -each.share)
+
+
+def _softmax(scores: Sequence[float]) -> list[float]:
+    powers = [math.exp(score - scores[0]) for score in scores]
+    return [power / sum(powers) for power in powers]
+
+
+def _evidence(composed: Composed, candidate: Candidate, words: int) -> Features:
+    general = {
+        name: value
+        for name, value in candidate.features.items()
+        if "|" not in name and not name.startswith(("lead:", "order:", "operator:"))
+    }
+    things = sum(value for name, value in general.items() if name.startswith("tag:") and name.count(":") == 1)
+    return general | {
+        "score": candidate.score,
+        "score_per_thing": candidate.score / max(things, 1),
+        "things": things,
+        "words": words,
+        "readings": len(composed.candidates),
+        "behind_best": composed.candidates[0].score - candidate.score,
+        "behind_first_cut": candidate.cut_behind,
+        "cut": candidate.cut,
+        "dead_ends": len(composed.dead_ends),
+        "behind_dead_end": max((score for score, _ in composed.dead_ends), default=candidate.score - 9)
+        - candidate.score,
+    }

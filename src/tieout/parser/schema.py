@@ -1,0 +1,199 @@
+"""What composition asks of the semantic model."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from tieout.language.lexicon import look_up
+from tieout.language.vocabulary import name_words, section
+from tieout.linking.meanings import Table, Term
+from tieout.linking.names import term_for
+from tieout.parser.phrases import Thing
+from tieout.parser.search import Unfit
+from tieout.semantic.inference.entities import stem
+from tieout.semantic.joins import JoinGraph
+from tieout.semantic.model import Field, SemanticModel
+from tieout.semantic.query import Aggregate, Column, DateDiff, Expression, Function, Meets, Metric, Named, Query, walk
+
+
+class Schema:
+    def __init__(self, model: SemanticModel) -> None:
+        self.model = model
+        self.entities = model.entities
+        self.graph = JoinGraph(model)
+
+    @cached_property
+    def largest(self) -> str | None:
+        return max(self.entities, key=lambda name: self.entities[name].rows, default=None)
+
+    @cached_property
+    def pointers(self) -> dict[tuple[str, str], Table]:
+        """For each column that points to another table, that table."""
+        links = self.model.relationships
+        return {
+            (link.table, link.columns[0]): Table(link.to_table, link.name) for link in links if len(link.columns) == 1
+        }
+
+    def knows(self, query: Query) -> bool:
+        """Whether everything that a query names is still in the model."""
+        model = self.model
+        for node in walk(query):
+            table = getattr(node, "table", None)
+            if table is not None and (
+                table not in self.entities or getattr(node, "via", None) not in (None, *self.graph.relationships)
+            ):
+                return False
+            if isinstance(node, Column) and node.name not in self.entities[node.table].fields:
+                return False
+            if (isinstance(node, Metric) and node.name not in model.metrics) or (
+                isinstance(node, Meets) and node.rule not in model.rules
+            ):
+                return False
+        return True
+
+    def term(self, table: str, name: str) -> Term:
+        return term_for(self.entities[table], self.model.field(table, name))
+
+    def field_of(self, expression: Expression | None) -> Field | None:
+        return self.model.field(expression.table, expression.name) if isinstance(expression, Column) else None
+
+    def distance(self, start: str, end: str) -> int | None:
+        path = self.graph.path(start, end)
+        return None if path is None else len(path)
+
+    def determines(self, start: str, end: str, via: str | None = None, through: Iterable[str] = ()) -> bool:
+        """Whether each row of `start` has at most one row of `end`."""
+        path = self.graph.path(start, end, via, tuple(through))
+        return path is not None and not any(hop.to_many for hop in path)
+
+    def nearby(self, table: str) -> list[str]:
+        """The table, those that it points to, and those that point to it."""
+        hops = sorted(self.graph.hops(table), key=lambda hop: not hop.forward)
+        return list(dict.fromkeys([table, *(hop.end for hop in hops)]))
+
+    def key(self, table: Table) -> Column | None:
+        """One column that tells the table's rows apart."""
+        entity = self.entities[table.table]
+        pointed_at = (hop.relationship.to_columns for hop in self.graph.hops(entity.name) if not hop.forward)
+        unique = ((field.name,) for field in entity.fields.values() if field.profile and field.profile.unique)
+        names = next((names for names in (entity.key, *pointed_at, *unique) if len(names) == 1), None)
+        return Column(entity.name, names[0], table.via) if names else None
+
+    def label(self, table: Table) -> tuple[Column, ...]:
+        return tuple(Column(table.table, name, table.via) for name in self.entities[table.table].label)
+
+    def sibling(self, term: Term, endings: frozenset[str]) -> Column | None:
+        """Another column for the same thing in a flat table: the customer id beside the customer name."""
+        if term.field is None or not isinstance(term.expression, Column):
+            return None
+        thing = stem(term.field)
+        for field in self.entities[term.table].fields.values():
+            if field is not term.field and stem(field) == thing and field.words.split()[-1] in endings and thing:
+                return replace(term.expression, name=field.name)
+        return None
+
+    def identity(self, thing: Thing) -> Expression:
+        """What tells one of these from another."""
+        if isinstance(thing, Term):
+            by_name = thing.whole and thing.field is not None and thing.field.role != "key"
+            return (by_name and self.sibling(thing, name_words("identifier") | {"number"})) or thing.expression
+        if found := self.key(thing) or next(iter(self.label(thing)), None):
+            return found
+        raise Unfit
+
+    def amount(self, table: str) -> Term | None:
+        """The table's headline amount."""
+        name = self.entities[table].measure
+        return self.term(table, name) if name else None
+
+    def amounts_near(self, table: str) -> list[Term]:
+        """Its own headline amount, then those of the tables nearest to it."""
+        near = [other for first in self.nearby(table) for other in self.nearby(first)]
+        related = (
+            name
+            for name in dict.fromkeys([*self.nearby(table), *near])
+            if self.determines(name, table) or self.determines(table, name)
+        )
+        return [term for name in related if (term := self.amount(name))]
+
+    def time(self, table: str) -> Term | None:
+        """The table's own date, or else that of the largest table that it points to."""
+        parents = [hop.end for hop in self.graph.hops(table) if hop.forward]
+        for name in (table, *sorted(parents, key=lambda name: -self.entities[name].rows)):
+            if time := self.entities[name].time:
+                return self.term(name, time)
+        return None
+
+    def times(self, table: str) -> list[Term]:
+        return [self.term(table, field.name) for field in self.entities[table].fields.values() if field.role == "time"]
+
+    def is_person(self, table: str) -> bool:
+        entity = self.entities[table]
+        words = {word for field in entity.fields.values() for word in field.words.split()}
+        return names_a_party(entity.words) or (bool(entity.label) and bool(words & name_words("person")))
+
+    def agents(self, table: str) -> list[Term]:
+        """The columns that name a person or a company."""
+        fields = self.entities[table].fields.values()
+        return [
+            replace(self.term(table, f.name), whole=True)
+            for f in fields
+            if f.role in ("key", "dimension") and names_a_party(stem(f))
+        ]
+
+    def on_scale(self, scale: str, table: str) -> Iterator[tuple[Term, bool, str]]:
+        """The table's fields that an adjective may measure, whether more of it is a greater value, and why."""
+        entity = self.entities[table]
+        for entry in section("questions", "scales")[scale]:
+            rising, word = entry[0] == "+", entry[1:]
+            if word.startswith("@"):
+                if term := self.amount(table) if word == "@amount" else self.time(table):
+                    yield term, rising, word
+                continue
+            fields = [field for field in entity.fields.values() if word in field.words.split()]
+            for field in sorted(fields, key=lambda field: len(field.words)):
+                if field.role == ("time" if word == "birth" else "measure"):
+                    yield self.term(table, field.name), rising, "word"
+
+
+def names_a_party(words: str) -> bool:
+    nouns = {words.rpartition(" ")[2]}
+    for _ in range(4):
+        if nouns & {"person", "people", "company", "personnel"}:
+            return True
+        nouns = {broader for noun in nouns for broader in look_up(noun).broader}
+    return False
+
+
+def rises_with(scale: str | None, term: Term) -> bool:
+    """Whether more of the adjective is a greater value of this term: older is a greater age, but an earlier date."""
+    if scale is None:
+        return True
+    entries = section("questions", "scales")[scale]
+    words = term.field.words.split() if term.field else []
+    dated = term.role in ("time", "event")
+    matching = [entry for entry in entries if entry[1:] in words and (not dated or entry[1:] == "birth")]
+    matching += [entry for entry in entries if dated and entry[1:] == "@time"]
+    return bool((matching or entries)[0][0] == "+")
+
+
+def aggregated(term: Term, function: Function) -> Term:
+    of = term.expression
+    total: Expression = Aggregate(function, term.table, of.of if isinstance(of, Named) else of)
+    if isinstance(of, Named):
+        total = Named(
+            total, of.words if function == "sum" else f"{function} {of.words}".replace("avg", "average"), of.unit
+        )
+    return replace(term, expression=total, role="total")
+
+
+def totalled(term: Term) -> Term:
+    """The figure that a measure stands for when nobody says how to aggregate it."""
+    if term.role == "total":
+        return term
+    averaged = not term.field.additive if term.field else isinstance(term.expression, DateDiff)
+    return aggregated(term, "avg" if averaged else "sum")
+
+
+def counted(table: str) -> Term:
+    return Term(table, Aggregate("count", table), "total")

@@ -1,0 +1,189 @@
+"""Cover a question with links that do not overlap, in the few likeliest ways."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from tieout.language.lexicon import look_up
+from tieout.linking.linker import Linked
+from tieout.linking.meanings import Features, Grounded, Number, Operator, Period, Phrase
+from tieout.linking.tokens import Token, question_words
+from tieout.parser.search import Weights, score
+
+BEAM = 14
+MEANINGS_KEPT = 10
+UNREAD = ("skip:noun", "skip:adjective", "skip:unknown", "skip:essential")
+"""Leaving out such a word would change the question."""
+SILENT = ("idle", "chart", "currency")
+"""Tags that are read, but take no part in composition."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A span, the type of thing that it is, and the things of that type that it may be."""
+
+    start: int
+    end: int
+    tag: str
+    meanings: list[Phrase]
+    promise: float
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    slots: tuple[Slot, ...] = ()
+    skipped: tuple[int, ...] = ()
+    features: Features = field(default_factory=dict)
+    """Of the skipped words and the order of the slots; each meaning has its own."""
+    promise: float = 0.0
+    unread: tuple[int, ...] = ()
+
+
+def segment(linked: Linked, weights: Weights) -> list[Segmentation]:
+    tokens = linked.tokens
+    starting = _slots(linked, weights)
+    beams: list[list[Segmentation]] = [[Segmentation()], *([] for _ in tokens)]
+    for at in range(len(tokens)):
+        skip = _skip_features(tokens, at, starting)
+        unread = (at,) if any(name in skip for name in UNREAD) else ()
+        cost = score(skip, weights)
+        for way in _best(beams[at]):
+            features = _plus(way.features, skip)
+            beams[at + 1].append(
+                Segmentation(way.slots, (*way.skipped, at), features, way.promise + cost, way.unread + unread)
+            )
+            for slot in starting[at]:
+                order = _order_features(way, slot, tokens)
+                promise = way.promise + slot.promise + score(order, weights)
+                beams[slot.end].append(
+                    Segmentation((*way.slots, slot), way.skipped, _plus(way.features, order), promise, way.unread)
+                )
+    return _best(beams[-1])
+
+
+def _best(ways: list[Segmentation]) -> list[Segmentation]:
+    return sorted(ways, key=lambda way: -way.promise)[:BEAM]
+
+
+def _plus(features: Features, more: Features) -> Features:
+    return features | {name: features.get(name, 0.0) + value for name, value in more.items()} if more else features
+
+
+def _slots(linked: Linked, weights: Weights) -> dict[int, list[Slot]]:
+    grouped: dict[tuple[int, int, str], list[tuple[float, Phrase]]] = defaultdict(list)
+    evidence: dict[str, dict[int, float]] = defaultdict(dict)
+    for link in linked.links:
+        strength = score(link.features, weights)
+        grouped[link.start, link.end, link.tag].append((strength, link))
+        if isinstance(link, Grounded):
+            for at in range(link.start, link.end):
+                evidence[link.table][at] = max(evidence[link.table].get(at, 0.0), 1 + strength / 4)
+    # Among many equal meanings, keep those of the tables that explain most of the question.
+    support = Counter({table: sum(found.values()) for table, found in evidence.items()})
+    starting = defaultdict(list)
+    for (start, end, tag), links in grouped.items():
+        links.sort(key=lambda each: -each[0] - (support[each[1].table] if isinstance(each[1], Grounded) else 0))
+        distinct = {_identity(link): link for _, link in sorted(links[: 2 * MEANINGS_KEPT], key=lambda each: each[0])}
+        kept = [link for _, link in links if distinct.get(_identity(link)) is link][:MEANINGS_KEPT]
+        starting[start].append(Slot(start, end, tag, kept, max(strength for strength, _ in links)))
+    return starting
+
+
+def _identity(link: Phrase) -> tuple[object, ...]:
+    return tuple(
+        getattr(link, name, None)
+        for name in ("table", "via", "expression", "column", "filter", "variant", "scale", "first")
+    )
+
+
+def _order_features(way: Segmentation, slot: Slot, tokens: list[Token]) -> Features:
+    before = way.slots[-1] if way.slots else None
+    gap = tokens[before.end if before else 0 : slot.start]
+    lead = [token.word for token in gap if token.word not in ("the", "a", "an", "all")]
+    word = "" if not lead else lead[-1] if lead[-1] in question_words("function") or gap[-1].is_sign else "word"
+    meaning = slot.meanings[0]
+    form = "verb" if meaning.verbal else "plural" if meaning.plural else "noun"
+    return {
+        f"tag:{slot.tag}": 1.0,
+        f"tag:{slot.tag}:{form}": 1.0,
+        f"lead:{word}>{slot.tag}": 1.0,
+        f"order:{before.tag if before else 'start'}{'~' if lead else '>'}{slot.tag}": 1.0,
+    }
+
+
+def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> Features:
+    token, entry = tokens[at], look_up(tokens[at].word)
+    word = token.word
+    operators = {
+        slot.tag for slot in starting.get(at, ()) if slot.end == at + 1 and isinstance(slot.meanings[0], Operator)
+    }
+    figure_follows = any(isinstance(slot.meanings[0], Number | Period) for slot in starting.get(at + 1, ()))
+    if (
+        token.quoted
+        or word in ("<", ">", "<=", ">=", "!=", "<>")
+        or (figure_follows and word in ("over", "under", "between") and at and not _after_period(at, starting))
+    ):
+        return {"skip:essential": 1.0}
+    if token.is_sign:
+        return {"skip:sign": 1.0} if word in "%$*+/" else {}
+    named = any(
+        "name:exact" in slot.meanings[0].features or "value:whole" in slot.meanings[0].features
+        for slot in starting.get(at, ())
+    )
+    features = {"skip:named": 1.0} if named else {}
+    capital = (
+        at > 0
+        and token.text[0].isupper()
+        and tokens[at - 1].word not in ".?!:"
+        and word != "i"
+        and not token.text.isupper()
+    )
+    if word in question_words("function"):
+        return features | ({f"skip:{word}": 1.0} if operators or word == "one" else {})
+    if word in question_words("filler"):
+        return features | {"skip:filler": 1.0, f"skip:{word}": 1.0, "skip:capital": float(capital)}
+    if "distinct" in operators or word in ("total", "average", "each", "every", "per"):
+        return features | {"skip:operator": 1.0, f"skip:{word}": 1.0}
+    if operators - {"grain", "match", "elapsed"} or capital or any(character.isdigit() for character in word):
+        return features | {"skip:essential": 1.0}
+    previous = tokens[at - 1].word if at else ""
+    as_noun = previous in (
+        "the",
+        "a",
+        "an",
+        "of",
+        "by",
+        "per",
+        "each",
+        "our",
+        "their",
+        "many",
+        "much",
+        "average",
+        "total",
+        "for",
+        "in",
+    )
+    verb = "v" in entry.parts and (entry.participle or not as_noun) and not (as_noun and entry.parts[0] == "n")
+    bases = set(entry.bases)
+    if (
+        verb
+        and bases & question_words("linking_verbs")
+        and (entry.participle or entry.parts[0] == "v" or previous in _SUBJECTS)
+    ):
+        return features | {"skip:linking_verb": 1.0}
+    if "v" in entry.parts and bases & question_words("outcome_verbs"):
+        return features | {"skip:essential": 1.0}
+    if verb and (entry.participle or entry.parts[0] == "v") and not as_noun:
+        return features | {"skip:verb": 1.0}
+    if verb and bases & question_words("linking_verbs"):
+        return features | {"skip:verb": 1.0}
+    kinds = {"n": "noun", "v": "noun", "a": "adjective", "r": "adverb"}
+    return features | {f"skip:{kinds.get(entry.parts[:1], 'unknown')}": 1.0}
+
+
+_SUBJECTS = frozenset({"we", "they", "i", "you", "who", "that", "which", "not", "to", "never"})
+
+
+def _after_period(at: int, starting: dict[int, list[Slot]]) -> bool:
+    """As in "2024 over 2023", which compares nothing with a number."""
+    return any(slot.end == at and slot.tag == "period" for slots in starting.values() for slot in slots)

@@ -1,0 +1,74 @@
+"""Questions worth asking, worded from the semantic model. The parser offers only those that it can answer."""
+
+from collections.abc import Iterator
+from itertools import chain, zip_longest
+
+from tieout.parser.schema import Schema
+from tieout.semantic import query as q
+from tieout.semantic.model import Entity, Field
+from tieout.semantic.naming import plural
+
+TABLES_TRIED = 3
+
+
+def opening_questions(schema: Schema) -> Iterator[str]:
+    model = schema.model
+    metrics = (f"What is our {metric.words}?" for metric in model.metrics.values())
+    rules = (
+        f"Which {plural(model.entities[rule.table].words)} meet {rule.words}?"
+        for rule in model.rules.values()
+        if rule.source
+    )
+    largest = sorted(model.entities.values(), key=lambda entity: (entity.measure is None, -entity.rows))[:TABLES_TRIED]
+    tables = chain.from_iterable(_about(entity, schema) for entity in largest)
+    return (question for group in zip_longest(metrics, tables, rules) for question in group if question)
+
+
+def _about(entity: Entity, schema: Schema) -> Iterator[str]:
+    rows = plural(entity.words)
+    figure = (
+        f"total {entity.fields[entity.measure].words}".replace("total total", "total")
+        if entity.measure
+        else f"number of {rows}"
+    )
+    categories = _categories(entity.name, schema)
+    yield from (f"{figure.capitalize()} by {field.words}" for _, field in categories[:1])
+    if time := schema.time(entity.name):
+        yield f"{figure.capitalize()} by {'year' if time.field and time.field.kind == 'integer' else 'month'}"
+    parents = [
+        schema.entities[hop.end]
+        for hop in schema.graph.hops(entity.name)
+        if hop.forward and schema.entities[hop.end].label
+    ]
+    yield from (f"Top 5 {plural(parent.words)} by {figure}" for parent in parents[:1])
+    yield f"How many {rows} are there?"
+    yield from (f"Number of {rows} by {field.words}" for _, field in categories[1:2])
+
+
+def _categories(table: str, schema: Schema) -> list[tuple[q.Column, Field]]:
+    tables = [name for name in schema.nearby(table) if schema.determines(table, name)]
+    fields = [(q.Column(name, field.name), field) for name in tables for field in schema.entities[name].fields.values()]
+    return [
+        (column, field)
+        for column, field in fields
+        if field.role == "dimension" and 2 <= (field.profile.distinct if field.profile else len(field.values)) <= 25
+    ]
+
+
+def next_questions(after: q.Query, schema: Schema) -> Iterator[str]:
+    used = set(q.walk(after))
+    unused = [field for column, field in _categories(after.table, schema) if column not in used]
+    if not any(isinstance(node, q.Measure) for node in q.walk(after.select)):
+        yield from ["How many are there?"] if after.limit is None else []
+    elif not after.group_by:
+        yield from (f"Split by {field.words}" for field in unused[:2])
+        yield from ["By month"] if schema.time(after.table) else []
+    else:
+        yield from (f"By {field.words} instead" for field in unused[:1])
+        values = (field.profile.common[0] for field in unused[1:] if field.profile and field.kind == "text")
+        yield from (f"Only {value}" for value in list(values)[:1])
+        yield from (
+            ["Just the top 3"]
+            if after.limit is None and not any(isinstance(key, q.TimeBucket) for key in after.group_by)
+            else []
+        )

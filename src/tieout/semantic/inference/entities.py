@@ -1,0 +1,139 @@
+"""What a table's rows are: their key, their name, their date and their headline amount."""
+
+from collections import Counter
+from dataclasses import replace
+
+from tieout.language.lexicon import look_up
+from tieout.language.vocabulary import name_words, section
+from tieout.semantic.inference.fields import infer_field, is_money
+from tieout.semantic.inference.wording import column_words
+from tieout.semantic.model import Entity, Field
+from tieout.semantic.naming import singular
+from tieout.warehouse.catalog import StoredTable
+
+
+def infer_entity(table: StoredTable, words: str, known: frozenset[str]) -> Entity:
+    spelled = column_words([column.name for column in table.columns], known)
+    fields = {column.name: infer_field(column, spelled[column.name], table) for column in table.columns}
+    own = [fields[column.name] for column in table.columns if not column.added]
+    key = _key(table, own, words)
+    entity = Entity(table.name, table.path, words, fields, table.rows, key)
+    entity = _named_by_key(entity, own)
+    time = _time(own, entity)
+    return replace(
+        entity, label=_label(own, entity), time=time, measure=headline_measure(entity), span=_span(own, time)
+    )
+
+
+def stem(field: Field) -> str:
+    """What a column identifies: "customer" for customer id, customer number or customer name."""
+    *before, last = field.words.split()
+    generic = name_words("identifier") | name_words("numbering") | {"name"}
+    if before[:1] == ["id"]:
+        return singular(" ".join([*before[1:], last]))
+    return singular(" ".join(before) if last in generic else field.words)
+
+
+def headline_measure(entity: Entity) -> str | None:
+    amounts = [field for field in entity.fields.values() if field.role == "measure" and field.additive]
+    preferred = section("names", "lists")["headline"]
+    own = {word for name in (entity.words, *entity.synonyms) for word in name.split()}
+
+    def rank(field: Field) -> tuple[int, int]:
+        words = field.words.split()
+        plain = " ".join(word for word in words if word not in own or word in preferred) or "amount"
+        for at, name in enumerate(preferred):
+            if plain == name:
+                return 0, at
+        return next(((1, at) for at, name in enumerate(preferred) if set(name.split()) <= set(words)), (2, 0))
+
+    money = [field for field in amounts if is_money(field) or rank(field)[0] == 0]
+    best = min(money, key=rank, default=None)
+    incidental = best is not None and best.words in ("freight", "tax", "shipping cost", "shipping fee")
+    return best.name if best and (rank(best)[0] < 2 or len(money) == 1) and not incidental else None
+
+
+def _key(table: StoredTable, fields: list[Field], words: str) -> tuple[str, ...]:
+    unique = [field for field in fields if field.profile and field.profile.unique]
+    if len(table.primary_key) > 1 or (table.primary_key and table.primary_key[0] in {f.name for f in unique}):
+        return table.primary_key
+    pointing = {name for key in table.foreign_keys for name in key.columns}
+    keys = [field for field in unique if field.role == "key" and field.name not in pointing]
+    named = [field for field in keys if stem(field) in ("", words) or words.endswith(stem(field))]
+    leading = [field for field in unique if field is fields[0] and field.kind == "text" and len(fields) > 1]
+    return tuple(field.name for field in (named or keys or leading)[:1])
+
+
+def _named_by_key(entity: Entity, fields: list[Field]) -> Entity:
+    """An export is often named for its report, while its key says what a row is."""
+    names = []
+    if len(entity.key) == 1 and (key := entity.fields[entity.key[0]]).role == "key":
+        names += [stem(key)] if stem(key) != key.words and len(stem(key)) > 2 else []
+    prefixes = Counter(field.words.split()[0] for field in fields if " " in field.words)
+    dated = {field.words.split()[0] for field in fields if field.role == "time"}
+    repeated = {stem(field) for field in fields if field.role == "key" and field.name not in entity.key}
+    names += [word for word, count in prefixes.items() if count >= 3 and word in dated - repeated - {"date"}]
+    names = [name for name in dict.fromkeys(names) if name != entity.words and "n" in look_up(name.split()[-1]).parts]
+    words = entity.words.split()
+    opaque = len(words) > 3 or not all(look_up(word).parts for word in words) or words[0] in ("sheet", "data")
+    if names and (opaque or (len(words) > 1 and words[0] == names[0] and not entity.path[-1].lower().endswith("s"))):
+        ordinary = " ".join(word for word in words if len(word) > 2 and look_up(word).parts)
+        return replace(entity, words=names[0], synonyms=tuple(filter(None, [*names[1:], ordinary])))
+    return replace(entity, synonyms=tuple(names))
+
+
+def _label(fields: list[Field], entity: Entity) -> tuple[str, ...]:
+    texts = [field for field in fields if field.kind == "text" and field.role != "flag"]
+
+    def ending(*endings: str) -> list[str]:
+        return [field.name for field in texts if field.words.endswith(endings)][:1]
+
+    first = ending("first name", "given name", "forename", "personal name", "name first")
+    last = ending("last name", "family name", "surname", "name last")
+    own = {word for name in (entity.words, *entity.synonyms) for word in name.split()}
+
+    def rank(field: Field) -> int:
+        *before, head = field.words.split()
+        about_row = all(singular(word) in own or word in ("full", "company") or len(word) == 1 for word in before)
+        repeats = field.profile is not None and field.profile.distinct < 0.2 * entity.rows
+        if repeats:
+            return 9
+        if head == "name" and about_row:
+            return 0
+        if singular(field.words) == entity.words or (head == "title" and about_row and not first):
+            return 1
+        varied = field.profile is not None and field.profile.distinct >= 0.8 * entity.rows
+        if first and last:
+            return 9
+        if head in ("name", "title") and varied:
+            return 2
+        return 3 if head in name_words("naming") and before and about_row and varied else 9
+
+    best = min(texts, key=rank, default=None)
+    return (best.name,) if best and rank(best) < 9 else (*first, *last)
+
+
+def _time(fields: list[Field], entity: Entity) -> str | None:
+    own = {word for name in (entity.words, *entity.synonyms) for word in name.split()}
+
+    def rank(field: Field) -> tuple[bool, bool, bool, int]:
+        words = set(field.words.split()) - {"date", "time", "at", "on", "of", "timestamp", "datetime", "day", "year"}
+        bases = {base for word in words for base in look_up(word).bases}
+        fit = 0 if not words or bases & set(entity.words.split()) else 1 if bases & name_words("opening") else 3
+        if fit and bases & own:
+            fit = 2 if words & set(entity.fields[entity.key[0]].words.split() if entity.key else ()) and fit > 1 else 1
+        late = bool(words & (name_words("closing") | name_words("deadline"))) and not bases & own
+        return bool(words & name_words("incidental_time")), field.kind == "integer", late, fit
+
+    best = min((field for field in fields if field.role == "time"), key=rank, default=None)
+    return best.name if best else None
+
+
+def _span(fields: list[Field], time: str | None) -> tuple[str, str] | None:
+    for field in fields:
+        words = set(field.words.split())
+        closes = words & name_words("closing") or field.words in ("date to", "to date", "valid to")
+        if time and field.name != time and field.kind in ("date", "timestamp") and closes:
+            if not words & (name_words("deadline") | name_words("incidental_time")):
+                return time, field.name
+    return None
