@@ -126,7 +126,7 @@ def test_observations_come_from_the_whole_of_a_truncated_result(ask):
     meter, amount = Column("readings", "meter"), Column("readings", "amount")
     answer = ask(grouped("readings", meter, Aggregate("sum", "readings", amount)))
     assert (len(answer.tables[0].rows), answer.tables[0].truncated) == (1000, True)
-    assert answer.text.startswith(f"m20999 has the highest total amount, at {41_998 + 41_999:,}")
+    assert answer.text.startswith(f"Meter m20999 has the highest total amount, at {41_998 + 41_999:,}")
     assert f"across the 21,000 meters is {sum(range(42_000)):,}" in answer.text
     assert answer.text.endswith("The table shows the first 1,000 of 21,000 rows.")
     assert answer.chart["title"] == "First 30 of 21,000 rows"

@@ -120,6 +120,17 @@ def test_policy_is_never_applied_by_guesswork(workspace, answer_to):
         assert answer.citations[0].header_path[-1] == "Referral"
 
 
+def test_a_rule_that_exists_is_not_called_undefined(workspace, answer_to, no_search):
+    answer = answer_to(workspace, NotUnderstood("No branch.", 0.6), "Which members of my branch should be suspended?")
+    assert answer.text == 'I know the rule "suspended", but could not apply it as asked. No branch.'
+
+
+def test_a_workspace_of_documents_alone(open_workspace):
+    workspace = open_workspace({"policy.md": POLICY})
+    assert "holds 1 document" in workspace.ask("hello").text
+    assert workspace.ask("members referred to the council").citations[0].header_path[-1] == "Referral"
+
+
 def test_why_shows_each_condition_with_the_row_s_values(workspace, answer_to, no_search):
     answer = answer_to(workspace, WhyRule("suspended", Compare("=", NAME, Value("Bo"))), "why is Bo suspended?")
     assert answer.text.splitlines()[:4] == [

@@ -3,6 +3,7 @@
 from tieout.answering.reply import LINE, PARAGRAPH, Reply
 from tieout.answering.wording import place
 from tieout.documents import DocumentProblem, Findings
+from tieout.semantic.model import Rule
 
 _CLOSEST = 3
 _NAMED_PROBLEMS = 3
@@ -31,10 +32,18 @@ def add_findings(reply: Reply, findings: Findings, subject: str = "that") -> Non
         reply.sentences += [f"{LINE}- {where}" for where in dict.fromkeys(map(place, closest))]
 
 
-def no_rule_defined(findings: Findings) -> Reply:
-    """A document's thresholds are never applied to the data by guesswork."""
+def no_rule_defined(findings: Findings, stated: list[Rule]) -> Reply:
+    """A document's thresholds are never applied by guesswork. `stated` are the rules that the passage found holds."""
     reply = Reply("declined", reading="A request to apply a policy to the data.")
     reply.notice("No rule is defined for that, so I have not applied the policy to the data.")
     add_findings(reply, findings)
+    if stated:
+        return reply.notice(f'If you mean the rule "{stated[0].words}", ask for it by that name.', PARAGRAPH)
     advice = "To apply a policy, define it under `rules` in tieout.yaml; `tieout rules suggest` drafts one."
     return reply.notice(advice, PARAGRAPH)
+
+
+def rule_not_applied(rule: Rule, reason: str) -> Reply:
+    return Reply("declined").notice(
+        f'I know the rule "{rule.words}", but could not apply it as asked. {reason}'.strip()
+    )

@@ -215,7 +215,9 @@ class _Narrator:
             return f"{words} ({plain(value if yes is None or isinstance(value, str) else value == yes)})"
         if isinstance(expression, DatePart) and expression.part == "year":
             return plain(value)
-        if is_number(value) or (isinstance(value, str) and (len(value) < 2 or value.isdigit())):
+        if is_number(value) and self.columns[at].unit:
+            return f"{words} of {self.value(at, value)}"
+        if is_number(value) or (isinstance(value, str) and sum(map(str.isalpha, value)) < 2):
             return f"{self.kind_of(at)} {plain(value)}"
         return plain(value)
 

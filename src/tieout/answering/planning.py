@@ -6,10 +6,11 @@ from tieout.access import Principal
 from tieout.answering import conversation, routing
 from tieout.answering.context import Context
 from tieout.answering.from_data import answer_query, cite_rules, explain_rule
-from tieout.answering.from_documents import add_findings, no_rule_defined, quotation
+from tieout.answering.from_documents import add_findings, no_rule_defined, quotation, rule_not_applied
 from tieout.answering.knowledge import Knowledge, Snapshot
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.documents import Findings
+from tieout.parser.intents import small_talk
 from tieout.parser.outcome import (
     Ambiguous,
     ChangeRequest,
@@ -20,6 +21,7 @@ from tieout.parser.outcome import (
     Understood,
     WhyRule,
 )
+from tieout.semantic.model import Rule, SemanticModel
 from tieout.semantic.naming import singular, split_name
 from tieout.semantic.query import Meets, walk
 from tieout.semantic.rules import sourced_rules
@@ -65,16 +67,17 @@ class Planner:
         return conversation.forget(question, self.knowledge)
 
     def route(self, question: str) -> Reply:
-        outcome, lean = self.parse(question), routing.lean(question)
-        if not self.documents or isinstance(outcome, SmallTalk | Taught | WhyRule):
-            return self.from_data(question, outcome)
+        lean = routing.lean(question)
         if not self.model.entities:
+            if talk := small_talk(question):
+                return self.from_data(question, talk)
             declined = self.unreadable(question) if lean.net <= 0 else None
             return declined or self.quoted(question, self.search(question))
-        if self.lacks_rule(question, outcome):
-            return no_rule_defined(self.search(question))
-        if self.has_rule_for(question, outcome):
+        outcome = self.parse(question)
+        if not self.documents or isinstance(outcome, SmallTalk | Taught | WhyRule):
             return self.from_data(question, outcome)
+        if reply := self.judged(question, outcome):
+            return reply
         if (needed := _passage_needed(outcome, lean)) is None:
             return self.from_data(question, outcome)
         findings = self.search(question)
@@ -82,33 +85,58 @@ class Planner:
             return self.quoted(question, findings)
         return self.from_data(question, outcome)
 
+    def judged(self, question: str, outcome: Outcome) -> Reply | None:
+        """For "which invoices should be written off?": the rule's rows, or else the passage and no guess."""
+        if not (verdict := routing.verdict_asked(question)):
+            return None
+        # In "which overdue accounts should be sued?", a rule for "overdue" is not the one needed.
+        named = [rule for rule in self.model.rules.values() if _is_named(rule, verdict)]
+        if any(rule.source or rule in named for rule in _rules_used(outcome, self.model)):
+            return self.from_data(question, outcome)
+        if not isinstance(outcome, NotUnderstood) and routing.lean(question).documents < _PLAINLY_DOCUMENTS:
+            return None  # "Which orders need a signature?" was about a column.
+        if not _asks_for_rows(question, self.model):
+            return None
+        if named:
+            return rule_not_applied(named[0], outcome.reason if isinstance(outcome, NotUnderstood) else "")
+        findings = self.search(question)
+        stated = [rule for rule in self.model.rules.values() if _is_quoted(rule, findings)]
+        return no_rule_defined(findings, stated)
+
     def in_two_parts(self, question: str) -> Reply | None:
         if not self.model.entities or not (parts := routing.split(question)):
             return None
         for_data, for_documents = parts
-        outcome, refers_back = self.parse(for_data), routing.points_back(for_documents)
         search = Search(" ".join(parts) if routing.needs_subject(for_documents) else for_documents)
-        if self.documents and self.lacks_rule(for_data, outcome):
-            return no_rule_defined(self.search(" ".join(parts)))
-        if isinstance(outcome, Ambiguous | WhyRule):
-            return self.from_data(for_data, outcome)
-        if isinstance(outcome, Understood):
-            if declined := self.unreadable(for_data):
-                return declined
-            if sourced_rules(outcome.query, self.model):
-                if refers_back:
-                    return answer_query(outcome, self.executor, quote_rules=True)
-            elif self.documents:
-                self.executor.plan([RunQuery(outcome.query), search])
-            reply = answer_query(outcome, self.executor)
-        elif isinstance(outcome, NotUnderstood) and outcome.coverage >= _NAMES_THE_DATA:
-            reply = Reply("declined").notice(f"I could not answer the part about the data. {outcome.reason}")
-        else:
+        refers_back = routing.points_back(for_documents)
+        if not refers_back and not self.is_for_documents(for_documents, question, search):
             return None
+        outcome = self.parse(for_data)
+        if isinstance(outcome, Understood) and not self.unreadable(for_data):
+            if refers_back and sourced_rules(outcome.query, self.model):
+                return answer_query(outcome, self.executor, quote_rules=True)
+            if self.documents and not routing.verdict_asked(for_data):
+                self.executor.plan([RunQuery(outcome.query), search])
+        elif isinstance(outcome, NotUnderstood) and outcome.coverage < _NAMES_THE_DATA and not refers_back:
+            return None
+        reply = (self.judged(for_data, outcome) if self.documents else None) or self.from_data(for_data, outcome)
+        if reply.status == "clarify" or (refers_back and (reply.citations or reply.status != "answered")):
+            return reply
         if not self.documents:
-            return reply.notice("This workspace has no documents to answer the rest from.", PARAGRAPH)
+            return reply.notice("This workspace has no documents to take a rule from.", PARAGRAPH)
         add_findings(reply, self.executor.run(search), "the rest of the question")
         return reply
+
+    def is_for_documents(self, part: str, whole: str, search: Search) -> bool:
+        """The less its wording says so, the more it takes to cut a part off from the rest of the question."""
+        net = routing.lean(part).net
+        if not self.documents or net >= _PLAINLY_DOCUMENTS:
+            return bool(self.documents)
+        if _is_sure(self.parse(part)):
+            return False
+        if net > 0:
+            return True
+        return isinstance(self.parse(whole), NotUnderstood) and self.executor.run(search).confidence >= _SURE_PASSAGE
 
     def parse(self, question: str) -> Outcome:
         return self.snapshot.parser.parse(question, previous=self.context.query, run=self.executor.fetch)
@@ -142,29 +170,6 @@ class Planner:
         reply.context = Context(self.context.query, topic=topic) if findings.covered else None
         return reply
 
-    def has_rule_for(self, question: str, outcome: Outcome) -> bool:
-        """Whether it asks for a verdict on rows, and the parser found the rule that gives it."""
-        if not (verdict := routing.verdict_asked(question)):
-            return False
-        readings = outcome.choices if isinstance(outcome, Ambiguous) else (outcome,)
-        nodes = walk([each.query for each in readings if isinstance(each, Understood)])
-        rules = [self.model.rules[node.rule] for node in nodes if isinstance(node, Meets)]
-        # In "which overdue accounts should be sued?", a rule for "overdue" is not the one needed.
-        return any(rule.source or _words(" ".join([rule.words, *rule.synonyms])) & _words(verdict) for rule in rules)
-
-    def lacks_rule(self, question: str, outcome: Outcome) -> bool:
-        """True of "which invoices should be written off?", when no rule says which."""
-        if not routing.verdict_asked(question) or self.has_rule_for(question, outcome):
-            return False
-        if not isinstance(outcome, NotUnderstood) and routing.lean(question).documents < _PLAINLY_DOCUMENTS:
-            return False  # "Which orders need a signature?" was about a column.
-        subject = _words(question, _SUBJECT_WORDS) - {"id", "number"}
-        for entity in self.model.entities.values():
-            keys = (field.words for field in entity.fields.values() if field.role == "key")
-            if any(subject & _words(name) for name in (entity.words, *entity.synonyms, *keys)):
-                return True
-        return False
-
     def unreadable(self, question: str | None) -> Reply | None:
         """A decline, when the question names the table that an unreadable file would have been."""
         for file in self.snapshot.catalog.unreadable:
@@ -196,6 +201,30 @@ def _is_for_documents(outcome: Outcome, lean: routing.Lean) -> bool:
 
 def _is_sure(outcome: Outcome) -> bool:
     return isinstance(outcome, Understood) and outcome.confidence >= _SURE_READING
+
+
+def _rules_used(outcome: Outcome, model: SemanticModel) -> list[Rule]:
+    readings = outcome.choices if isinstance(outcome, Ambiguous) else (outcome,)
+    nodes = walk([each.query for each in readings if isinstance(each, Understood)])
+    return [model.rules[node.rule] for node in nodes if isinstance(node, Meets)]
+
+
+def _is_named(rule: Rule, text: str) -> bool:
+    return any(_words(name) <= _words(text) for name in (rule.words, *rule.synonyms))
+
+
+def _is_quoted(rule: Rule, findings: Findings) -> bool:
+    return bool(rule.quote and findings.quotation and _words(rule.quote) <= _words(findings.quotation.snippet))
+
+
+def _asks_for_rows(question: str, model: SemanticModel) -> bool:
+    """Whether its subject is something that the data has rows or keys for."""
+    subject = _words(question, _SUBJECT_WORDS) - {"id", "number"}
+    for entity in model.entities.values():
+        keys = (field.words for field in entity.fields.values() if field.role == "key")
+        if any(subject & _words(name) for name in (entity.words, *entity.synonyms, *keys)):
+            return True
+    return False
 
 
 def _words(text: str, first: int | None = None) -> set[str]:

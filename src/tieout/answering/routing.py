@@ -47,6 +47,7 @@ _DOCUMENT_CUES = (
         r"must|should|shall|ought|supposed to|ha(?:ve|s) to|needs? to|needed",
         r"allowed|permitted|prohibited|eligible|entitled|mandatory|acceptable|(?:is|are) (?:\w+ ){1,3}(?:required|ok)",
         r"handbook|guidelines?|clause|procedure|according to the|(?:the|our) (?:\w+ )?(?:policy|rules?)(?! \w)",
+        r"^what(?: is|'s) an? (?:[\w-]+ ){0,3}[\w-]+\W*$",
         # A situation, described before it is asked about.
         r"i'm|i am|i've|am i|will i|do i|if (?:i|my|we|an?)|\w+[.!] +\w.*\?",
     ),
@@ -147,7 +148,7 @@ def is_elliptical(question: str) -> bool:
 
 
 def split(question: str) -> tuple[str, str] | None:
-    """The part for the data and the part for the documents, when the question has one of each.
+    """The part for the data and the part that may be for the documents, when the question has one of each.
 
     >>> split("Which accounts should go on hold, and what's the rule?")
     ('Which accounts should go on hold', "what's the rule?")
@@ -159,7 +160,9 @@ def split(question: str) -> tuple[str, str] | None:
             return first, second
         for data, documents in ((first, second), (second, first)):
             asks_data = lean(data).net < 0 and (data is second or _REQUEST.match(_core(data)) or "?" in joint[0])
-            if (asks_data or verdict_asked(data)) and lean(documents).net >= 2 and not verdict_asked(documents):
+            other = lean(documents)
+            could_be_documents = other.net >= 2 or (documents is second and not other.data)
+            if (asks_data or verdict_asked(data)) and could_be_documents and not verdict_asked(documents):
                 return data, documents
     return None
 

@@ -7,6 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from tieout.errors import QueryStopped
 from tieout.steps.periods import Coverage
 from tieout.steps.shape import Shape
 from tieout.warehouse.rows import Rows
@@ -75,11 +76,12 @@ def digest(rows: Rows, shape: Shape, covered: Coverage | None, run: Callable[[st
     """`run` is called only for a truncated result, to fetch what tells about the rest."""
     at = shape.measure
     if at is None or any(isinstance(row[at], str | date) for row in rows.rows[:1]):
-        return Digest(
-            run(f"SELECT count(*) FROM ({rows.sql}) AS result").rows[0][0] if rows.truncated else len(rows.rows)
-        )
+        return _count_only(rows, run)
     if rows.truncated:
-        found = run(_telling_rows_sql(rows, at, shape.period)).rows
+        try:
+            found = run(_telling_rows_sql(rows, at, shape.period)).rows
+        except QueryStopped:  # Too big to rank within the limits, which is no reason to withhold the rows.
+            return _count_only(rows, run)
         count, total, highs, lows = found[0][:4]
         telling = [row[4:] for row in found if is_number(row[4 + at])]
     else:
@@ -98,8 +100,13 @@ def digest(rows: Rows, shape: Shape, covered: Coverage | None, run: Callable[[st
     return Digest(count, total if shape.adds_up and is_number(total) else None, highest, lowest, trend, partial)
 
 
-def is_number(value: object) -> bool:
-    return isinstance(value, int | float | Decimal) and not isinstance(value, bool) and math.isfinite(value)
+def _count_only(rows: Rows, run: Callable[[str], Rows]) -> Digest:
+    return Digest(run(f"SELECT count(*) FROM ({rows.sql}) AS result").rows[0][0] if rows.truncated else len(rows.rows))
+
+
+def is_number(value: Any) -> bool:
+    kind = type(value)
+    return kind is int or kind is Decimal or (kind is float and math.isfinite(value))
 
 
 def _sum(values: list[Any]) -> Number:

@@ -33,7 +33,7 @@ _SMALL_TABLE_ROWS = 100_000
 
 
 class Executor:
-    """Serves one turn. A query that it has run is not run again."""
+    """Serves one turn. A query or a search that it has run is not run again."""
 
     def __init__(
         self,
@@ -48,6 +48,7 @@ class Executor:
         self._warehouse, self._library, self._principal = warehouse, library, principal
         self._emit, self._cancel = emit, cancel
         self._planned: dict[Step, PlannedStep] = {}
+        self._found: dict[Search, Findings] = {}
         self._fetched: dict[str, Rows] = {}
 
     def plan(self, steps: Sequence[Step]) -> None:
@@ -69,6 +70,8 @@ class Executor:
     def run(self, step: Step) -> Evidence:
         if self._cancel.is_set():
             raise QueryStopped("The question was cancelled.")
+        if isinstance(step, Search) and step in self._found:
+            return self._found[step]
         self.plan([step])
         planned, started = self._planned[step], time.perf_counter()
         self._emit(ToolStartEvent(**dict(planned), input={} if isinstance(step, RunQuery) else vars(step)))
@@ -115,7 +118,7 @@ class Executor:
             case RunSql(sql):
                 return to_table(self._run_sql(sql))
             case Search(question):
-                return self._library.search(question, self._principal)
+                return self._found.setdefault(step, self._library.search(question, self._principal))
             case CiteRule(name):
                 return cite_rule(self.model.rules[name], self._library)
             case _:
