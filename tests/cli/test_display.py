@@ -7,7 +7,7 @@ import pytest
 from tieout.answer import Answer, Citation, Table
 from tieout.cli import progress
 from tieout.cli.answers import show_answer
-from tieout.cli.chart import bars
+from tieout.cli.chart import charted_column
 from tieout.cli.figures import write_column
 from tieout.cli.tables import show_table
 
@@ -78,16 +78,18 @@ def test_a_wide_table_continues_below_and_no_figure_is_cut(terminal):
     assert all(f"{figure:,}" in screen.getvalue() for figure in figures)
 
 
-def test_bars_are_in_proportion_and_negatives_point_left():
-    assert [line.plain for line in bars(bar_chart([("North", 30), ("South", -10)]))] == [
-        "Profit",
-        "North   30  " + " " * 10 + "█" * 30,
-        "South  -10  " + "█" * 10,
+def test_bars_stand_beside_the_charted_column_and_negatives_point_left(capsys):
+    table = Table(columns=["region", "sales", "profit"], rows=[["North", 5, 30], ["South", 6, -10]], sql="")
+    show_table(table, charted=charted_column(bar_chart([("North", 30), ("South", -10)]), table))
+    assert capsys.readouterr().out.splitlines()[2:] == [
+        "North       5      30  " + " " * 10 + "█" * 30,
+        "South       6     -10  " + "█" * 10,
     ]
 
 
-def test_a_chart_of_several_series_is_not_drawn_as_one():
-    assert bars(bar_chart([("a", 1), ("a", 2)], color={"field": "c", "type": "nominal"})) == []
+def test_a_scatter_plot_is_not_drawn_as_bars():
+    table = Table(columns=["a", "b"], rows=[[1, 2], [3, 4]], sql="")
+    assert charted_column(bar_chart(table.rows, y={"field": "a", "type": "quantitative"}), table) is None
 
 
 def test_users_text_is_never_markup_or_an_escape(capsys):
@@ -98,12 +100,11 @@ def test_users_text_is_never_markup_or_an_escape(capsys):
         route="parser",
         tables=[Table(columns=[HOSTILE], rows=[[HOSTILE]], sql=HOSTILE)],
         citations=[Citation(source=HOSTILE, snippet=HOSTILE)],
-        chart=bar_chart([(HOSTILE, 1), ("b", 2)]),
         suggestions=[HOSTILE],
     )
     show_answer(answer)
     shown = capsys.readouterr().out
-    assert shown.count("[red]:smile:[/oops]") == 9
+    assert shown.count("[red]:smile:[/oops]") == 8
     assert shown.replace("\n", "").isprintable()
 
 

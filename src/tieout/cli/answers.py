@@ -1,12 +1,14 @@
 """Show an Answer, whole or as its events arrive."""
 
+import re
 from collections.abc import Callable, Generator
 from contextlib import closing
-from textwrap import indent
+
+from rich.cells import cell_len
 
 from tieout.answer import Answer, Citation
 from tieout.answering.wording import place
-from tieout.cli.chart import bars
+from tieout.cli.chart import charted_column
 from tieout.cli.tables import show_table
 from tieout.cli.terminal import console, harmless, one_line, print_json, say
 from tieout.errors import TieoutError
@@ -14,7 +16,22 @@ from tieout.events import ErrorEvent, Event, FinalEvent, TokenEvent, ToolEndEven
 
 TERMINAL_ROWS = 25
 _EXCERPT_CHARS = 160
+_SQL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^ ])+""")
 _STYLES = {"declined": "yellow", "failed": "red"}
+
+
+class _RunningText:
+    """Text that arrives in pieces, wrapped between words."""
+
+    def __init__(self) -> None:
+        self._width, self._line = console().width, ""
+
+    def add(self, piece: str) -> None:
+        for word in re.findall(r"\n|[^\S\n]*\S+", harmless(piece)):
+            if self._line and word != "\n" and cell_len(self._line + word) > self._width:
+                word = "\n" + word.lstrip()
+            self._line = (self._line + word).rpartition("\n")[2]
+            print(word, end="", flush=True)
 
 
 def show_answer(answer: Answer) -> None:
@@ -24,6 +41,7 @@ def show_answer(answer: Answer) -> None:
 
 def show_events(events: Generator[Event, None, None]) -> Answer:
     """Steps go to stderr as they start and end, and the text to stdout as it is written."""
+    text = _RunningText()
 
     def show(event: Event) -> None:
         match event:
@@ -33,7 +51,7 @@ def show_events(events: Generator[Event, None, None]) -> Answer:
                 outcome = one_line(event.error) if event.error else f"done in {event.elapsed_ms:,.0f} ms"
                 console(stderr=True).out(f"{event.tool}: {outcome}", style="dim")
             case TokenEvent():
-                say(event.text, end="")
+                text.add(event.text)
 
     answer = _follow(events, show)
     say()
@@ -62,19 +80,16 @@ def _follow(events: Generator[Event, None, None], show: Callable[[Event], None])
 
 def _show_evidence(answer: Answer) -> None:
     out = console()
-    for table in answer.tables:
+    for number, table in enumerate(answer.tables):
         say()
-        show_table(table, TERMINAL_ROWS if out.file.isatty() else None)
-    if answer.chart and (lines := bars(answer.chart)):
-        say()
-        out.print(*lines, sep="\n")
+        charted = None if number else charted_column(answer.chart, table)
+        show_table(table, TERMINAL_ROWS if out.file.isatty() else None, charted)
     if answer.reading:
         _section("Reading", answer.reading)
     if answer.tables:
         _section("SQL")
         for table in answer.tables:
-            # Left for the terminal to fold: a line break of ours inside a literal would change a pasted query.
-            out.out(indent(harmless(table.sql), "  "), style="dim")
+            out.out(_fold_sql(harmless(table.sql), out.width), style="dim")
     if answer.citations:
         _section("Sources")
         for number, citation in enumerate(answer.citations, 1):
@@ -93,3 +108,18 @@ def _section(heading: str, *paragraphs: str) -> None:
 def _excerpt(citation: Citation) -> str:
     text = one_line(citation.snippet)
     return text if len(text) <= _EXCERPT_CHARS else f"{text[:_EXCERPT_CHARS].rsplit(' ', 1)[0]} …"
+
+
+def _fold_sql(sql: str, width: int) -> str:
+    """Break lines only outside quotes, so that a pasted query means the same.
+
+    >>> print(_fold_sql("WHERE city = 'New York'", 20))
+      WHERE city =
+      'New York'
+    """
+    lines = [" "]
+    for word in _SQL_WORD.findall(sql):
+        if lines[-1] != " " and cell_len(f"{lines[-1]} {word}") > width:
+            lines.append(" ")
+        lines[-1] += f" {word}"
+    return "\n".join(lines)

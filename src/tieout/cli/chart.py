@@ -1,65 +1,41 @@
-"""Draw an answer's Vega-Lite chart as bars of text, when it has one figure for each label."""
+"""An answer's Vega-Lite chart, as bars of text to stand beside its table."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from rich.cells import cell_len
-from rich.text import Text
+from tieout.answer import Table
+from tieout.cli.figures import is_numeric
 
-from tieout.cli.figures import is_numeric, write_column
-from tieout.cli.tables import fit
-from tieout.cli.terminal import console, one_line
-
-MAX_BARS = 24
-_MAX_LABEL = 28
-_MAX_BAR = 40
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
-def bars(spec: dict[str, Any]) -> list[Text]:
-    """A line for each bar, after a title; or nothing, for a chart that bars would misrepresent."""
-    series = _series(spec)
-    if not series:
-        return []
-    title, labels, values = series
-    figures = write_column("", values)
-    label_width, figure_width = min(_MAX_LABEL, max(map(cell_len, labels))), max(map(len, figures))
-    room = min(_MAX_BAR, console().width - label_width - figure_width - 5)
-    low, high = min(0, *values), max(0, *values)
-    if room < 10 or low == high:
-        return []
-    scale = room / (high - low)
-    return [Text(title, "bold")] + [
-        Text.assemble(
-            f"{fit(label, label_width)}  {figure:>{figure_width}}  ",
-            (_bar(value * scale, round(-low * scale)), "red" if value < 0 else "cyan"),
-        )
-        for label, figure, value in zip(labels, figures, values, strict=True)
-    ]
+def charted_column(spec: dict[str, Any] | None, table: Table) -> int | None:
+    """The position of the one column that the chart measures, if it has just one."""
+    if not spec or len(table.rows) < 2:
+        return None
+    channels = [spec.get("encoding", {}).get(name, {}) for name in ("x", "y", "theta")]
+    fields = [channel["field"] for channel in channels if channel.get("type") == "quantitative"]
+    if len(fields) != 1:
+        return None
+    plotted = tuple(point[fields[0]] for point in spec["data"]["values"])
+    columns = enumerate(zip(*table.rows, strict=True))
+    return next((at for at, values in columns if is_numeric(values) and values[: len(plotted)] == plotted), None)
 
 
-def _series(spec: dict[str, Any]) -> tuple[str, list[str], list[float]] | None:
-    encoding = spec.get("encoding", {})
-    channels = [encoding[name] for name in ("x", "y", "theta", "color") if name in encoding]
-    amounts = [channel for channel in channels if channel.get("type") == "quantitative"]
-    if len(channels) != 2 or len(amounts) != 1:
-        return None
-    (amount,), (label,) = amounts, [channel for channel in channels if channel not in amounts]
-    points = [point for point in spec["data"]["values"] if point[amount["field"]] is not None]
-    values = [point[amount["field"]] for point in points]
-    if not 1 < len(points) <= MAX_BARS or not is_numeric(values):
-        return None
-    # A time axis holds each period's first day; the tooltip has the period's name.
-    field = encoding.get("tooltip", [label])[0]["field"] if label["type"] == "temporal" else label["field"]
-    title = ". ".join(filter(None, [amount.get("title"), spec.get("title")]))
-    return one_line(title), [one_line(str(point[field])) for point in points], values
+def bars(values: Sequence[Any], room: int) -> list[str]:
+    """Bars from a common zero, with negative values to its left.
+
+    >>> bars([3, -1, 1.5, None], room=4)
+    [' ███', '█', ' █▌', '']
+    """
+    numbers = [value or 0 for value in values]
+    low, high = min(0, *numbers), max(0, *numbers)
+    scale = room / ((high - low) or 1)
+    return [_bar(number * scale, zero=round(-low * scale))[:room] for number in numbers]
 
 
 def _bar(length: float, zero: int) -> str:
-    """
-    >>> _bar(2.5, 0), _bar(-2, 3)
-    ('██▌', ' ██')
-    """
     if length < 0:
-        return ("█" * min(zero, round(-length))).rjust(zero)
+        return ("█" * round(-length)).rjust(zero)
     whole, eighths = divmod(round(length * 8), 8)
     return (" " * zero + "█" * whole + _EIGHTHS[eighths]).rstrip()

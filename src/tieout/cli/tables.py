@@ -6,13 +6,16 @@ Rich's own table cuts figures to fit a narrow terminal and is slow on a thousand
 from dataclasses import dataclass
 
 from rich.cells import cell_len, set_cell_size
+from rich.text import Text
 
-from tieout.answer import Table
+from tieout.answer import Cell, Table
+from tieout.cli.chart import bars
 from tieout.cli.figures import is_numeric, write_column
 from tieout.cli.terminal import console, one_line, say
 
 _GAP = "  "
 _NARROWEST_TEXT = 28
+_SHORTEST_BAR, _LONGEST_BAR = 10, 40
 
 
 @dataclass
@@ -34,24 +37,36 @@ def fit(text: str, width: int) -> str:
     return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
 
 
-def show_table(table: Table, max_rows: int | None = None) -> None:
+def show_table(table: Table, max_rows: int | None = None, charted: int | None = None) -> None:
+    """The column at position `charted` is also drawn as bars, if there is room."""
     out = console()
     rows = table.rows[:max_rows]
-    columns = []
-    for position, name in enumerate(table.columns):
-        values = [row[position] for row in rows]
-        heading, cells = one_line(name), write_column(name, values)
-        columns.append(_Column(heading, cells, is_numeric(values), max(1, *map(cell_len, [heading, *cells]))))
+    columns = [_column(name, [row[at] for row in rows]) for at, name in enumerate(table.columns)]
     _narrow_text(columns, out.width)
+    room = min(_LONGEST_BAR, out.width - _width(columns) - len(_GAP))
+    heading, drawn = "", [""] * len(rows)
+    if charted is not None and room >= _SHORTEST_BAR:
+        drawn = bars([row[charted] for row in rows], room)
+        if charted < len(columns) - 1:
+            heading = fit(columns[charted].heading, room)
     for number, pane in enumerate(_panes(columns, out.width)):
         if number:
             out.line()
-        out.out(_GAP.join(column.set(column.heading) for column in pane).rstrip(), style="bold")
+        out.out(_GAP.join([*(column.set(column.heading) for column in pane), heading]).rstrip(), style="bold")
         out.out(_GAP.join("─" * column.width for column in pane), style="dim")
-        for row in range(len(rows)):
-            out.out(_GAP.join(column.set(column.cells[row]) for column in pane).rstrip())
+        for row, bar in enumerate(drawn):
+            line = _GAP.join(column.set(column.cells[row]) for column in pane)
+            if bar:
+                out.print(Text.assemble(line, _GAP, (bar, "cyan")), soft_wrap=True)
+            else:
+                out.out(line.rstrip())
     if note := _row_count(table, len(rows)):
         say(note, "dim")
+
+
+def _column(name: str, values: list[Cell]) -> _Column:
+    heading, cells = one_line(name), write_column(name, values)
+    return _Column(heading, cells, is_numeric(values), max(1, *map(cell_len, [heading, *cells])))
 
 
 def _width(columns: list[_Column]) -> int:

@@ -25,14 +25,11 @@ def one_line(text: str) -> str:
     return harmless(" ".join(text.split()))
 
 
-def say(text: str = "", style: str | None = None, *, indent: int = 0, end: str = "\n") -> None:
+def say(text: str = "", style: str | None = None, *, indent: int = 0) -> None:
     """Print a paragraph, wrapped to the terminal."""
     from rich.text import Text
 
     out = console()
-    if end != "\n":
-        out.print(Text(harmless(text), style or ""), end=end, soft_wrap=True)
-        return
     for line in Text(harmless(text), style or "").wrap(out, max(20, out.width - indent)):
         line.rstrip()
         out.print(Text(" " * indent) + line, soft_wrap=True)
