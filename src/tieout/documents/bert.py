@@ -42,7 +42,8 @@ def _distance_buckets(tokens: int, buckets: int) -> np.ndarray:
     half, exact = buckets // 2, buckets // 4
     span = np.abs(distance)
     far = exact + np.log(np.maximum(span, 1) / exact) / np.log(MPNET_MAX_DISTANCE / exact) * (half - exact)
-    return np.where(span < exact, span, np.minimum(far.astype(int), half - 1)) + half * (distance < 0)
+    bucket: np.ndarray = np.where(span < exact, span, np.minimum(far.astype(int), half - 1))
+    return np.where(distance < 0, bucket + half, bucket)
 
 
 class _Builder:
@@ -118,7 +119,7 @@ class _Builder:
         self._constants.append(numpy_helper.from_array(value, f"constant{len(self._constants)}"))
         return self._constants[-1].name
 
-    def _node(self, operator: str, *inputs: str, domain: str = "", **attributes: float) -> str:
+    def _node(self, operator: str, *inputs: str, domain: str = "", **attributes: Any) -> str:
         output = f"value{len(self._nodes)}"
         self._nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
         return output

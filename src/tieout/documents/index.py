@@ -5,13 +5,13 @@ import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from tieout.documents.passages import Passage, Sentence
 from tieout.folder import FileStamp
 
-VERSION = 2
+VERSION = 3
 """Raise this when the schema, the embedding model or the way documents are read changes."""
 
 SCHEMA = """
@@ -75,8 +75,8 @@ class Index:
         """The name of the model that made the vectors."""
         return str(self._value("SELECT model FROM state"))
 
-    def count(self) -> int:
-        return int(self._value("SELECT count(*) FROM passages"))
+    def count(self, at_most: int = -1) -> int:
+        return int(self._value("SELECT count(*) FROM (SELECT 1 FROM passages LIMIT ?)", at_most))
 
     def digest(self, source: str) -> str | None:
         digest: str | None = self._value("SELECT digest FROM documents WHERE source = ?", source)
@@ -97,8 +97,8 @@ class Index:
 
     def token_signs(self, passage_ids: list[int]) -> list[tuple[int, str, bytes]]:
         """The id, source and token signs of each of these passages that has been embedded."""
-        sql = "SELECT id, source, signs FROM passages JOIN vectors USING (digest) WHERE id IN (SELECT value FROM json_each(?))"
-        return self._db.execute(sql, (json.dumps(passage_ids),)).fetchall()
+        sql = "SELECT id, source, signs FROM passages JOIN vectors USING (digest)"
+        return self._db.execute(f"{sql} WHERE id IN ({', '.join('?' * len(passage_ids))})", passage_ids).fetchall()
 
     def count_matching(self, phrase: str, at_most: int) -> int:
         sql = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
@@ -117,7 +117,7 @@ class Index:
         return self._db.execute(sql).fetchall()
 
     def put(self, source: str, stamp: FileStamp, digest: str, passages: list[Passage], problem: str) -> None:
-        name = PurePosixPath(source).stem
+        name = source.rpartition(".")[0]
         with self._change():
             self._remove(source)
             self._db.execute("INSERT INTO documents VALUES (?, ?, ?, ?)", (source, json.dumps(stamp), digest, problem))

@@ -84,7 +84,7 @@ class Library:
         if not self._files:
             return Findings()
         with self._reading() as index:
-            if not index.count():
+            if not index.count(1):
                 return Findings()
             for model in (MODELS[index.model()], RERANKER):
                 model.prepare(self._progress)

@@ -25,7 +25,7 @@ class QuoteFinder:
     def __init__(self, passages: list[Passage]) -> None:
         self._places = [(passage, at) for passage in passages for at in range(len(passage.sentences))]
         tokens = [_tokens(passage.sentences[at].text) for passage, at in self._places]
-        # Words are run together because PDFs break and join them unpredictably; a match must still end where a word does.
+        # Words are run together because PDFs break and join them unpredictably. A match still has whole words.
         self._letters = "".join(token for sentence in tokens for token in sentence)
         self._word_edges = set(accumulate((len(token) for sentence in tokens for token in sentence), initial=0))
         self._sentence_ends = list(accumulate(sum(map(len, sentence)) for sentence in tokens))

@@ -8,12 +8,17 @@ from tieout.documents.findings import Findings
 from tieout.documents.index import Index
 from tieout.documents.models import RERANKER
 from tieout.documents.snippets import quotation, snippets
+from tieout.documents.terms import search_terms
 
 SHORT_LIST = 12
 CITATIONS = 3
 RERANKER_WEIGHT = 0.01
 """Its logits run from -11 to 11, against about 0.3 to 0.9 for the first stage's scores."""
-COVERED_FROM = 0.33
+COVERED_FROM = 0.21
+CHANCE_WEIGHT = 0.02
+"""The more passages, the closer the best comes by chance alone, so the bar rises with their logarithm."""
+CHANCE_PASSAGES = 1_000
+"""The bar stops rising here, beyond the sizes it was measured on."""
 CONFIDENCE_SCALE = 0.1
 
 
@@ -27,10 +32,15 @@ def rank(index: Index, question: str, retrieved: dict[int, float]) -> Findings:
         return Findings()
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     cited = list(islice(snippets(index, ranked, retrieved), CITATIONS))
-    confidence = 1 / (1 + math.exp((COVERED_FROM - scores[ranked[0]]) / CONFIDENCE_SCALE))
+    confidence = _confidence(scores[ranked[0]], index.count(CHANCE_PASSAGES)) if search_terms(question) else 0.0
     covered = confidence >= 0.5
     quoted = quotation(cited[0], relevance).cite() if covered else None
     return Findings(tuple(each.cite() for each in cited), quoted, covered, confidence)
+
+
+def _confidence(score: float, passages: int) -> float:
+    by_chance = CHANCE_WEIGHT * math.log(passages)
+    return 1 / (1 + math.exp((COVERED_FROM + by_chance - score) / CONFIDENCE_SCALE))
 
 
 def _relevance(question: str, text: str) -> float:

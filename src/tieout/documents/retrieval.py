@@ -2,7 +2,6 @@
 
 import math
 import re
-from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -15,8 +14,8 @@ BY_MEANING = 100
 BY_WORDS = 30
 MAX_POSTINGS = 15_000
 """BM25 takes time for each passage that holds a term, so past this many the commonest terms are left out."""
-NAME_MATCH = 0.5
-"""How well a word in a file's name matches each of its passages, so that "the Acme contract" finds Acme's clause."""
+NAME_MATCH = 0.15
+"""How far a word in a file's path moves its passages to a full match, so "the Acme contract" finds Acme's clause."""
 
 
 class Retriever:
@@ -42,7 +41,8 @@ class Retriever:
             return {}
         ids, sources, signs = zip(*rows, strict=True)
         named = {source: _in_name(words, source) for source in set(sources)}
-        closest = np.maximum(closest_tokens(tokens, list(signs)), NAME_MATCH * np.array([named[s] for s in sources]))
+        closest = closest_tokens(tokens, list(signs))
+        closest += NAME_MATCH * (1 - closest) * np.array([named[source] for source in sources])
         scores = np.average(closest, axis=1, weights=[self._rarity(word, holding[word]) for word in words])
         return {ids[at]: float(scores[at]) for at in np.argsort(-scores, kind="stable")}
 
@@ -77,5 +77,5 @@ def _rarest(terms: list[str], holding: dict[str, int]) -> list[str]:
 
 
 def _in_name(words: list[str], source: str) -> list[bool]:
-    name = set(re.findall(r"[^\W_]+", PurePosixPath(source).stem.lower())) - STOP_WORDS
+    name = set(re.findall(r"[^\W_]+", source.rpartition(".")[0].lower())) - STOP_WORDS
     return [word in name for word in words]

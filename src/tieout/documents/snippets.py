@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import accumulate
 
 from tieout.answer import MAX_SNIPPET_CHARS
 from tieout.documents.index import Index
-from tieout.documents.outline import LIST_MARKER
 from tieout.documents.passages import Passage, join
 
 REACH = 4
 """Passages to each side that a snippet may draw on."""
 QUOTATION_CHARS = 420
+NEARLY_AS_GOOD = 2.0
+"""In the reranker's logits."""
 
 
 def snippets(index: Index, ranked: Iterable[int], scores: Mapping[int, float]) -> Iterator[Passage]:
@@ -29,28 +31,37 @@ def snippets(index: Index, ranked: Iterable[int], scores: Mapping[int, float]) -
 
 
 def quotation(snippet: Passage, relevance: Callable[[str], float]) -> Passage:
-    """The best sentence, with the list it opens or belongs to and its better neighbours."""
+    """The best sentence, with the list it opens or belongs to, and neighbours from its paragraph or nearly as good."""
     sentences = snippet.sentences
-    if len(snippet.text) <= QUOTATION_CHARS:
-        return snippet
+    scores = [relevance(replace(snippet, header_path=(), sentences=(each,)).wording) for each in sentences]
+    best = scores.index(max(scores))
+    paragraph = list(accumulate(each.joint == "\n" for each in sentences))
     worth = {
-        at: relevance(replace(snippet, header_path=(), sentences=(each,)).wording) for at, each in enumerate(sentences)
+        at: score
+        for at, score in enumerate(scores)
+        if paragraph[at] == paragraph[best] or (score > scores[best] - NEARLY_AS_GOOD and not sentences[best].labelled)
     }
-    start, stop = _with_its_list(snippet, max(worth, key=worth.__getitem__))
+    start, stop = _with_its_table(snippet, best) if sentences[best].labelled else _with_its_list(snippet, best)
     start, stop = _grow(snippet, start, stop, worth, QUOTATION_CHARS)
     return replace(snippet, sentences=sentences[start:stop])
 
 
-def _with_its_list(snippet: Passage, best: int) -> tuple[int, int]:
-    """A list's conditions mean little apart from their lead-in or each other, and a row little without its header."""
-    sentences = snippet.sentences
-    listed = [bool(s.lead or s.labelled or (s.joint == "\n" and LIST_MARKER.match(s.text))) for s in sentences]
-    start, stop = best, best + 1
-    while start > 0 and listed[start] and (listed[start - 1] or sentences[start - 1].text.endswith(":")):
+def _with_its_table(snippet: Passage, best: int) -> tuple[int, int]:
+    """A row alone or, when that is short, the table from its top so that the headers show."""
+    start = best
+    while start > 0 and snippet.sentences[start - 1].labelled:
         start -= 1
-    if sentences[best].lead or sentences[best].text.endswith(":"):
-        while stop < len(sentences) and listed[stop]:
-            stop += 1
+    return start if len(join(snippet.sentences[start : best + 1])) <= QUOTATION_CHARS else best, best + 1
+
+
+def _with_its_list(snippet: Passage, best: int) -> tuple[int, int]:
+    """The conditions of a list that has a lead-in mean little apart from it or from each other."""
+    sentences = snippet.sentences
+    start, stop = best, best + 1
+    while start > 0 and sentences[start].lead:
+        start -= 1
+    while stop < len(sentences) and sentences[stop].lead and (sentences[best].lead or sentences[best].text[-1] == ":"):
+        stop += 1
     return start, stop
 
 

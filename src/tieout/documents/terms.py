@@ -3,11 +3,12 @@
 import re
 
 STOP_WORDS = frozenset(
-    """a about after all also am an and any anyone anything are as at be been before being but by can could d did do does
-    doing for from get gets getting got had has have having he her here him his how i if in into is it its just ll m
-    many may me might much must my need of on or our ours re s shall she should so some someone something t than that
+    """a about after all also am an and any anyone anything are as at be been before being but by can could d did do
+    does doing for from get gets getting got had has have having he her here him his how i if in into is it its just
+    ll m many may me might much must my need of on or our ours re s shall she should so some someone something t than that
     the their them then there these they this those to up us ve was we were what when where whether which while who
-    whom whose why will with would you your""".split()  # noqa: SIM905
+    whom whose why will with would you your
+    aren couldn didn doesn don hadn hasn haven isn shouldn wasn weren won wouldn""".split()  # noqa: SIM905
 )
 MAX_TERMS = 40
 WORD = re.compile(r"\w+(?:[-.,/]\w*\d\w*)+|\w*\d\w*(?:-\w+)+|[^\W_]+")
@@ -16,21 +17,24 @@ WORD = re.compile(r"\w+(?:[-.,/]\w*\d\w*)+|\w*\d\w*(?:-\w+)+|[^\W_]+")
 def search_terms(question: str) -> list[str]:
     """Content words. A code or a figure stays whole, and comes with the other ways people write it.
 
-    >>> search_terms("Who signs a W9 over $50k, or form 64-8?")
-    ['signs', 'w9', 'w 9', 'over', '50k', '50 k', '50,000', 'form', '64-8']
+    >>> search_terms("Who signs a W9 for $50k, or form 64-8?")
+    ['signs', 'w9', 'w 9', '50k', '50 k', '50,000', '50000', 'form', '64-8']
     """
     words = (word for word in WORD.findall(question.lower()) if word not in STOP_WORDS)
-    return list(dict.fromkeys(term for word in words for term in (word, *_respellings(word))))[:MAX_TERMS]
+    terms = (term for word in words for term in (word, *_as_code(word), *_as_figure(word)))
+    return list(dict.fromkeys(terms))[:MAX_TERMS]
 
 
-def _respellings(word: str) -> list[str]:
+def _as_code(word: str) -> list[str]:
     parts = re.findall(r"\d+|[^\W\d_]+", word)
-    found = []
-    if any(map(str.isdigit, parts)) and any(map(str.isalpha, parts)):
-        found += ["".join(parts), " ".join(parts)] if word.isalnum() else ["".join(parts)]
-    if figure := re.fullmatch(r"(\d{1,15}(?:\.\d+)?)([km]?)", word.replace(",", "")):
-        value = round(float(figure[1]) * {"": 1, "k": 1_000, "m": 1_000_000}[figure[2]], 6)
-        if value >= 1_000 and value.is_integer():
-            found += [f"{value:,.0f}"] + ([f"{value / 1_000:.0f}k"] if value % 1_000 == 0 else [])
-            found += [figure[0]]
-    return found
+    mixed = any(map(str.isdigit, parts)) and any(map(str.isalpha, parts))
+    return ["".join(parts), " ".join(parts)] if mixed and "." not in word else []
+
+
+def _as_figure(word: str) -> list[str]:
+    if not (figure := re.fullmatch(r"(\d{1,15}(?:\.\d+)?)([km]?)", word.replace(",", ""))):
+        return []
+    value = round(float(figure[1]) * {"": 1, "k": 1_000, "m": 1_000_000}[figure[2]], 6)
+    if value < 1_000 or not value.is_integer():
+        return []
+    return [f"{value:,.0f}", f"{value:.0f}", *([] if value % 1_000 else [f"{value / 1_000:.0f}k"])]

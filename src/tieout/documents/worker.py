@@ -1,7 +1,7 @@
 """The process that brings a workspace's index up to date.
 
-It reads one JSON line, `[root, documents to give up on, whether it may download models]`, and reports in JSON lines, `[kind, *details]`. Every
-document and every batch of vectors is committed as it is done, so the process may be killed at any moment.
+It reads one JSON line, `[root, documents to give up on, whether it may download models]`, and reports in JSON lines,
+`[kind, *details]`. Each document and batch of vectors is committed as it is done, so it may be killed at any moment.
 """
 
 import faulthandler

@@ -12,7 +12,8 @@ MAX_TEXT_MB = 50
 
 
 def find_documents(root: Path) -> dict[str, FileStamp]:
-    return find_files(root, SUFFIXES)
+    """A name that is not valid Unicode can be neither stored nor cited, so it is listed with ? in it, as unreadable."""
+    return {source.encode(errors="replace").decode(): stamp for source, stamp in find_files(root, SUFFIXES).items()}
 
 
 def read_document(path: Path) -> Contents:
@@ -21,6 +22,8 @@ def read_document(path: Path) -> Contents:
         return _read(path)
     except UnreadableDocument as error:
         return Contents([], str(error))
+    except FileNotFoundError:
+        return Contents([], "could not be opened by that name; if it is still there, rename it")
     except OSError as error:
         return Contents([], f"could not be opened ({error.strerror or error})")
     except Exception as error:  # A damaged file can raise almost anything inside its format's library.

@@ -39,7 +39,7 @@ def lay_out(pages: list[list[Line]]) -> list[Block]:
         for line in page:
             sizes[line.size] += len(line.text)
     body_size = max(sizes, key=sizes.__getitem__)
-    pages = [_without_contents(page) for page in _without_running_lines(pages, body_size)]
+    pages = [_without_contents(page, len(pages)) for page in _without_running_lines(pages, body_size)]
     levels = _heading_levels(pages, body_size)
     words = {word for page in pages for line in page for word in LETTERS.findall(line.text.lower())}
     return [block for number, page in enumerate(pages, 1) for block in _blocks(page, number, levels, words)]
@@ -54,10 +54,10 @@ def _heading_levels(pages: list[list[Line]], body_size: float) -> dict[float, in
     return {size: min(rank, 6) for rank, size in enumerate(sorted(sizes, reverse=True), 1) if size > 1.12 * body_size}
 
 
-def _without_contents(lines: list[Line]) -> list[Line]:
-    """Drop a table of contents, which matches every question and answers none: dotted lines with rising numbers."""
+def _without_contents(lines: list[Line], page_count: int) -> list[Line]:
+    """Drop a table of contents, which matches every question and answers none: dots up to rising page numbers."""
     numbers = [int(entry[1]) for line in lines if (entry := CONTENTS_ENTRY.search(line.text))]
-    if len(numbers) < 8 or numbers != sorted(numbers) or numbers[0] == numbers[-1] or len(set(numbers)) == len(numbers):
+    if len(numbers) < 8 or numbers != sorted(numbers) or numbers[-1] > page_count:
         return lines
     return [line for line in lines if not CONTENTS_ENTRY.search(line.text)]
 
@@ -88,10 +88,14 @@ def _running_marks(page: list[Line], number: int, body_size: float) -> list[tupl
     marks: list[tuple[Line, tuple[int, str | int]]] = []
     for line in lines[:MARGIN_LINES] + lines[-MARGIN_LINES:]:
         marks.append((line, (round(line.baseline), line.text)))
-        if line.size <= body_size and not line.text.endswith("."):
+        if line.size <= body_size and _stands_apart(line, page):
             counts = (int(found[1] or found[2]) for found in PAGE_NUMBER.finditer(line.text))
             marks += ((line, (round(line.baseline), count - number)) for count in counts)
     return marks
+
+
+def _stands_apart(line: Line, page: list[Line]) -> bool:
+    return all(abs(other.baseline - line.baseline) > 2.2 * line.size for other in page if other is not line)
 
 
 def _blocks(lines: list[Line], page: int, levels: dict[float, int], words: set[str]) -> Iterator[Block]:
@@ -130,8 +134,7 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
         stops_short = above.right < margin - 8 * above.size and not below.text[0].islower()
         if (
             above.baseline - below.baseline > 1.25 * leading
-            or (above.size != below.size or above.bold != below.bold)
-            and not below.text[0].islower()
+            or ((above.size != below.size or above.bold != below.bold) and not below.text[0].islower())
             or (stops_short and above.text.endswith((".", ":", "?", "!")))
             or (LIST_MARKER.match(below.text) and (stops_short or not above.text[-1].isalpha()))
         ):
