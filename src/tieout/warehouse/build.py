@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from tieout.folder import FileStamp, find_files
@@ -12,7 +12,7 @@ from tieout.progress import Progress
 from tieout.warehouse.cache import Cache, fingerprint
 from tieout.warehouse.catalog import Catalog, ForeignKey, StoredTable, UnreadableFile
 from tieout.warehouse.hints import find_hints
-from tieout.warehouse.loads import Load, NotNow
+from tieout.warehouse.loads import Load, Member, NotNow
 from tieout.warehouse.names import assign_paths, naming
 from tieout.warehouse.options import FileOptions, matches, options_for
 from tieout.warehouse.sources import Source, sources_of, stem_name
@@ -75,9 +75,10 @@ class Build:
             loads |= self._load_all({file: hint.overlaid(options[file]) for file, hint in hints.items()}, stamps)
             sources = sources_of(loads)
             snapshot = self._assemble(sources, self._stacks(sources, loads, options), loads, stamps)
-            if self._locked or self._used != self._cache.loads.keys():
-                self._lock()
-                self._cache.save(self._used, self._latest)
+            if self._locked or self._cache.holds_more_than(self._used):
+                with suppress(NotNow):
+                    self._lock()
+                    self._cache.save(self._used, self._latest)
             return snapshot
 
     def _load_all(self, options: Mapping[str, FileOptions], stamps: Stamps) -> dict[str, Load]:
@@ -94,29 +95,36 @@ class Build:
         return loads
 
     def _load(self, file: str, key: str, options: FileOptions, stamps: tuple[FileStamp, ...]) -> Load:
+        return self._newest(file, key, lambda loader: self._read_whole(loader, file, options, stamps[0]))
+
+    def _newest(self, subject: str, key: str, make: Callable[["Loader"], Load]) -> Load:
+        """The load with this key or, while that cannot be made, the one before it, marked as stale."""
         try:
-            load = self._cached(key, lambda loader: self._read_whole(loader, file, options, stamps[0]))
+            load = self._cached(key, make)
         except NotNow as error:
             self._complete = False
-            key = self._latest.get(file) or self._cache.latest.get(file, "")
+            key = self._cache.latest.get(subject, "")
             if (earlier := self._cache.loads.get(key)) is None or earlier.failure:
                 return Load(failure=str(error))
-            stale = f"{file} has changed, but {error}, so these are its earlier rows."
+            stale = f"{subject} has changed, but {error}, so these are its earlier rows."
             load = replace(earlier, parts=tuple(replace(p, table=replace(p.table, stale=stale)) for p in earlier.parts))
-            self._used.add(key)
-        self._latest[file] = key
+        self._used.add(key)
+        self._latest[subject] = key
         return load
 
     def _read_whole(self, loader: "Loader", file: str, options: FileOptions, stamp: FileStamp) -> Load:
         """Load it as it is between two saves, never in the middle of one."""
         path, deadline = self._root / file, time.monotonic() + _PATIENCE_S
+        served = self._cache.loads.get(self._cache.latest.get(file, ""))
+        replacing = served and not served.failure
         while time.monotonic() < deadline:
-            age_s = time.time() - stamp.ctime_ns / 1e9
-            if file in self._cache.latest and 0 <= age_s < QUIET_S:
+            if replacing and 0 <= (age_s := time.time() - stamp.ctime_ns / 1e9) < QUIET_S:
                 time.sleep(QUIET_S - age_s)
             before, stamp = stamp, _stamp(path)
             if before == stamp:
                 load = loader.load(path, file, options)
+                if replacing and load.failure:  # Most likely its writer has only paused.
+                    time.sleep(5 * QUIET_S)
                 stamp = _stamp(path)
                 # A database is read in one transaction, and a busy one is never left alone.
                 if before == stamp or load.is_database:
@@ -133,12 +141,14 @@ class Build:
                 self._loader = Loader(self._cache.tables, self._cache.scratch)
                 self._exits.callback(self._loader.close)
             self._cache.loads[key] = make(self._loader)
-        self._used.add(key)
         return self._cache.loads[key]
 
     def _lock(self) -> None:
         if not self._locked:
-            self._exits.enter_context(self._cache.writing())
+            try:
+                self._exits.enter_context(self._cache.writing())
+            except OSError as error:
+                raise NotNow(f"the cache in .tieout cannot be written ({error.strerror})") from None
             self._locked = True
 
     def _stacks(
@@ -148,20 +158,10 @@ class Build:
         return list(find_stacks([s for s in sources if options[s.file].for_table(s.part.label).stack], failures))
 
     def _stack(self, stack: Stack) -> Load:
-        members = [(member.load.name, member.part.stored_as, member.origin) for member in stack.members]
-        slot, key = f"/{stack.members[0].file}/{stack.name}", fingerprint(members)
-        try:
-            load = self._cached(key, lambda loader: loader.stack(members, stack.origin_column))
-        except NotNow as error:
-            self._complete = False
-            key = self._cache.latest.get(slot, "")
-            if (earlier := self._cache.loads.get(key)) is None or earlier.failure:
-                return Load(failure=str(error))
-            stale = f"The files of {stack.name} have changed, but {error}, so these are their earlier rows."
-            load = replace(earlier, parts=tuple(replace(p, table=replace(p.table, stale=stale)) for p in earlier.parts))
-            self._used.add(key)
-        self._latest[slot] = key
-        return load
+        members = [Member(member.load.name, member.part, member.origin) for member in stack.members]
+        subject = f"The set of {PurePosixPath(stack.members[0].file).with_name(stack.name)} files"
+        key = fingerprint([(member.load, member.part.stored_as, member.origin) for member in members])
+        return self._newest(subject, key, lambda loader: loader.stack(members, stack.origin_column))
 
     def _assemble(
         self, sources: list[Source], stacks: list[Stack], loads: Mapping[str, Load], stamps: Stamps

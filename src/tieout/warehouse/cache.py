@@ -15,7 +15,7 @@ from typing import Any
 
 from tieout.warehouse.loads import Load, decode_load, encode
 
-FORMAT = 1
+FORMAT = 3
 """Raise it when files would be read differently or stored differently; every cache is then rebuilt."""
 
 
@@ -68,6 +68,10 @@ class Cache:
             self.read()
             self._remove_litter()
             yield
+
+    def holds_more_than(self, used: set[str]) -> bool:
+        expired = time.time() - self._grace_s
+        return self.loads.keys() != used or any(at < expired for at in self._retired.values())
 
     def save(self, used: set[str], latest: dict[str, str]) -> None:
         """Keep the loads in use. Others stay on disk a little longer, for queries that are still running."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from tieout.warehouse.catalog import ForeignKey, Profile, StoredColumn, StoredTable
 
@@ -23,6 +23,8 @@ class Part:
     """The sheet's or the database table's name; empty for a file that is one table."""
     stored_as: str
     table: StoredTable
+    types: tuple[str, ...]
+    """Each column's type in DuckDB."""
     shown: dict[str, str] = field(default_factory=dict)
     """The conventions that its cells prove, such as {"date_order": "day_first"}."""
     wanted: tuple[str, ...] = ()
@@ -42,20 +44,28 @@ class Load:
     failure: str | None = None
 
 
+class Member(NamedTuple):
+    """One of a stack's tables."""
+
+    load: str
+    part: Part
+    origin: str
+    """What its rows remember."""
+
+
 def encode(value: Any) -> Any:
     """For `json.dumps`, as its default."""
     return value.isoformat() if isinstance(value, date) else vars(value)
 
 
 def decode_load(load: dict[str, Any]) -> Load:
-    parts = tuple(Part(**_tupled(part) | {"table": _table(part["table"])}) for part in load["parts"])
-    return Load(**_tupled(load) | {"parts": parts})
+    parts = [Part(**_fields(part, table=_table(part["table"]))) for part in load["parts"]]
+    return Load(**_fields(load, parts=parts))
 
 
 def _table(table: dict[str, Any]) -> StoredTable:
-    columns = tuple(map(_column, table["columns"]))
-    keys = tuple(ForeignKey(**_tupled(key)) for key in table["foreign_keys"])
-    return StoredTable(**_tupled(table) | {"columns": columns, "foreign_keys": keys})
+    keys = [ForeignKey(**_fields(key)) for key in table["foreign_keys"]]
+    return StoredTable(**_fields(table, columns=list(map(_column, table["columns"])), foreign_keys=keys))
 
 
 def _column(column: dict[str, Any]) -> StoredColumn:
@@ -65,8 +75,8 @@ def _column(column: dict[str, Any]) -> StoredColumn:
         parse = date.fromisoformat if column["kind"] == "date" else datetime.fromisoformat
         low, high, common = parse(low), parse(high), map(parse, common)
     profile = Profile(profile["missing"], profile["distinct"], profile["unique"], low, high, tuple(common))
-    return StoredColumn(**column | {"profile": profile, "notes": tuple(column["notes"])})
+    return StoredColumn(**_fields(column, profile=profile))
 
 
-def _tupled(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+def _fields(saved: dict[str, Any], **decoded: Any) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in (saved | decoded).items()}

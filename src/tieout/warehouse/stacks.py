@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from tieout.warehouse.catalog import StoredColumn, StoredTable
@@ -41,7 +42,7 @@ def series_of(file: str, name: str) -> tuple[str, ...] | None:
     """
     words = re.findall(r"\d+|[^\d_]+", name)
     pattern = ["#" if word.isdigit() or _MONTHS.fullmatch(word) else word for word in words]
-    versioned = any(word in _VERSIONS and after == "#" for word, after in zip(pattern, pattern[1:], strict=False))
+    versioned = any(word in _VERSIONS and after == "#" for word, after in pairwise(pattern))
     if "#" not in pattern or versioned or re.search(r"\(\d{1,2}\)$", PurePosixPath(file).stem):
         return None
     return (str(PurePosixPath(file).parent), *pattern)

@@ -141,8 +141,8 @@ class Body:
     def _too_long(self, cells: Row) -> Row:
         if not self._options.long_rows:
             self.doubt = self.doubt or (
-                f"Row {self.number:,} of {self._place} has {len(cells)} cells under {self._width} headings, most likely "
-                f"from a separator in a value without quotes. Correct the file, or add "
+                f"Row {self.number:,} of {self._place} has {len(cells)} cells under {self._width} headings, most "
+                f"likely from a separator in a value without quotes. Correct the file, or add "
                 f"{self._place.line(long_rows='skip')} to tieout.yaml to leave such rows out."
             )
         return self._set_aside("more cells than headings")

@@ -16,7 +16,8 @@ _PLACEHOLDERS = re.compile(
 )
 # These three patterns mean the same to Python and to DuckDB.
 _ODD_SPACES = "[\u00a0\u2007\u2009\u202f\u3000]"
-_EDGES = "^[\\x00-\\x20\u200b\ufeff]+|[\\x00-\\x20\u200b\ufeff]+$"
+_BLANKS = "[\\x00\\t-\\r\\x1a \u200b\ufeff]+"
+_EDGES = f"^{_BLANKS}|{_BLANKS}$"
 _RUNS = "([^ \\n]) {2,}"
 _FORMULA = '^="([^"]*)"$'  # How exports make a spreadsheet keep leading zeros.
 _STEPS = [(re.compile(old), new) for old, new in ((_ODD_SPACES, " "), (_EDGES, ""), (_RUNS, r"\1 "), (_FORMULA, r"\1"))]
@@ -72,6 +73,11 @@ def tidy_sql(cell: str) -> str:
         f"OR contains({cell}, '  ') OR prefix({cell}, '=')"
     )
     return f"CASE WHEN {suspect} THEN nfc_normalize({tidied}) ELSE {cell} END"
+
+
+def shape_sql(cell: str) -> str:
+    """The same for cells that differ only in their digits."""
+    return f"translate({cell}[:40], '123456789', '000000000')"
 
 
 def is_placeholder(cell: str) -> bool:

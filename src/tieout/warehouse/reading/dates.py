@@ -95,9 +95,9 @@ def _checked(found: re.Match[str], layout: str, headed: bool) -> Moment | None:
         if not orders or (len(cell) < 8 and "." in cell and not headed):  # 1.2.10 is a version.
             return None
         orders = set() if first == second else orders
-    elif not _exists(year, _month(parts["month"]), int(parts.get("day", 1))):
-        return None
-    elif ("day" not in parts or layout == COMPACT) and not 1900 <= year < 2100:
+    elif not _exists(year, _month(parts["month"]), int(parts.get("day", 1))) or (
+        ("day" not in parts or layout == COMPACT) and not 1900 <= year < 2100
+    ):
         return None
     if not _is_on_the_clock(parts):
         return None
@@ -116,7 +116,8 @@ def _spelling(found: re.Match[str]) -> str:
     >>> read_moment("Sept 3rd, 2024 9:05 pm").spelling
     '%bt %drd, %Y %I:%M %p'
     """
-    cell, pieces, end = found[0], [], 0
+    cell, end = found[0], 0
+    pieces: list[str] = []
     for name, text in found.groupdict().items():
         if not text:
             continue
@@ -184,6 +185,9 @@ def date_format(moments: Collection[Moment], cell: str, place: Place, order: str
         fits = f"strlen({cell}) = 10 AND {cell}[5] = '-' AND {convert} IS NOT NULL"
     else:
         convert, fits = _strptime_sql(cell, spellings, order or "day_first", latest, type_)
+    if not order and any("%1" in spelling for spelling in spellings):  # A date that would say more must be seen.
+        either = f"day({convert}) {'<= 12' if ambiguous else f'= month({convert})'}"
+        fits += f" AND ({either} OR NOT regexp_matches({cell}, '^[0-9]{{1,2}}[-/.] ?[0-9]{{1,2}}[-/.]'))"
     shown = {"date_order": next(iter(proofs))} if len(proofs) == 1 else {}
     return Format(type_, convert, fits, doubt=doubt, notes=tuple(notes), shown=shown, wanted=wanted)
 

@@ -1,6 +1,7 @@
 """CSV and its relatives."""
 
 import csv
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from tieout.warehouse.reading.writer import MAX_COLUMNS, SAMPLE_ROWS, Irregular,
 SEPARATORS = "\t;|,"
 """In order of preference when several fit, since a comma can also be a decimal mark."""
 MAX_CELL_CHARS = 50_000_000
+DIRECT_BYTES = 100_000
 
 
 def read_delimited(path: Path, place: Place, options: FileOptions, writer: Writer) -> None:
@@ -42,45 +44,58 @@ def read_delimited(path: Path, place: Place, options: FileOptions, writer: Write
 
 def _read_directly(path: Path, place: Place, options: FileOptions, writer: Writer) -> None:
     """Leave a long UTF-8 file to DuckDB, for as long as every row is plainly data."""
-    if options.encoding or path.stat().st_size < 20 * SAMPLE_ROWS:
+    size = path.stat().st_size
+    if options.encoding or size < DIRECT_BYTES:
         raise Irregular
+    # A cell that the sample did not foresee costs two more passes, so a larger file is worth a larger sample.
+    wanted = min(SAMPLE_ROWS + size // 50_000, 20 * SAMPLE_ROWS)
     with path.open(encoding="utf-8-sig", newline="") as file:
         lines = list(islice(file, HEAD_ROWS))
         separator = _separator(lines, options)
-        head = list(islice(csv.reader(chain(lines, file), delimiter=separator, strict=True), SAMPLE_ROWS))
+        head = list(islice(csv.reader(chain(lines, file), delimiter=separator, strict=True), wanted))
     layout = find_layout(head[:HEAD_ROWS], options.header_row)
-    if not layout or len(head) < SAMPLE_ROWS or len(layout.headings) > MAX_COLUMNS or "\0" in lines[0]:
+    if not layout or len(head) < wanted or not 1 < len(layout.headings) <= MAX_COLUMNS or "\0" in lines[0]:
         raise Irregular
-    preamble = dict(layout.set_aside)
-    sample = list(Body(iter(head[layout.start :]), layout, place, options, 0))
-    quoted_oddly = any(f'{separator} "' in line for line in lines) or any(
-        "\n" in "".join(r) for r in head[: layout.start]
-    )
-    if sample != [row for row in head[layout.start :] if row] or quoted_oddly or len(layout.headings) == 1:
+    preamble, rows = dict(layout.set_aside), [row for row in head[layout.start :] if row]
+    with_last = [*rows, _last_row(path, separator) or rows[-1]]
+    quoted_oddly = any(f'{separator} "' in line for line in lines) or "\n" in "".join(chain(*head[: layout.start]))
+    if quoted_oddly or list(Body(iter(with_last), layout, place, options, 0)) != with_last:
+        raise Irregular
+    full = [at for at, cells in enumerate(zip(*rows, strict=True)) if all(cells)]
+    if not all(with_last[-1][at] for at in full):
         raise Irregular
     source = read_csv(path, len(layout.headings), delim=separator, skip=layout.start)
-    raw = raw_table(layout.headings, sample, place, source, sampled=True)
-    writer.add(replace(raw, comma_likely=separator == ";", irregular=_irregular_sql(layout, sample)), options)
+    raw = raw_table(layout.headings, rows, place, source, sampled=True)
+    writer.add(replace(raw, comma_likely=separator == ";", irregular=_irregular_sql(layout, full)), options)
     writer.amend(set_aside=preamble, notes=tuple(layout.notes))
 
 
-def _irregular_sql(layout: Layout, sample: list[Row]) -> str:
-    """True of blank rows, repeated headings, totals and notes, and seldom of anything else."""
-    columns = range(len(layout.headings))
-    full = [at for at in columns if all(row[at] for row in sample)]
-    texts = [at for at in columns if at not in layout.typed]
-    # A total or a note leaves cells empty that every other row fills.
-    watched = full[:3] or columns
+def _last_row(path: Path, separator: str) -> Row:
+    """Where totals and notes are; none if the last line is only the end of a quoted cell."""
+    with path.open("rb") as file:
+        file.seek(-DIRECT_BYTES, os.SEEK_END)
+        last = b"".join(file.read().rstrip(b"\r\n").splitlines()[-1:])
+    return [] if last.count(b'"') % 2 else next(csv.reader([last.decode()], delimiter=separator), [])
+
+
+def _irregular_sql(layout: Layout, full: list[int]) -> str:
+    """True of blank rows, notes, repeated headings and totals, and seldom of anything else."""
+    cells = [f"c{at}" for at in range(len(layout.headings))]
+    texts = [cell for at, cell in enumerate(cells) if at not in layout.typed]
+    watched = [cells[at] for at in full[1:4]] or cells
     signs = [
-        " OR ".join(f"c{at} IS NULL" for at in full) or f"coalesce({', '.join(f'c{at}' for at in watched)}) IS NULL"
+        " AND ".join(f"{cell} IS NULL" for cell in watched) if len(full) > 2 else f"concat({', '.join(cells)}) = ''"
     ]
     if layout.header:
         at = max(layout.usual, default=0)
         signs.append(f"c{at} = {literal(layout.header[at])}")
-    if texts and texts[0] < 2:
-        total = literal(rf"(?i)^\W*(grand |sub-?)?({TOTAL_WORDS})(\W|$)| total$")
-        signs.append(f"regexp_matches(c{texts[0]}, {total})")
-    return f"({' OR '.join(signs)})"
+    signs += [f"{cell} IN ('Total', 'TOTAL', 'Subtotal')" for cell in texts[:2]]
+    gaps = " OR ".join(f"c{at} IS NULL" for at in full) if len(texts) > 1 or len(full) > 2 else "true"
+    total = literal(rf"(?i)(^|[| ])(sub-?)?({TOTAL_WORDS})($|[| :])")
+    signs.append(
+        f"CASE WHEN {gaps or 'false'} THEN regexp_matches(concat_ws('|', {', '.join(cells[:4])}), {total}) END"
+    )
+    return f"({' OR '.join(f'({sign})' for sign in signs)})"
 
 
 def _separator(lines: list[str], options: FileOptions) -> str:
@@ -105,8 +120,11 @@ def _separator(lines: list[str], options: FileOptions) -> str:
 def _has_headings(rows: list[Row], width: int) -> bool:
     """Whether, under a title, the rows of this width are a table with words at its top."""
     start = next(at for at, row in enumerate(rows) if len(row) == width)
-    split = sum(len(row) > 1 for row in rows[start:])
-    return split >= 0.6 * len(rows[start:]) and (width > 3 or not any(read_number(cell) for cell in rows[start][:1]))
+    share = sum(len(row) > 1 for row in rows[start:]) / len(rows[start:])
+    if width > 2:
+        return share >= 0.5 and (width > 3 or not read_number(rows[start][0]))
+    valued = any(read_number(cell) for row in rows[start + 1 : start + 3] for cell in row)
+    return share >= (0.5 if valued else 0.9) and not read_number(rows[start][0])
 
 
 def _rows(lines: Iterator[str], separator: str, strict: bool) -> Iterator[Row]:

@@ -8,9 +8,18 @@ from typing import TypeVar
 
 from tieout.warehouse.options import ColumnOptions, Place, TableOptions, agreed
 from tieout.warehouse.reading import dates
-from tieout.warehouse.reading.cells import NULLS, Format, heading_words, is_placeholder, names_a_code, tidy, tidy_sql
+from tieout.warehouse.reading.cells import (
+    NULLS,
+    Format,
+    heading_words,
+    is_placeholder,
+    names_a_code,
+    shape_sql,
+    tidy,
+    tidy_sql,
+)
 from tieout.warehouse.reading.numbers import MAX_DIGITS, Number, number_format, read_number
-from tieout.warehouse.reading.sql import full_match, literals
+from tieout.warehouse.reading.sql import full_match, literal, literals
 
 T = TypeVar("T")
 
@@ -104,7 +113,8 @@ def _read_column(column: RawColumn, raw: str, place: Place, options: ColumnOptio
     if strays and not options.type:
         format_ = replace(format_, doubt=_stray_doubt(strays, format_, place), wanted=None)
     elif strays:
-        misfit += f" AND {cell} NOT IN ({literals(strays)}) AND regexp_matches({cell}, '[0-9]')"
+        shapes = ", ".join(shape_sql(f"({literal(stray)})") for stray in strays)
+        misfit += f" AND regexp_matches({cell}, '[0-9]') AND {shape_sql(cell)} NOT IN ({shapes})"
     return Reading(format_, value, "false" if strays and not options.type else misfit)
 
 

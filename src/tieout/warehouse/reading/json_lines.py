@@ -29,7 +29,8 @@ def read_json_lines(path: Path, place: Place, options: FileOptions, writer: Writ
         keys = dict.fromkeys(key for record in head for key in record)
         if len(head) == SAMPLE_ROWS:
             with suppress(Irregular, duckdb.InvalidInputException):
-                return _read_directly(path, list(keys), head, place, options, writer)
+                _read_directly(path, list(keys), head, place, options, writer)
+                return
             keys = dict.fromkeys(key for record in _records(file) for key in record)
         rows = (
             [record.get(key, "") for key in keys] for record in (head if len(head) < SAMPLE_ROWS else _records(file))

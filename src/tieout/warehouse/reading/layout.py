@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import median_low
 
 from tieout.warehouse.reading.cells import heading_words, is_placeholder, names_a_code, tidy
 from tieout.warehouse.reading.dates import is_time, read_moment
@@ -111,7 +112,9 @@ class _Grid:
         for at in self.filled[:40]:
             row, usual = self.row(at), self.usual(at)
             cells = [cell for cell in row if cell]
-            spans = len(cells) >= min(2, len(usual)) and 2 * sum(bool(row[c]) for c in usual) >= len(usual)
+            # A data frame is saved with no heading over its index.
+            several = len(cells) >= min(2, len(usual)) or (0 in usual and not row[0] and self._heads_values(at))
+            spans = several and 2 * sum(bool(row[c]) for c in usual) >= len(usual)
             if spans and not self._is_preamble(at, cells):
                 return at
         return self.filled[0]
@@ -185,11 +188,15 @@ class _Grid:
         return len(over_values) > 1 or (not over_text and all(map(_UNITS.fullmatch, over_values)))
 
     def layout(self, last_header_row: int, headings: Row) -> Layout:
+        # One row with a stray separator does not make a column.
+        lengths = [len(self.head[at]) for at in self.filled if at > last_header_row]
+        width = max(median_low(lengths or [0]), len(self.head[last_header_row]) if headings else 1)
+        width = max([width, *(at + 1 for at, heading in enumerate(headings) if heading)])
         layout = Layout(
-            headings or [""] * self.width,
+            headings[:width] or [""] * width,
             last_header_row + 1,
-            self.row(last_header_row) if headings else [],
-            frozenset(self.kinds(last_header_row)),
+            self.row(last_header_row)[:width] if headings else [],
+            frozenset(at for at in self.kinds(last_header_row) if at < width),
             self.usual(last_header_row),
         )
         if above := sum(at < last_header_row + (not headings) for at in self.filled):

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import logging
 import os
 import re
 import shutil
@@ -13,20 +14,21 @@ from uuid import uuid4
 
 import duckdb
 
-from tieout.warehouse.loads import Load, NotNow, Unreadable
+from tieout.warehouse.loads import Load, Member, NotNow, Unreadable
 from tieout.warehouse.options import FileOptions, Place
-from tieout.warehouse.reading.cells import Format
 from tieout.warehouse.reading.delimited import read_delimited
 from tieout.warehouse.reading.json_lines import read_json_lines
-from tieout.warehouse.reading.sql import decimal_type, identifier, literal
+from tieout.warehouse.reading.sql import literal
 from tieout.warehouse.reading.sqlite import read_sqlite
 from tieout.warehouse.reading.typed import read_duckdb, read_parquet
+from tieout.warehouse.reading.union import write_stack
 from tieout.warehouse.reading.writer import Writer
 
 MEMORY_MB = 1_024
 """Beyond this DuckDB spills to disk, so a file's size does not set the memory that loading takes."""
 _SMALL_BYTES = 2**19
-_DECIMAL = re.compile(r"DECIMAL\((\d+),(\d+)\)")
+
+logger = logging.getLogger(__name__)
 
 Reader = Callable[[Path, Place, FileOptions, Writer], None]
 
@@ -45,37 +47,26 @@ class Loader:
                 return Load(skipped=(f"{file} is neither a SQLite nor a DuckDB database.",))
             with self._writing(small=path.stat().st_size < _SMALL_BYTES) as (name, writer):
                 reader(path, Place(file), options, writer)
+        except NotNow:
+            raise
         except Unreadable as error:
             return Load(failure=str(error))
         except OSError as error:
             raise NotNow(error.strerror or str(error)) from None
         except duckdb.Error as error:
             return Load(failure=_first_line(error, path))
+        except Exception as error:  # No file, however odd, may keep the others from loading.
+            logger.debug("Reading %s failed", file, exc_info=True)
+            return Load(failure=f"reading it failed unexpectedly ({error!r:.200})")
         if reader is read_duckdb:
             self.close()  # It has been cut off from other files.
         parts = tuple(replace(part, table=replace(part.table, files=(file,))) for part in writer.parts)
         return Load(name, parts, tuple(writer.skipped), is_database=reader in (read_sqlite, read_duckdb))
 
-    def stack(self, members: Sequence[tuple[str, str, str]], origin: str) -> Load:
-        """One table from several, each given as its load's name, its table there, and what `origin` says of it."""
+    def stack(self, members: Sequence[Member], origin_column: str) -> Load:
         try:
             with self._writing(small=False) as (name, writer):
-                aliases = {load: f"member_{at}" for at, load in enumerate({load for load, _, _ in members})}
-                for load, alias in aliases.items():
-                    writer.db.execute(f"ATTACH {literal(self._folder / f'{load}.duckdb')} AS {alias} (READ_ONLY)")
-                tables = [
-                    (writer.db.sql(f"FROM {aliases[load]}.{table}"), f"{aliases[load]}.{table}", label)
-                    for load, table, label in members
-                ]
-                types = _common_types(writer.db, [table for _, table, _ in tables])
-                selects = (
-                    f"SELECT {_conformed(relation.columns, types)}, {literal(label)} AS {identifier(origin)} FROM {table}"
-                    for relation, table, label in tables
-                )
-                rows = writer.create(" UNION ALL ".join(selects))
-                writer.register(
-                    "", rows, {column: Format(type_, "") for column, type_ in (types | {origin: "VARCHAR"}).items()}
-                )
+                write_stack(self._folder, members, origin_column, writer)
         except duckdb.Error as error:
             return Load(failure=_first_line(error, self._folder))
         finally:
@@ -108,6 +99,8 @@ class Loader:
                 litter.unlink()
             if _is_out_of_room(error):
                 raise NotNow("there is not enough disk space or memory to load it") from None
+            if isinstance(error, duckdb.Error) and path.name in str(error):
+                raise NotNow(f"the cache in .tieout cannot be written ({_first_line(error, path)})") from None
             raise
 
     def _connect(self) -> duckdb.DuckDBPyConnection:
@@ -152,40 +145,6 @@ def _reader(path: Path) -> Reader | None:
     if suffix == ".parquet":
         return read_parquet
     raise Unreadable(f"it is damaged, or is not a {suffix} file")
-
-
-def _common_types(db: duckdb.DuckDBPyConnection, tables: Sequence[str]) -> dict[str, str]:
-    """For each column, a type that holds every member's values. An empty column has no say."""
-    names: dict[str, str] = {}
-    found: dict[str, set[str]] = {}
-    for table in tables:
-        relation = db.sql(f"FROM {table}")
-        [counts] = db.execute(f"SELECT count(COLUMNS(*)) FROM {table}").fetchall()
-        for column, type_, count in zip(relation.columns, relation.types, counts, strict=True):
-            found.setdefault(names.setdefault(column.casefold(), column), set()).update([str(type_)] if count else [])
-    return {column: _widest(types) for column, types in found.items()}
-
-
-def _widest(types: set[str]) -> str:
-    """
-    >>> _widest({"BIGINT", "DECIMAL(21,2)", "DECIMAL(29,10)"}), _widest({"DATE", "TIMESTAMP"})
-    ('DECIMAL(29,10)', 'TIMESTAMP')
-    """
-    if len(types) == 1 or types == {"DATE", "TIMESTAMP"}:
-        return max(types)
-    sizes = [(int(found[1]), int(found[2])) for type_ in types if (found := _DECIMAL.fullmatch(type_))]
-    if not types or len(sizes) < len(types - {"BIGINT", "DOUBLE"}):
-        return "VARCHAR"
-    if "DOUBLE" in types:
-        return "DOUBLE"
-    return decimal_type(max(scale for _, scale in sizes), max(width - scale for width, scale in sizes))
-
-
-def _conformed(columns: Sequence[str], types: dict[str, str]) -> str:
-    own = {column.casefold(): identifier(column) for column in columns}
-    return ", ".join(
-        f"CAST({own.get(name.casefold(), 'NULL')} AS {type_}) AS {identifier(name)}" for name, type_ in types.items()
-    )
 
 
 def _is_out_of_room(error: BaseException) -> bool:

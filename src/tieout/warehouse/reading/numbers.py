@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ _WHOLE = {
     "point": r"[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}",
     "comma": r"[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+",
 }
+_AMBIGUOUS = re.compile("-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _MARKS = {"point": ".", "comma": ","}
 _DIGITS = {mark: re.compile(rf"({_WHOLE[mark]}|[0-9]*)(?:[{sign}]([0-9]+))?") for mark, sign in _MARKS.items()}
 
@@ -94,49 +96,110 @@ def marks_shown(numbers: Iterable[Number]) -> set[str]:
 def number_format(numbers: Collection[Number], cell: str, place: Place, mark: str | None, *, mix: bool) -> Format:
     """`mark` decides when the numbers do not; `mix` allows several units in one column."""
     shown = marks_shown(numbers)
-    ambiguous = next((number for number in numbers if number.is_ambiguous), None)
     mark = next(iter(shown)) if len(shown) == 1 else mark
-    undecided = bool(ambiguous and not mark)
-    mark = mark or "point"
-    marks = {mark} | {next(iter(number.readings)) for number in numbers if len(number.readings) == 1}
-    if any(type(n.text) is Stored and re.fullmatch(r"-?[0-9]{1,3}\.[0-9]{3}", n.text) for n in numbers) and shown:
-        mark = "point"  # SQL cannot tell a stored 1.234 from a typed one.
-        undecided = bool(ambiguous and "comma" in shown)
-    digits, scale = _size(numbers, mark)
-    units = {number.unit for number in numbers if number.unit}
-    percent = "%" in units
-    floating = scale > MAX_SCALE or digits > MAX_DIGITS
-    whole = not (scale or percent or floating)
-    type_ = "DOUBLE" if floating else "BIGINT" if whole else decimal_type(scale)
-
-    narrow = all(number.text.translate(_TO_NARROW) == number.text for number in numbers if not number.text.isascii())
-    cell = cell if narrow else f"translate({cell}, {literal(_WIDE)}, {literal(_NARROW)})"
-    affixes = {(number.before, number.after) for number in numbers}
-    grouped = any(not _reading(number, mark)[0].isdecimal() and _reading(number, mark)[0] for number in numbers)
-    plain = affixes == {("", "")} and marks == {"point"} and not grouped
-    convert = f"TRY_CAST({cell if plain else _plain_sql(cell, marks, mark)} AS {type_})"
-    if percent:
-        type_ = type_ if floating else decimal_type(scale + 2)
-        convert = f"CAST({convert} * CASE WHEN contains({cell}, '%') THEN 0.01 ELSE 1.00 END AS {type_})"
-    pattern = _pattern(numbers, marks, affixes, None if floating else scale, max(digits, MAX_DIGITS), grouped)
-
-    doubt = None if mix else _unit_doubt(numbers, units, place, mark)
-    if ambiguous and undecided:
+    if "comma" in shown and any(type(n.text) is Stored and _AMBIGUOUS.fullmatch(n.text) for n in numbers):
+        mark = None  # SQL cannot tell a stored 1.234 from a typed one.
+    style = _Style.of(numbers, mark or "point")
+    if any(not n.text.isascii() and n.text.translate(_TO_NARROW) != n.text for n in numbers):
+        cell = f"translate({cell}, {literal(_WIDE)}, {literal(_NARROW)})"
+    undecided = None if mark else next((number.text for number in numbers if number.is_ambiguous), None)
+    doubt = None if mix else _unit_doubt(numbers, style.units, place, style.mark)
+    if undecided:
         doubt = (
-            f'In {place}, "{ambiguous.text}" could have a decimal mark or a thousands separator, and no other number '
+            f'In {place}, "{undecided}" could have a decimal mark or a thousands separator, and no other number '
             f"settles it. Add {place.line(decimal_mark='point')} (or `comma`) to tieout.yaml."
         )
-    unit = next(iter(units)) if len(units) == 1 else None
+    unit = next(iter(style.units)) if len(style.units) == 1 else None
+    measure = bool(unit and re.fullmatch(_MEASURES, unit))
     return Format(
-        type_,
-        convert,
-        full_match(cell, pattern),
-        unit=None if unit and re.fullmatch(_MEASURES, unit) else unit,
+        style.type,
+        style.convert(cell),
+        style.fits(cell),
+        unit=None if measure else unit,
         doubt=doubt,
-        notes=(f"Its values are in {unit}.",) if unit and re.fullmatch(_MEASURES, unit) else (),
+        notes=(f"Its values are in {unit}.",) if measure else (),
         shown={"decimal_mark": next(iter(shown))} if len(shown) == 1 else {},
         wanted="decimal_mark" if undecided else None,
     )
+
+
+@dataclass(frozen=True)
+class _Style:
+    """What a column's numbers have in common."""
+
+    mark: str
+    """For those that could be read with either."""
+    proven: set[str]
+    """The marks that some number needs."""
+    ambiguous: bool
+    scale: int | None
+    """None for floating point."""
+    affixes: set[tuple[str, str]]
+    units: set[str]
+    grouped: bool
+    padded: bool
+    exponents: set[tuple[int, int]]
+    """Each power seen, with the number of places before it."""
+
+    @classmethod
+    def of(cls, numbers: Collection[Number], mark: str) -> "_Style":
+        digits, scale = _size(numbers, mark)
+        wholes = {_reading(number, mark)[0] for number in numbers}
+        return cls(
+            mark,
+            proven={next(iter(number.readings)) for number in numbers if len(number.readings) == 1},
+            ambiguous=any(number.is_ambiguous for number in numbers),
+            scale=scale if scale <= MAX_SCALE and digits <= MAX_DIGITS else None,
+            affixes={(number.before, number.after) for number in numbers},
+            units={number.unit for number in numbers if number.unit},
+            grouped=any(whole and not whole.isdecimal() for whole in wholes),
+            padded=any(whole != "0" and whole[:1] in ("", "0") for whole in wholes),
+            exponents={(n.exponent, len(_reading(n, mark)[1])) for n in numbers if n.exponent is not None},
+        )
+
+    @property
+    def type(self) -> str:
+        return self._type(2 if "%" in self.units else 0)
+
+    def _type(self, more_places: int) -> str:
+        if self.scale is None:
+            return "DOUBLE"
+        return decimal_type(self.scale + more_places) if self.scale + more_places else "BIGINT"
+
+    def convert(self, cell: str) -> str:
+        marks = self.proven | {self.mark}
+        plain = self.affixes == {("", "")} and marks == {"point"} and not self.grouped
+        value = f"TRY_CAST({cell if plain else _plain_sql(cell, marks, self.mark)} AS {self._type(0)})"
+        if "%" in self.units:
+            return f"CAST({value} * CASE WHEN contains({cell}, '%') THEN 0.01 ELSE 1.00 END AS {self.type})"
+        return value
+
+    def fits(self, cell: str) -> str:
+        """Numbers written like these, with no more digits than the type holds, that tell nothing new of the mark."""
+        body = "|".join(self._digits(mark) for mark in sorted(self.proven | {self.mark}))
+        forms = [f"-?{_escape(before)}(?:{body}){_escape(after)}" for before, after in sorted(self.affixes)]
+        forms += [_escape(before) for before, _ in sorted(self.affixes) if _ACCOUNTING_ZERO.fullmatch(before)]
+        fits = full_match(cell, "|".join(forms))
+        if self.padded or self.scale is None:  # The pattern then allows a sign with no digits at all.
+            fits += f" AND {self.convert(cell)} IS NOT NULL"
+        if not self.proven and (self.ambiguous or self.grouped):
+            either = f"|{_AMBIGUOUS.pattern}" if self.ambiguous else ""
+            fits += " AND " + full_match(cell, f"[^0-9]*(?:[0-9 ']*{either})[^0-9]*")
+        return fits
+
+    def _digits(self, mark: str) -> str:
+        sign = f"[{_MARKS[mark]}]"
+        groups = f"|{_WHOLE[mark]}" if self.grouped else ""
+        if self.scale is None:
+            return f"(?:[0-9]*{groups})(?:{sign}[0-9]+)?(?:[eE][-+]?[0-9]{{1,3}})?"
+        whole = f"[0-9]{{0,{MAX_DIGITS}}}" if self.padded else f"0|[1-9][0-9]{{0,{MAX_DIGITS - 1}}}"
+        fraction = f"(?:{sign}[0-9]{{0,{self.scale}}}0*)?" if self.proven or self.ambiguous else ""
+        # An exponent can add any number of places, so only those already seen are known to fit.
+        powers = (
+            f"|[0-9]*(?:{sign}[0-9]{{0,{places}}})?[eE]{'-' if power < 0 else '[-+]?'}0*{abs(power)}"
+            for power, places in sorted(self.exponents)
+        )
+        return f"(?:{whole}{groups}){fraction}{''.join(powers)}"
 
 
 def _reading(number: Number, mark: str) -> tuple[str, str]:
@@ -166,40 +229,6 @@ def _plain_sql(cell: str, marks: set[str], preferred: str) -> str:
         written = f"regexp_replace(rtrim({digits}), '[eE].*', '')"
         value = f"CASE WHEN {full_match(written, _DIGITS[preferred].pattern)} THEN {value} ELSE {under[other]} END"
     return f"CASE WHEN regexp_matches({cell}, '[(]|(^|[^eE])-') THEN '-0' ELSE '0' END || {value}"
-
-
-def _pattern(
-    numbers: Collection[Number],
-    marks: set[str],
-    affixes: set[tuple[str, str]],
-    scale: int | None,
-    digits: int,
-    grouped: bool,
-) -> str:
-    """Numbers written like these, with no more digits than the type holds."""
-    wholes = {_reading(number, "point")[0] for number in numbers}
-    loose = scale is None or any(whole != "0" and whole[:1] in ("", "0") for whole in wholes)
-    ungrouped = f"[0-9]{{0,{min(digits, 400)}}}" if loose else f"0|[1-9][0-9]{{0,{digits - 1}}}"
-    fraction = "[0-9]+" if scale is None else f"[0-9]{{0,{scale}}}0*"
-    body = "|".join(
-        f"(?:{ungrouped}{'|' + _WHOLE[mark] if grouped or len(marks) > 1 else ''})(?:[{_MARKS[mark]}]{fraction})?"
-        for mark in sorted(marks)
-    )
-    if scale is None:
-        body = f"(?:{body})(?:[eE][-+]?[0-9]+)?"
-    else:  # An exponent can add any number of places, so only those already seen are known to fit.
-        powers = {number.exponent for number in numbers if number.exponent is not None}
-        body += "".join(
-            f"|[0-9.,]{{1,{max(len(n.text) for n in numbers if n.exponent == power)}}}[eE][-+]?0*{abs(power)}"
-            for power in powers
-        )
-    forms = [
-        f"-?{_escape(before)}"
-        if _ACCOUNTING_ZERO.fullmatch(before)
-        else f"-?{_escape(before)}(?:{body}){_escape(after)}"
-        for before, after in sorted(affixes)
-    ]
-    return "|".join(forms)
 
 
 def _escape(text: str) -> str:

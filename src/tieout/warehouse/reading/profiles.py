@@ -43,8 +43,7 @@ def kind_of_type(type_: str) -> Kind:
 
 def describe(db: DuckDBPyConnection, table: str, types: dict[str, str], rows: int) -> list[Described]:
     kinds = {identifier(name): kind_of_type(type_) for name, type_ in types.items()}
-    # Lists and structs are counted by their hashes, and have no order or values worth showing.
-    cells = [f"CASE WHEN {c} IS NOT NULL THEN hash({c}) END" if kind == "other" else c for c, kind in kinds.items()]
+    cells = [_comparable(column, kind) for column, kind in kinds.items()]
     if rows * len(types) <= _FETCHED_CELLS:
         columns = list(zip(*db.execute(f"SELECT {', '.join(cells)} FROM {table}").fetchall(), strict=True))
         return [_count(kind, columns[at] if rows else ()) for at, kind in enumerate(kinds.values())]
@@ -54,6 +53,13 @@ def describe(db: DuckDBPyConnection, table: str, types: dict[str, str], rows: in
         _query(db, table, rows, cell, kind, summary)
         for cell, kind, summary in zip(cells, kinds.values(), summaries, strict=True)
     ]
+
+
+def _comparable(column: str, kind: Kind) -> str:
+    """Lists and structs are counted by their hashes. Dates are limited to those that Python has."""
+    if kind in ("date", "timestamp"):
+        return f"CASE WHEN {column} >= DATE '0001-01-01' AND {column} < DATE '10000-01-01' THEN {column} END"
+    return f"CASE WHEN {column} IS NOT NULL THEN hash({column}) END" if kind == "other" else column
 
 
 def _count(kind: Kind, cells: Sequence[Any]) -> Described:

@@ -14,9 +14,8 @@ from tieout.warehouse.loads import NotNow, Unreadable
 from tieout.warehouse.options import FileOptions, Place
 from tieout.warehouse.reading.cells import Stored
 from tieout.warehouse.reading.sql import identifier
-from tieout.warehouse.reading.writer import Writer
+from tieout.warehouse.reading.writer import VIEW_TIMEOUT_S, Writer
 
-VIEW_TIMEOUT_S = 30
 _DECLARED = (("INT", "BIGINT"), ("TIME", "TIMESTAMP"), ("DATE", "DATE"), ("BOOL", "BOOLEAN"))
 _DECLARED_DECIMALS = ("REAL", "FLOA", "DOUB", "DEC", "NUM", "MONEY")
 

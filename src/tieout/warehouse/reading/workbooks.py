@@ -28,6 +28,8 @@ MAX_UNPACKED_MB = 1_024
 MAX_SHEET_CELLS = 60_000_000
 """A sheet is held as a full rectangle, at 32 bytes a cell, however few of them are filled."""
 
+Merges = list[tuple[tuple[int, int], tuple[int, int]]]
+
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,7})"[^>]*(?<!/)>')
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+[0-9]+:([A-Z]{1,3})([0-9]{1,7})"')
 _UNCALCULATED = re.compile(rb"</f><v ?/>|</f><v></v>|</f></c>")
@@ -42,7 +44,7 @@ def read_workbook(path: Path, place: Place, options: FileOptions, writer: Writer
                 own = options.for_table(about.name)
                 if about.typ == SheetTypeEnum.WorkSheet and not own.ignore:
                     _read_sheet(
-                        book.get_sheet_by_name(about.name, load_merged_cells=True),
+                        *_open_sheet(book, about.name),
                         Place(place.file, about.name),
                         own,
                         writer,
@@ -51,6 +53,10 @@ def read_workbook(path: Path, place: Place, options: FileOptions, writer: Writer
         raise Unreadable("it is protected by a password; save a copy without one") from None
     except CalamineError as error:
         raise Unreadable(f"it is damaged, or is not a workbook ({error})") from None
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # How Rust gives up; the class cannot be imported.
+            raise
+        raise Unreadable(f"it is damaged ({error})") from None
     if not writer.parts and not options.tables:
         raise Unreadable("no sheet holds a table")
     if uncalculated:
@@ -60,10 +66,10 @@ def read_workbook(path: Path, place: Place, options: FileOptions, writer: Writer
         )
 
 
-def _read_sheet(sheet: CalamineSheet, place: Place, options: TableOptions, writer: Writer) -> None:
+def _read_sheet(sheet: CalamineSheet, merges: Merges, place: Place, options: TableOptions, writer: Writer) -> None:
     if sheet.start is None:
         return
-    rows = _rows(sheet)
+    rows = _rows(sheet, merges)
     head = list(islice(rows, HEAD_ROWS))
     columns, share = _main_block(head) if options.header_row is None else (list(range(len(head[0]))), 1.0)
     if options.header_row is None and _is_report(place.table, [[row[at] for at in columns] for row in head], share):
@@ -85,18 +91,19 @@ def _is_report(name: str, head: list[Row], share: float) -> bool:
     return share < 0.5 or (share < 0.9 and sparse) or sum(row.count("Row Labels") for row in head) > 1
 
 
-def _merged_cells(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+def _open_sheet(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, Merges]:
     try:
-        return sheet.merged_cell_ranges
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        return sheet, sheet.merged_cell_ranges
     except MergedCellsNotSupported:
-        return []
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, merges: Merges) -> Iterator[Row]:
     """A label merged down several rows belongs to each of them. A merged number does not: it would be summed twice."""
     assert sheet.start
     merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in _merged_cells(sheet):
+    for (top, left), (bottom, _) in merges:
         if bottom > top and left >= sheet.start[1]:
             merged.setdefault(top, []).append((left - sheet.start[1], bottom))
     carried: dict[int, tuple[str, int]] = {}

@@ -13,15 +13,16 @@ from tieout.warehouse.catalog import StoredColumn, StoredTable
 from tieout.warehouse.loads import Part, Unreadable
 from tieout.warehouse.options import Place, TableOptions, agreed
 from tieout.warehouse.reading.body import Body
-from tieout.warehouse.reading.cells import Format, is_placeholder
+from tieout.warehouse.reading.cells import Format, is_placeholder, shape_sql
 from tieout.warehouse.reading.formats import RawColumn, Reading, read_columns
 from tieout.warehouse.reading.layout import HEAD_ROWS, Row, column_names, find_layout
 from tieout.warehouse.reading.profiles import describe
 from tieout.warehouse.reading.sql import identifier, read_csv
 
-SAMPLE_ROWS = 5_000
+SAMPLE_ROWS = 1_000
 """Types are inferred from this many rows, then checked against every row as the table is written."""
 MAX_COLUMNS = 2_000
+VIEW_TIMEOUT_S = 30
 _MISFIT = "tieout: a cell does not fit"
 _MAX_ROUNDS = 8
 
@@ -82,15 +83,11 @@ class Writer:
 
     def add(self, raw: RawTable, options: TableOptions) -> Part:
         if raw.sampled:
-            blank = [at for at, c in enumerate(raw.columns) if not c.stored_type and all(map(is_placeholder, c.cells))]
-            self._sample_more(raw, blank)
+            self._sample_blanks(raw)
         kept = [at for at, column in enumerate(raw.columns) if at not in raw.unnamed or "".join(column.cells).strip()]
         kept = kept or [0]
         names = column_names([options.for_column(c.heading).name or c.heading for c in raw.columns])
         readings = _read(raw, options)
-        if raw.sampled and (undecided := [at for at, reading in enumerate(readings) if reading.format.wanted]):
-            self._sample_more(raw, undecided)
-            readings = _read(raw, options)
         for _ in range(_MAX_ROUNDS):
             try:
                 rows = self.create(_select(raw, readings, names, kept))
@@ -121,7 +118,8 @@ class Writer:
         self.values[stored_as] = {name: d.values for name, d in zip(formats, described, strict=True) if d.values}
         shown = agreed(format_.shown for format_ in formats.values())
         wanted = tuple(sorted({format_.wanted for format_ in formats.values() if format_.wanted}))
-        self.parts.append(Part(label, stored_as, StoredTable((), columns, rows, ()), shown, wanted))
+        types = tuple(format_.type for format_ in formats.values())
+        self.parts.append(Part(label, stored_as, StoredTable((), columns, rows, ()), types, shown, wanted))
         return self.parts[-1]
 
     def amend(self, **facts: object) -> None:
@@ -137,8 +135,9 @@ class Writer:
             columns = tuple(replace(c, doubt=cause) if c.profile.missing else c for c in part.table.columns)
             self.parts[at] = replace(part, table=replace(part.table, columns=columns))
 
-    def _sample_more(self, raw: RawTable, columns: Sequence[int]) -> None:
-        """Look through the whole file where the sample has too little to go on."""
+    def _sample_blanks(self, raw: RawTable) -> None:
+        """Look through the whole file for the columns that have no values in the sample."""
+        columns = [at for at, c in enumerate(raw.columns) if not c.stored_type and all(map(is_placeholder, c.cells))]
         if not columns:
             return
         picks = (f"approx_top_k(c{at}, 200) || [min(c{at}), max(c{at})]" for at in columns)
@@ -155,7 +154,7 @@ class Writer:
                 SELECT position, min(cell) AS low, max(cell) FROM (
                     SELECT unnest(cells) AS cell, unnest(range({len(cases)})) AS position
                     FROM (SELECT [{", ".join(cases)}] AS cells FROM {raw.source} WHERE {_any_misfit(raw, readings)})
-                ) WHERE cell IS NOT NULL GROUP BY position, translate(cell[:40], '123456789', '000000000')
+                ) WHERE cell IS NOT NULL GROUP BY position, {shape_sql("cell")}
             ) QUALIFY row_number() OVER (PARTITION BY position ORDER BY hash(low)) <= {SAMPLE_ROWS}"""
         ).fetchall()
         for at, low, high in found:
@@ -187,4 +186,5 @@ def _select(raw: RawTable, readings: Sequence[Reading], names: Sequence[str], ke
         values[0] = f"CASE WHEN {_any_misfit(raw, readings)} THEN error('{_MISFIT}') ELSE {values[0]} END"
     # A heading such as "c1" must not be taken for a raw column, so names are given from outside.
     inner = ", ".join(f"{value} AS v{at}" for value, at in zip(values, kept, strict=True))
-    return f"SELECT {', '.join(f'v{at} AS {identifier(names[at])}' for at in kept)} FROM (SELECT {inner} FROM {raw.source})"
+    named = ", ".join(f"v{at} AS {identifier(names[at])}" for at in kept)
+    return f"SELECT {named} FROM (SELECT {inner} FROM {raw.source})"

@@ -1,0 +1,55 @@
+"""Write tables that are already loaded as one, a stack."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from tieout.warehouse.loads import Member
+from tieout.warehouse.reading.cells import Format
+from tieout.warehouse.reading.sql import decimal_type, identifier, literal
+from tieout.warehouse.reading.writer import Writer
+
+_DECIMAL = re.compile(r"DECIMAL\((\d+),(\d+)\)")
+
+
+def write_stack(folder: Path, members: Sequence[Member], origin_column: str, writer: Writer) -> None:
+    """Members are added one at a time, so that a folder of daily files never has them all open."""
+    types = _common_types(members)
+    columns = ", ".join(f"NULL::{type_} AS {identifier(name)}" for name, type_ in types.items())
+    writer.create(f"SELECT {columns}, '' AS {identifier(origin_column)} LIMIT 0")
+    for member in members:
+        own = {column.name.casefold(): identifier(column.name) for column in member.part.table.columns}
+        cells = ", ".join(own.get(name.casefold(), "NULL") for name in types)
+        writer.db.execute(
+            f"""ATTACH {literal(folder / f"{member.load}.duckdb")} AS member (READ_ONLY);
+            INSERT INTO cache.t0 SELECT {cells}, {literal(member.origin)} FROM member.{member.part.stored_as};
+            DETACH member"""
+        )
+    formats = {name: Format(type_, "") for name, type_ in (types | {origin_column: "VARCHAR"}).items()}
+    writer.register("", sum(member.part.table.rows for member in members), formats)
+
+
+def _common_types(members: Sequence[Member]) -> dict[str, str]:
+    """For each column, a type that holds every member's values. An empty column has no say."""
+    names: dict[str, str] = {}
+    found: dict[str, set[str]] = {}
+    for member in members:
+        for column, type_ in zip(member.part.table.columns, member.part.types, strict=True):
+            types = found.setdefault(names.setdefault(column.name.casefold(), column.name), set())
+            types.update([type_] if column.profile.missing < member.part.table.rows else [])
+    return {name: _widest(types) for name, types in found.items()}
+
+
+def _widest(types: set[str]) -> str:
+    """
+    >>> _widest({"BIGINT", "DECIMAL(21,2)", "DECIMAL(29,10)"}), _widest({"DATE", "TIMESTAMP"})
+    ('DECIMAL(29,10)', 'TIMESTAMP')
+    """
+    if len(types) == 1 or types == {"DATE", "TIMESTAMP"}:
+        return max(types)
+    sizes = [(int(found[1]), int(found[2])) for type_ in types if (found := _DECIMAL.fullmatch(type_))]
+    if not types or len(sizes) < len(types - {"BIGINT", "DOUBLE"}):
+        return "VARCHAR"
+    if "DOUBLE" in types:
+        return "DOUBLE"
+    return decimal_type(max(scale for _, scale in sizes), max(width - scale for width, scale in sizes))
