@@ -60,6 +60,9 @@ def no_search(monkeypatch):
         ("When can we suspend a member?", 1),
         ("Who approves a refund?", 1),
         ("What's our policy on lost books?", 1),
+        ("When is a member suspended?", 1),
+        ("lost book policy", 1),
+        ("premium by policy", -1),
         ("How many late returns?", -1),
         ("Can you show me the top 5 members?", -1),
         ("I need fines for each branch", -1),
@@ -81,6 +84,12 @@ def test_a_data_question_never_searches(workspace, answer_to, no_search):
     assert answer_to(workspace, COUNT, "How many late returns?").tables[0].rows == [[4]]
     declined = answer_to(workspace, NotUnderstood("No branch.", 0.6), "total fines of suspended members by branch")
     assert (declined.status, declined.text, declined.citations) == ("declined", "No branch.", [])
+
+
+def test_a_declined_follow_up_or_fragment_stays_with_the_data(workspace, answer_to, no_search):
+    thread = answer_to(workspace, COUNT, "how many members").thread_id
+    assert answer_to(workspace, NotUnderstood("No.", 0.0), "who suspended them", thread).text == "No."
+    assert answer_to(workspace, NotUnderstood("No.", 0.5), "members referred to the council").text == "No."
 
 
 def test_what_the_documents_do_not_cover_is_declined_with_the_closest_passages(workspace):

@@ -32,6 +32,11 @@ def add_findings(reply: Reply, findings: Findings, subject: str = "that") -> Non
         reply.sentences += [f"{LINE}- {where}" for where in dict.fromkeys(map(place, closest))]
 
 
+def mention_passage(reply: Reply, findings: Findings) -> None:
+    reply.cite(findings.citations[0])
+    reply.notice(f"If you meant the documents, the closest passage is in {place(findings.citations[0])}.", PARAGRAPH)
+
+
 def no_rule_defined(findings: Findings, stated: list[Rule]) -> Reply:
     """A document's thresholds are never applied by guesswork. `stated` are the rules that the passage found holds."""
     reply = Reply("declined", reading="A request to apply a policy to the data.")

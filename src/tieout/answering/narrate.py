@@ -29,7 +29,7 @@ from tieout.steps.cells import to_cell
 from tieout.steps.digest import Extreme, Row, Trend, is_number
 from tieout.steps.evidence import Result
 
-_NAMED_ROWS = 5
+_NAMED_ROWS = 6
 _NAMED_COLUMNS = 6
 _SCOPE_CHARS = 90
 
@@ -91,7 +91,10 @@ class _Narrator:
         if blank and all(at in blank or (counts[at] and value == 0) for at, value in enumerate(row)):
             return f"There is no {self.words(blank[0])} to give: no {plural(noun)} match, or they have no value for it."
         if len(row) == 1:
-            return f"The {self.words(0)}{self.scope()} is {self.value(0, row[0])}."
+            scope = self.scope()
+            if scope.startswith((" meeting", " matching", " with ")):
+                scope = f" for {plural(self.model.entities[self.query.table].words)}{scope}"
+            return f"The {self.words(0)}{scope} is {self.value(0, row[0])}."
         return f"{capital(self.facts(row, range(len(row))))}."
 
     def one_row(self) -> Iterator[str]:
@@ -115,8 +118,11 @@ class _Narrator:
         else:
             opening = f"Here are {count}" if self.limited else f"There are {count}{self.scope()}"
             opening = f"{capital(count)} match" if self.query.having else opening
-            names = [self.name(row) for row in self.rows[:_NAMED_ROWS] if self.shape.labels]
-            yield f"{opening}: {listed(names)}." if len(set(names)) == self.digest.count else f"{opening}."
+            blank = ", counting blank as one" if self.query.distinct and (None,) in self.rows else ""
+            names = [
+                self.name(row).removeprefix(f"{self.noun()} ") for row in self.rows[:_NAMED_ROWS] if self.shape.labels
+            ]
+            yield f"{opening}: {listed(names)}." if len(set(names)) == self.digest.count else f"{opening}{blank}."
             if at is not None and self.digest.total is not None:
                 yield f"Their {self.words(at)} comes to {self.value(at, self.digest.total)}."
         if at is not None and self.digest.highest and self.digest.lowest:

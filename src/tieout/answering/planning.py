@@ -1,12 +1,13 @@
 """Decide what a question needs, whether the data, the documents, both or neither, and get it."""
 
+from dataclasses import replace
 from typing import assert_never
 
 from tieout.access import Principal
 from tieout.answering import conversation, routing
 from tieout.answering.context import Context
 from tieout.answering.from_data import answer_query, cite_rules, explain_rule
-from tieout.answering.from_documents import add_findings, no_rule_defined, quotation, rule_not_applied
+from tieout.answering.from_documents import add_findings, mention_passage, no_rule_defined, quotation, rule_not_applied
 from tieout.answering.knowledge import Knowledge, Snapshot
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.documents import Findings
@@ -21,7 +22,7 @@ from tieout.parser.outcome import (
     Understood,
     WhyRule,
 )
-from tieout.semantic.model import Rule, SemanticModel
+from tieout.semantic.model import Entity, Rule, SemanticModel
 from tieout.semantic.naming import singular, split_name
 from tieout.semantic.query import Meets, walk
 from tieout.semantic.rules import sourced_rules
@@ -32,9 +33,9 @@ _PLAINLY_DOCUMENTS = 2.0
 _PLAINLY_DATA = -1.0
 _NAMES_THE_DATA = 0.3
 """The parser's coverage from which a question is taken to be about things in the data."""
+_ASKS_FOR_ROWS = 3.0
 _SURE_READING = 0.8
 _SURE_PASSAGE = 0.75
-_SUBJECT_WORDS = 6
 
 
 class Planner:
@@ -67,7 +68,7 @@ class Planner:
         return conversation.forget(question, self.knowledge)
 
     def route(self, question: str) -> Reply:
-        lean = routing.lean(question)
+        lean = routing.lean(question, after_data=self.context.query is not None and not self.context.topic)
         if not self.model.entities:
             if talk := small_talk(question):
                 return self.from_data(question, talk)
@@ -78,24 +79,33 @@ class Planner:
             return self.from_data(question, outcome)
         if reply := self.judged(question, outcome):
             return reply
+        asked_for = _words(routing.things_asked_for(question))
+        applies_rule = _is_sure(outcome) and any(rule.source for rule in _rules_used(outcome, self.model))
+        if (applies_rule and lean.data > 1) or any(
+            _is_named(entity, asked_for) for entity in self.model.entities.values()
+        ):
+            lean = replace(lean, data=lean.data + _ASKS_FOR_ROWS)
         if (needed := _passage_needed(outcome, lean)) is None:
             return self.from_data(question, outcome)
         findings = self.search(question)
         if findings.confidence >= needed if findings.covered else _is_for_documents(outcome, lean):
             return self.quoted(question, findings)
-        return self.from_data(question, outcome)
+        reply = self.from_data(question, outcome)
+        if findings.covered and reply.status == "declined":
+            mention_passage(reply, findings)
+        return reply
 
     def judged(self, question: str, outcome: Outcome) -> Reply | None:
         """For "which invoices should be written off?": the rule's rows, or else the passage and no guess."""
         if not (verdict := routing.verdict_asked(question)):
             return None
         # In "which overdue accounts should be sued?", a rule for "overdue" is not the one needed.
-        named = [rule for rule in self.model.rules.values() if _is_named(rule, verdict)]
+        named = [rule for rule in self.model.rules.values() if _is_named(rule, _words(verdict))]
         if any(rule.source or rule in named for rule in _rules_used(outcome, self.model)):
             return self.from_data(question, outcome)
         if not isinstance(outcome, NotUnderstood) and routing.lean(question).documents < _PLAINLY_DOCUMENTS:
             return None  # "Which orders need a signature?" was about a column.
-        if not _asks_for_rows(question, self.model):
+        if not _asks_for_rows(_words(question) - _words(verdict), self.model):
             return None
         if named:
             return rule_not_applied(named[0], outcome.reason if isinstance(outcome, NotUnderstood) else "")
@@ -184,12 +194,15 @@ def _passage_needed(outcome: Outcome, lean: routing.Lean) -> float | None:
     if lean.net >= _PLAINLY_DOCUMENTS:
         return 0.0
     if isinstance(outcome, NotUnderstood):
-        if lean.net <= _PLAINLY_DATA and (outcome.coverage >= _NAMES_THE_DATA or lean.net <= 2 * _PLAINLY_DATA):
+        asks_data = lean.net <= _PLAINLY_DATA or (lean.fragment and lean.net <= 0)
+        if lean.net <= 2 * _PLAINLY_DATA or (asks_data and outcome.coverage >= _NAMES_THE_DATA):
             return None
         return _SURE_PASSAGE if lean.net < 0 or (lean.net == 0 and outcome.coverage > 0.5) else 0.0
     if isinstance(outcome, ChangeRequest):
         return 0.0 if lean.net > 0 else None
-    return None if _is_sure(outcome) or lean.net <= 0 else _SURE_PASSAGE
+    if _is_sure(outcome) or lean.net <= 0:
+        return None
+    return outcome.confidence if isinstance(outcome, Understood) else 0.0
 
 
 def _is_for_documents(outcome: Outcome, lean: routing.Lean) -> bool:
@@ -209,17 +222,17 @@ def _rules_used(outcome: Outcome, model: SemanticModel) -> list[Rule]:
     return [model.rules[node.rule] for node in nodes if isinstance(node, Meets)]
 
 
-def _is_named(rule: Rule, text: str) -> bool:
-    return any(_words(name) <= _words(text) for name in (rule.words, *rule.synonyms))
+def _is_named(thing: Rule | Entity, words: set[str]) -> bool:
+    return bool(words) and any(set() < _words(name) <= words for name in (thing.words, *thing.synonyms))
 
 
 def _is_quoted(rule: Rule, findings: Findings) -> bool:
     return bool(rule.quote and findings.quotation and _words(rule.quote) <= _words(findings.quotation.snippet))
 
 
-def _asks_for_rows(question: str, model: SemanticModel) -> bool:
-    """Whether its subject is something that the data has rows or keys for."""
-    subject = _words(question, _SUBJECT_WORDS) - {"id", "number"}
+def _asks_for_rows(subject: set[str], model: SemanticModel) -> bool:
+    """Whether a question's subject is something that the data has rows or keys for."""
+    subject = subject - {"id", "number"}
     for entity in model.entities.values():
         keys = (field.words for field in entity.fields.values() if field.role == "key")
         if any(subject & _words(name) for name in (entity.words, *entity.synonyms, *keys)):
@@ -227,5 +240,5 @@ def _asks_for_rows(question: str, model: SemanticModel) -> bool:
     return False
 
 
-def _words(text: str, first: int | None = None) -> set[str]:
-    return {singular(word) for word in split_name(text)[:first]}
+def _words(text: str) -> set[str]:
+    return {singular(word) for word in split_name(text)}

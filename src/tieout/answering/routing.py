@@ -48,13 +48,17 @@ _DOCUMENT_CUES = (
         r"allowed|permitted|prohibited|eligible|entitled|mandatory|acceptable|(?:is|are) (?:\w+ ){1,3}(?:required|ok)",
         r"handbook|guidelines?|clause|procedure|according to the|(?:the|our) (?:\w+ )?(?:policy|rules?)(?! \w)",
         r"^what(?: is|'s) an? (?:[\w-]+ ){0,3}[\w-]+\W*$",
+        r"^(?:(?!by |per |each )[\w-]+ ){1,3}(?:policy|rules|process)\W*$|^(?:policy|rules?) (?:on|for|about)",
+        # What holds of any one, in the timeless present.
+        r"^(?:when|why|how long|how often) (?:is|does) an?|^who \w{3,}s an?|^how (?:is|are) (?:[\w-]+ ){1,3}\w+ed\W*$",
+        r"what (?:makes|triggers)|at what (?:point|stage)|(?:conditions|criteria|steps) (?:for|to)",
         # A situation, described before it is asked about.
-        r"i'm|i am|i've|am i|will i|do i|if (?:i|my|we|an?)|\w+[.!] +\w.*\?",
+        r"i'm|i am|i've|am i|will i|do i|if (?:i|my|we|an?)|\w+ \w+ \w{3,}[.!] +\w.*\?",
     ),
     *_cues(
         1,
         r"when (?:do|does|is|are|will)|will|would|can|why (?:do|does|is|are)|what (?:is|are) an?",
-        r"i|my|how (?:often|soon|quickly|long (?:do|does|is))",
+        r"i|my|how (?:soon|long do we)",
     ),
 )
 _DATA_CUES = (
@@ -68,16 +72,17 @@ _DATA_CUES = (
         1.5,
         r"total|sum|average|avg|mean|median|count(?! as| toward)|number of|share of",
         r"highest|lowest|largest|biggest|smallest|most|least|fewest|best|worst|latest",
-        r"did|was|were|had|so far|ever|never|currently|right now",
+        r"did|was|were|had|so far|ever|never|currently|right now|usually|typically",
         r"(?:19|20)\d\d|q[1-4]|(?:last|this) (?:week|month|quarter|year)|yesterday",
-        r"(?=[\w-]*\d{3})(?=[\w-]*[a-z])\w+-\w+",  # A code that names one row.
+        r"(?=[\w-]*\d{3})(?=[\w-]*[a-z])\w+-\w+|(?<![$€£])\d{5,}",  # A code that names one row.
     ),
     *_cues(1, r"(?:by|per|each) \w+|^which \w+s"),
 )
 
 _ASKS_FOR_ROWS = re.compile(
-    r"(?:which|how many|list|show|find|give me|are there|are any|do any|does any|any|what \w+s|who)\b"
+    r"(?:which|how many|how much|list|show|find|give me|are there|are any|do any|does any|any|what \w+s|who)\b"
 )
+_LISTING = re.compile(r"(?:which|how many|list|show)(?: me| all| the| of| our)* ((?:[\w-]+ )??[\w-]+s)\b")
 _JUDGES_BY_POLICY = re.compile(
     r"\b(?:should|must|ought|needs?|requires?|qualif\w+|eligible|violat\w+|breach\w*|breaks?|compl(?:y|iant)|due for"
     r"|can (?:be|we)|(?:under|per|against|outside|within|by|to) (?:the |our )?(?:\w+ )?(?:policy|rules?|guidelines?))\b"
@@ -94,6 +99,8 @@ _POINTS_BACK = re.compile(
     r"(?: (?:is|says?|appl(?:y|ies)|here|there|for|on|about|behind|that|this|it|them|those|these))*)\W*"
 )
 _ELLIPTICAL = re.compile(r"(?:and|what about|how about|what if|same for)\b")
+_PRONOUN = re.compile(r"\b(?:them|those|these|they)\b|\b(?:it|that|this)\W*$")
+_QUESTION_WORD = re.compile(r"\b(?:what|which|who|when|where|why|how|is|are|do|does|can|tell|explain)\b")
 _REQUEST = re.compile(r"(?:what|which|who|how|show|list|give|top|total|count)\b")
 
 
@@ -103,6 +110,8 @@ class Lean:
 
     documents: float
     data: float
+    fragment: bool
+    """It has no question word, like "headcount in sales". People type those at data."""
 
     @property
     def net(self) -> float:
@@ -110,14 +119,16 @@ class Lean:
         return self.documents - self.data
 
 
-def lean(question: str) -> Lean:
-    """
+def lean(question: str, *, after_data: bool = False) -> Lean:
+    """`after_data` says that the thread's last answer came from the data, which "it" would then refer to.
+
     >>> lean("What counts as a late payment?").net > 0 > lean("Can you show me how many late payments we had?").net
     True
     """
     text = _core(question)
     documents, data = (sum(w for w, cue in cues if cue.search(text)) for cues in (_DOCUMENT_CUES, _DATA_CUES))
-    return Lean(documents, data)
+    follows_on = after_data and bool(_ELLIPTICAL.match(_fold(question)) or _PRONOUN.search(text))
+    return Lean(documents, data + 2 * (follows_on and documents < 2), fragment=not _QUESTION_WORD.search(text))
 
 
 def verdict_asked(question: str) -> str | None:
@@ -131,6 +142,15 @@ def verdict_asked(question: str) -> str | None:
     return text[judging.start() :] if judging else None
 
 
+def things_asked_for(question: str) -> str:
+    """
+    >>> things_asked_for("Which new customers have to pay early?"), things_asked_for("When do customers pay?")
+    ('new customers', '')
+    """
+    opening = _LISTING.match(_core(question))
+    return opening[1] if opening else ""
+
+
 def points_back(question: str) -> bool:
     """Whether it asks for the rule behind what was just asked, and names no subject of its own."""
     return bool(_POINTS_BACK.fullmatch(_fold(question)))
@@ -138,9 +158,7 @@ def points_back(question: str) -> bool:
 
 def needs_subject(question: str) -> bool:
     """Whether it leans on the words before it, as "when should we chase them?" does."""
-    return points_back(question) or bool(
-        re.search(r"\b(?:them|those|these|they)\b|\b(?:it|that|this)\W*$", _fold(question))
-    )
+    return points_back(question) or bool(_PRONOUN.search(_fold(question)))
 
 
 def is_elliptical(question: str) -> bool:
