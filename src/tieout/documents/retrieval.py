@@ -14,7 +14,7 @@ BY_MEANING = 100
 BY_WORDS = 30
 MAX_POSTINGS = 15_000
 """BM25 takes time for each passage that holds a term, so past this many the commonest terms are left out."""
-NAME_MATCH = 0.15
+NAME_MATCH = 0.5
 """How far a word in a file's path moves its passages to a full match, so "the Acme contract" finds Acme's clause."""
 
 

@@ -3,12 +3,13 @@
 import re
 
 STOP_WORDS = frozenset(
-    """a about after all also am an and any anyone anything are as at be been before being but by can could d did do
-    does doing for from get gets getting got had has have having he her here him his how i if in into is it its just
-    ll m many may me might much must my need of on or our ours re s shall she should so some someone something t than that
-    the their them then there these they this those to up us ve was we were what when where whether which while who
-    whom whose why will with would you your
-    aren couldn didn doesn don hadn hasn haven isn shouldn wasn weren won wouldn""".split()  # noqa: SIM905
+    """
+    a about after all also am an and any anyone anything are aren as at be been before being but by can could couldn d
+    did didn do does doesn doing don for from get gets getting got had hadn has hasn have haven having he her here him
+    his how i if in into is isn it its just ll m many may me might much must my need of on or our ours re s shall she
+    should shouldn so some someone something t than that the their them then there these they this those to up us ve
+    was wasn we were weren what when where whether which while who whom whose why will with won would wouldn you your
+    """.split()  # noqa: SIM905
 )
 MAX_TERMS = 40
 WORD = re.compile(r"\w+(?:[-.,/]\w*\d\w*)+|\w*\d\w*(?:-\w+)+|[^\W_]+")
