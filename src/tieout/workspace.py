@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Self
 from tieout.access import OWNER
 from tieout.answer import Answer, Table
 from tieout.answering.knowledge import Knowledge
-from tieout.answering.turn import Turn
 from tieout.errors import ConfigError, TieoutError
 from tieout.events import Emit, ErrorEvent, Event, FinalEvent
 from tieout.progress import Progress, unwatched
@@ -103,10 +102,11 @@ class Workspace:
 
     def suggestions(self) -> list[str]:
         """Questions that this workspace can answer."""
+        from tieout.answering.suggesting import to_begin
+
         with self._in_use(threading.Event()):
             self._knowledge.library.refresh()
-            snapshot = self._knowledge.current()
-            return snapshot.parser.suggest() if snapshot.model.entities else []
+            return to_begin(self._knowledge.current(), self._knowledge.library)
 
     def init(self, *, overwrite: bool = False) -> Path:
         """Write the inferred model as tieout.yaml. Overwriting keeps a copy of the old file beside it."""
@@ -161,6 +161,8 @@ class Workspace:
             self._running.discard(cancel)
 
     def _take_turn(self, question: str, thread: str | None, emit: Emit, cancel: threading.Event) -> Answer:
+        from tieout.answering.turn import Turn  # It brings the parser, which `sql`, `init` and `check` do not need.
+
         with self._in_use(cancel):
             return Turn(self._knowledge, OWNER, emit, cancel).take(question, thread)
 

@@ -4,6 +4,7 @@ import pytest
 
 from tieout.answering import routing
 from tieout.documents import Library
+from tieout.errors import DataInDoubt
 from tieout.parser.outcome import NotUnderstood, WhyRule
 from tieout.semantic.query import Aggregate, Column, Compare, Meets, Query, Value
 
@@ -137,7 +138,17 @@ def test_a_rule_that_exists_is_not_called_undefined(workspace, answer_to, no_sea
 def test_a_workspace_of_documents_alone(open_workspace):
     workspace = open_workspace({"policy.md": POLICY})
     assert "holds 1 document" in workspace.ask("hello").text
+    assert [workspace.ask(each).status for each in workspace.suggestions()] == ["answered"] * 3
     assert workspace.ask("members referred to the council").citations[0].header_path[-1] == "Referral"
+
+
+def test_doubt_about_the_data_does_not_block_a_question_about_policy(workspace, parser, monkeypatch):
+    def parse(*_, **__):
+        raise DataInDoubt("The dates could be day first.")
+
+    monkeypatch.setattr(parser, "parse", parse)
+    assert workspace.ask("What counts as a late return?").status == "answered"
+    assert workspace.ask("How many late returns?").text == "The dates could be day first."
 
 
 def test_why_shows_each_condition_with_the_row_s_values(workspace, answer_to, no_search):
@@ -166,7 +177,7 @@ def test_a_drafted_rule_can_be_pasted_in_and_applied(open_workspace, answer_to):
     workspace = open_workspace({**FILES, "tieout.yaml": ""})
     drafts = workspace.suggest_rules()
     assert [(each.rule.name, each.rule.where, each.matches) for each in drafts] == [
-        ("suspension", 'days_overdue >= 30 OR "fines" > 50', 3),
+        ("suspension", "days_overdue >= 30 OR fines > 50", 3),
         ("referral", "days_overdue > 90", 0),
     ]
     (workspace.root / "tieout.yaml").write_text("rules:\n" + "".join(each.yaml for each in drafts))

@@ -13,6 +13,7 @@ from tieout.warehouse import Warehouse
 FILES = {
     "customers.csv": "customer_id,name,region,No,2024,a.b: #c\n"
     "1,Ada,North,Yes,5,x\n2,Bo,North,No,6,y\n3,Cy,South,No,7,z\n",
+    "targets.csv": "target_id,year,target\n1,2023,5\n2,2024,6\n",
     "orders.csv": "order_id,customer_id,region,placed_on,quantity,unit_price\n"
     "1,1,North,2024-01-05,2,$5\n2,1,North,2024-02-20,1,$7\n3,2,South,2024-03-15,4,$1\n4,3,South,2024-03-16,4,$1\n",
 }

@@ -11,6 +11,7 @@ from tieout.answering.from_documents import add_findings, mention_passage, no_ru
 from tieout.answering.knowledge import Knowledge, Snapshot
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.documents import Findings
+from tieout.errors import QueryError
 from tieout.parser.intents import small_talk
 from tieout.parser.outcome import (
     Ambiguous,
@@ -74,16 +75,23 @@ class Planner:
                 return self.from_data(question, talk)
             declined = self.unreadable(question) if lean.net <= 0 else None
             return declined or self.quoted(question, self.search(question))
-        outcome = self.parse(question)
+        try:
+            outcome = self.parse(question)
+        except QueryError:
+            # The parser tried a reading on data that is in doubt, which a question about policy does not need.
+            if self.documents and lean.net >= _PLAINLY_DOCUMENTS and not routing.verdict_asked(question):
+                return self.quoted(question, self.search(question))
+            raise
         if not self.documents or isinstance(outcome, SmallTalk | Taught | WhyRule):
             return self.from_data(question, outcome)
-        if reply := self.judged(question, outcome):
-            return reply
+        return self.judged(question, outcome) or self.either(question, outcome, lean)
+
+    def either(self, question: str, outcome: Outcome, lean: routing.Lean) -> Reply:
+        """Weigh the parser's outcome against a search, if the wording leaves room for one."""
         asked_for = _words(routing.things_asked_for(question))
+        lists_rows = any(_is_named(entity, asked_for) for entity in self.model.entities.values())
         applies_rule = _is_sure(outcome) and any(rule.source for rule in _rules_used(outcome, self.model))
-        if (applies_rule and lean.data > 1) or any(
-            _is_named(entity, asked_for) for entity in self.model.entities.values()
-        ):
+        if lists_rows or (applies_rule and lean.data > 1):
             lean = replace(lean, data=lean.data + _ASKS_FOR_ROWS)
         if (needed := _passage_needed(outcome, lean)) is None:
             return self.from_data(question, outcome)

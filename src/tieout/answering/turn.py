@@ -6,6 +6,7 @@ import uuid
 
 from tieout.access import Principal
 from tieout.answer import Answer
+from tieout.answering import suggesting
 from tieout.answering.context import Context, dump_context, load_context
 from tieout.answering.knowledge import Knowledge, Snapshot
 from tieout.answering.planning import Planner
@@ -79,13 +80,19 @@ class Turn:
             snapshot = self._knowledge.current()
             self._knowledge.library.refresh()
             reply = self._plan(question, snapshot, load_context(stored, snapshot.model))
+            if reply.status != "clarify":
+                reply.suggestions = self._suggest(reply, snapshot)
         except TieoutError as error:
             return Reply("failed").notice(str(error))
-        if reply.status != "clarify" and snapshot.model.entities:
-            follows = reply.context.query if reply.tables and reply.context else None
-            reply.suggestions = snapshot.parser.suggest(follows)
         _mention_unreadable(reply, snapshot)
         return reply
+
+    def _suggest(self, reply: Reply, snapshot: Snapshot) -> list[str]:
+        if reply.tables and reply.context:
+            return suggesting.about_data(snapshot, reply.context.query)
+        # The first citation of an answer has just been quoted.
+        nearby = reply.citations[1:] if reply.status == "answered" else reply.citations
+        return suggesting.about_documents(nearby) or suggesting.to_begin(snapshot, self._knowledge.library)
 
     def _plan(self, question: str, snapshot: Snapshot, context: Context) -> Reply:
         if not question:

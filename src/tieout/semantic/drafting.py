@@ -10,8 +10,8 @@ from tieout.answer import Citation
 from tieout.documents import split_sentences
 from tieout.errors import QueryError
 from tieout.semantic.compiler import compile_query
+from tieout.semantic.compiler.text import identifier
 from tieout.semantic.config import render_rule
-from tieout.semantic.config.probes import quoted
 from tieout.semantic.model import Entity, Field, Rule, SemanticModel
 from tieout.semantic.naming import singular, split_name
 from tieout.semantic.query import Aggregate, Meets, Query
@@ -169,8 +169,7 @@ def _naming(words: str, threshold: _Threshold, entity: Entity) -> float:
 
 def _condition(threshold: _Threshold, field: Field) -> str:
     value = threshold.value / 100 if threshold.unit == field.unit == "%" else threshold.value
-    plain = re.fullmatch(r"[a-z]\w*_\w+|[A-Z][a-z]+[A-Z]\w*", field.name, re.ASCII)  # No keyword is spelled so.
-    return f"{field.name if plain else quoted(field.name)} {threshold.operator} {value.normalize():f}"
+    return f"{identifier(field.name)} {threshold.operator} {value.normalize():f}"
 
 
 def _terms(text: str) -> frozenset[str]:

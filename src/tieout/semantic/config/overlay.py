@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from tieout.errors import ConfigError, DataInDoubt, QueryError
 from tieout.semantic.config.format import ColumnConfig, Config, TableConfig, offer_nearest
 from tieout.semantic.config.probes import derived_kind, labels_in, repeated_value
+from tieout.semantic.kinds import DATES, NUMBERS
 from tieout.semantic.model import Entity, Field, MetricDefinition, Relationship, Role, Rule, SemanticModel
 from tieout.semantic.naming import split_name
 from tieout.warehouse import Warehouse
@@ -102,18 +103,22 @@ class _Overlay:
         given = _spoken(table.given())
         given.pop("columns", None)
         for key in ("key", "label", "span", "time", "measure"):
-            with self.at("tables", name, key):
-                if isinstance(value := given.get(key), str):
-                    given[key] = _columns(entity, [value])[0]
-                elif value:
-                    given[key] = _columns(entity, value)
-                if key == "key" and value and given[key] != entity.key:
-                    self.require_unique(entity, given[key], "so it cannot tell the rows apart")
-                if key in ("time", "span") and value:
-                    _require_kind(entity, given[key], ("date", "timestamp"), "dates")
-                if key == "measure" and value:
-                    _require_kind(entity, given[key], ("integer", "decimal"), "numbers")
+            if written := given.get(key):
+                with self.at("tables", name, key):
+                    columns = _columns(entity, [written] if isinstance(written, str) else written)
+                    given[key] = columns[0] if isinstance(written, str) else columns
+                    if given[key] != getattr(entity, key):
+                        self.require_fit(entity, key, columns)
         return replace(entity, **given)
+
+    def require_fit(self, entity: Entity, key: str, columns: tuple[str, ...]) -> None:
+        if key == "key":
+            self.require_unique(entity, columns, "so it cannot tell the rows apart")
+        for field in (entity.fields[name] for name in columns if entity.fields[name].kind != "other"):
+            if key in ("time", "span") and field.kind not in DATES and field.role != "time":
+                raise _Mistake(f'"{field.name}" holds {field.kind} values, not dates.')
+            if key == "measure" and field.kind not in NUMBERS:
+                raise _Mistake(f'"{field.name}" holds {field.kind} values, not numbers.')
 
     def require_unique(self, entity: Entity, columns: tuple[str, ...], consequence: str) -> None:
         if any(entity.fields[name].sql for name in columns):
@@ -203,12 +208,6 @@ def _yes_value(written: str, field: Field) -> Scalar:
     except ValidationError:
         raise _Mistake(f'yes cannot be "{written}", since the column holds {field.kind} values.') from None
     return value
-
-
-def _require_kind(entity: Entity, names: str | Sequence[str], kinds: Collection[Kind], wanted: str) -> None:
-    for name in [names] if isinstance(names, str) else names:
-        if entity.fields[name].kind not in (*kinds, "other"):
-            raise _Mistake(f'"{name}" holds {entity.fields[name].kind} values, not {wanted}.')
 
 
 def _columns(entity: Entity, names: Iterable[str]) -> tuple[str, ...]:

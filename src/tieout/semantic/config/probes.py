@@ -4,6 +4,7 @@ import sqlglot
 from sqlglot import exp
 
 from tieout.semantic.compiler import compile_query
+from tieout.semantic.compiler.text import identifier
 from tieout.semantic.model import Entity, SemanticModel
 from tieout.semantic.query import Column, Query
 from tieout.warehouse import Warehouse
@@ -24,7 +25,7 @@ _KINDS: tuple[tuple[str, Kind], ...] = (
 
 
 def quoted(*path: str) -> str:
-    return ".".join(exp.to_identifier(part, quoted=True).sql("duckdb") for part in path)
+    return ".".join(map(identifier, path))
 
 
 def derived_kind(table: str, name: str, model: SemanticModel, warehouse: Warehouse) -> Kind:
