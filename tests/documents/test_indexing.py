@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tieout.documents import IndexingFailed, indexing
-from tieout.documents.index import index_path
+from tieout.documents.index import Index, index_path
 from tieout.embeddings import EmbeddingsUnavailable
 from tieout.errors import TieoutError
 
@@ -117,6 +117,15 @@ def test_a_damaged_or_deleted_index_is_rebuilt(tmp_path, open_library):
     library = open_library()
     assert len(after_change(library)) == 2
     shutil.rmtree(tmp_path / ".tieout")
+    assert library.search("When is form 1 due?").covered
+
+
+def test_a_change_that_another_process_left_half_done_is_finished(tmp_path, open_library):
+    (tmp_path / "a.md").write_text(policy(2))
+    library = open_library()
+    library.wait()
+    with Index.writing(tmp_path) as index:
+        index.use_model("")
     assert library.search("When is form 1 due?").covered
 
 

@@ -57,6 +57,16 @@ def test_plain_text_is_unwrapped_and_its_headings_and_tables_found(read):
     assert passages[0].wording.endswith("Tier: Gold; Days: 60")
 
 
+def test_a_short_line_over_a_long_one_is_a_heading_in_plain_text(read):
+    passages, _ = read("a.txt", "Terms\n~~~~~\nCredit holds\nAn account is held after sixty days without payment.")
+    assert passages[0].header_path == ("Terms", "Credit holds")
+
+
+def test_unclosed_font_tags_are_harmless(read):
+    passages, problem = read("a.html", "<font>word " * 3_000)
+    assert (sum(passage.text.count("word") for passage in passages), problem) == (3_000, "")
+
+
 @pytest.mark.parametrize("name", ["a.md", "a.txt", "a.html"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_encoding_makes_no_difference(read, name, encoding):

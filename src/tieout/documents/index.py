@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -64,8 +64,8 @@ class Index:
         rows = self._db.execute("SELECT source, stamp FROM documents")
         return {source: FileStamp(*json.loads(stamp)) for source, stamp in rows}
 
-    def is_current(self, files: Mapping[str, FileStamp]) -> bool:
-        return bool(self._value("SELECT embedded FROM state")) and self.stamps() == files
+    def is_embedded(self) -> bool:
+        return bool(self._value("SELECT embedded FROM state"))
 
     def revision(self) -> int:
         """Differs whenever the passages or their vectors do."""

@@ -57,6 +57,9 @@ class Library:
     def wait(self) -> None:
         """Until the files are indexed. Raises EmbeddingsUnavailable or IndexingFailed if they cannot be."""
         self._start().wait_until_indexed()
+        if self._files and not self._is_embedded():  # Another process is in the middle of a change.
+            self._indexer.request()
+            self._indexer.wait_until_indexed()
 
     def problems(self) -> list[DocumentProblem]:
         """The documents that cannot be searched, wholly or in part. Waits until they are read, but needs no model."""
@@ -121,8 +124,13 @@ class Library:
 
     def _is_current(self, files: dict[str, FileStamp]) -> bool:
         with suppress(sqlite3.Error), Index.reading(self._root) as index:
-            return index.is_current(files)
+            return index.is_embedded() and index.stamps() == files
         return not files
+
+    def _is_embedded(self) -> bool:
+        with suppress(sqlite3.Error), Index.reading(self._root) as index:
+            return index.is_embedded()
+        return False
 
     def _current_passages(self, source: str, stamp: FileStamp) -> list[Passage]:
         with suppress(sqlite3.Error), Index.reading(self._root) as index:

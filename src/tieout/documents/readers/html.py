@@ -31,6 +31,8 @@ def read_html(markup: str) -> list[Block]:
         return []
     for node in reversed(body.css(UNREAD)):
         node.decompose()
+    # Old editors leave these unclosed, which nests them thousands deep.
+    body.unwrap_tags(["font", "span"])
     return _Flow().read(body)
 
 

@@ -12,6 +12,10 @@ from tieout.documents.readers.html import read_html
 
 FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n[\w-]+:.*?\n---[ \t]*\r?\n", re.DOTALL)
 RULED_LINE = re.compile(r"[-=_*+|: ]{3,}")
+UNDERLINES = "*=-~^"
+"""From the highest heading to the lowest."""
+UNDERLINE = re.compile(rf"([{re.escape(UNDERLINES)}])\1{{2,}}")
+MAX_TITLE_CHARS = 50
 COLUMN_GAP = re.compile(r"\t+| *\| *|(?<![.:?!]) {2,}")
 
 
@@ -37,18 +41,26 @@ def read_plain(text: str) -> list[Block]:
 
 
 def _paragraph(lines: list[str]) -> Iterator[Block]:
-    if len(lines) > 1 and re.fullmatch(r"={3,}|-{3,}", lines[1].strip()) and len(_cells(lines[0])) == 1:
-        yield Block(squeeze(lines[0]), level=1 if "=" in lines[1] else 2)
+    if len(lines) > 1 and UNDERLINE.fullmatch(lines[1].strip()) and len(_cells(lines[0])) == 1:
+        yield Block(squeeze(lines[0]), level=UNDERLINES.index(lines[1].strip()[0]) + 1)
         lines = lines[2:]
     lines = [line for line in lines if not RULED_LINE.fullmatch(line)]
     rows = [_cells(line) for line in lines]
     if len(rows) > 1 and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
         yield from (table_row(row, rows[0] if at else []) for at, row in enumerate(rows))
         return
-    if lines and looks_like_title(title := squeeze(lines[0])) and (title.isupper() or len(lines) == 1):
+    if lines and _is_title(title := squeeze(lines[0]), "".join(lines[1:2]).strip()):
         yield Block(title, level=BOLD_LEVEL - title.isupper())
         lines = lines[1:]
     yield from _unwrap(lines)
+
+
+def _is_title(line: str, below: str) -> bool:
+    """In capitals, or alone, or too short to have been wrapped onto the new sentence below it."""
+    if not (line.isupper() or not below or (len(below) > 2 * len(line) and below[0].isupper())):
+        return False
+    is_label = len(line) <= MAX_TITLE_CHARS and line[:1].isupper() and not re.search(r"[\d:]", line)
+    return looks_like_title(line, emphasised=is_label)
 
 
 def _cells(line: str) -> list[str]:
