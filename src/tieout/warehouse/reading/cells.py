@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tieout.warehouse.reading.sql import literal
+from tieout.warehouse.reading.sql import literal, literals
 
 NULLS = frozenset({"", "NULL", "null", "\\N", "#N/A"})
 """Missing in any column. "None", "NA" and "?" are not: in a text column they can be real answers."""
@@ -42,6 +43,8 @@ class Format:
     convert: str
     fits: str | None = None
     """True of the cells that `convert` reads without loss; None when it reads any."""
+    canonical: bool = False
+    """Whether the cells are written as DuckDB prints their values."""
     unit: str | None = None
     doubt: str | None = None
     notes: tuple[str, ...] = ()
@@ -67,12 +70,20 @@ def tidy_sql(cell: str) -> str:
     tidied = cell
     for pattern, replacement in _STEPS:
         tidied = f"regexp_replace({tidied}, {literal(pattern.pattern)}, {literal(replacement)}, 'g')"
-    # A third of the cost of one regular expression, and most cells need nothing.
-    suspect = (
+    return f"CASE WHEN {maybe_untidy_sql(cell)} THEN nfc_normalize({tidied}) ELSE {cell} END"
+
+
+def maybe_untidy_sql(cell: str) -> str:
+    """A third of the cost of one regular expression, and false of most cells."""
+    return (
         f"strlen({cell}) <> length({cell}) OR {cell} < '!' OR {cell}[-1] < '!' "
         f"OR contains({cell}, '  ') OR prefix({cell}, '=')"
     )
-    return f"CASE WHEN {suspect} THEN nfc_normalize({tidied}) ELSE {cell} END"
+
+
+def among_sql(cell: str, texts: Iterable[str]) -> str:
+    """Not IN, which DuckDB turns into a join once there are a few values."""
+    return f"list_contains([{literals(sorted(texts))}], {cell})"
 
 
 def shape_sql(cell: str) -> str:

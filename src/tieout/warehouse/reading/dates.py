@@ -44,6 +44,7 @@ _DIRECTIVES = {
     **{"month": "%m", "day": "%d", "first": "%1", "second": "%2"},
     **{"minute": "%M", "seconds": "%S", "fraction": "%f", "half": "%p", "offset": "%z"},
 }
+_ISO_DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TIME = re.compile(_CLOCK, re.IGNORECASE)
 _DATE_WORDS = frozenset({"date", "dt", "dob", "datum", "fecha", "day", "month", "period", "datetime", "birthday"})
 _SERIAL_DAYS = range(10_000, 73_051)  # 1927 to 2099, in a spreadsheet's count of days.
@@ -78,6 +79,8 @@ def read_moment(cell: str, *, headed: bool = False, likely: str = ISO) -> Moment
     """
     if not (6 <= len(cell) <= 50 and (cell[-1].isdigit() or cell[-1] in "mMzZCT日")):
         return None
+    if _ISO_DAY.fullmatch(cell):  # By far the commonest, and five times quicker this way.
+        return Moment(cell, ISO, "%Y-%m-%d", frozenset(), False) if _exists(*map(int, cell.split("-"))) else None
     for layout in (likely, *_LAYOUTS, *(_IF_HEADED if headed else ())):
         if found := _pattern(layout).fullmatch(cell):
             return _checked(found, layout, headed)
@@ -180,7 +183,11 @@ def date_format(moments: Collection[Moment], cell: str, place: Place, order: str
         notes.append(f"Two-digit years were read as {latest - 99} to {latest}.")
     if type_ == "TIMESTAMP" and any("%z" in spelling for spelling in spellings):
         notes.append("Times with a zone were converted to UTC.")
-    if layouts == [ISO] and spellings == {"%Y-%m-%d"}:  # The cast is several times faster than strptime.
+    iso = layouts == [ISO] and spellings <= {"%Y-%m-%d", "%Y-%m-%d %H:%M:%S"}
+    if iso and type_ == "TIMESTAMP":
+        convert = f"TRY_CAST({cell} AS TIMESTAMP)"
+        fits = f"{convert}::VARCHAR IN ({cell}, {cell} || ' 00:00:00')"
+    elif iso and spellings == {"%Y-%m-%d"}:  # The cast is several times faster than strptime.
         convert = f"TRY_CAST({cell} AS DATE)"
         fits = f"strlen({cell}) = 10 AND {cell}[5] = '-' AND {convert} IS NOT NULL"
     else:
@@ -189,7 +196,7 @@ def date_format(moments: Collection[Moment], cell: str, place: Place, order: str
         either = f"day({convert}) {'<= 12' if ambiguous else f'= month({convert})'}"
         fits += f" AND ({either} OR NOT regexp_matches({cell}, '^[0-9]{{1,2}}[-/.] ?[0-9]{{1,2}}[-/.]'))"
     shown = {"date_order": next(iter(proofs))} if len(proofs) == 1 else {}
-    return Format(type_, convert, fits, doubt=doubt, notes=tuple(notes), shown=shown, wanted=wanted)
+    return Format(type_, convert, fits, iso, doubt=doubt, notes=tuple(notes), shown=shown, wanted=wanted)
 
 
 def _strptime_sql(cell: str, spellings: set[str], order: str, latest_year: int, type_: str) -> tuple[str, str]:

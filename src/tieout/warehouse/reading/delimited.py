@@ -89,7 +89,7 @@ def _irregular_sql(layout: Layout, full: list[int]) -> str:
     if layout.header:
         at = max(layout.usual, default=0)
         signs.append(f"c{at} = {literal(layout.header[at])}")
-    signs += [f"{cell} IN ('Total', 'TOTAL', 'Subtotal')" for cell in texts[:2]]
+    signs += [f"{cell} = '{label}'" for cell in texts[:2] for label in ("Total", "Subtotal")]
     gaps = " OR ".join(f"c{at} IS NULL" for at in full) if len(texts) > 1 or len(full) > 2 else "true"
     total = literal(rf"(?i)(^|[| ])(sub-?)?({TOTAL_WORDS})($|[| :])")
     signs.append(

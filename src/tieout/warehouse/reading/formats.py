@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -11,15 +11,17 @@ from tieout.warehouse.reading import dates
 from tieout.warehouse.reading.cells import (
     NULLS,
     Format,
+    among_sql,
     heading_words,
     is_placeholder,
+    maybe_untidy_sql,
     names_a_code,
     shape_sql,
     tidy,
     tidy_sql,
 )
 from tieout.warehouse.reading.numbers import MAX_DIGITS, Number, number_format, read_number
-from tieout.warehouse.reading.sql import full_match, literal, literals
+from tieout.warehouse.reading.sql import full_match, literal
 
 T = TypeVar("T")
 
@@ -51,7 +53,7 @@ class Reading:
 
     format: Format
     value: str
-    misfit: str
+    misfit: str = "false"
     """True of a cell that the sample did not prepare the format for."""
 
 
@@ -79,55 +81,64 @@ def read_columns(
 
 def _read_column(column: RawColumn, raw: str, place: Place, options: ColumnOptions, sampled: bool) -> Reading:
     if column.stored_type:
-        return Reading(Format(column.stored_type, raw), raw, "false")
-    cells: Counter[str] = Counter()
-    untidy = False
-    for text, count in column.cells.items():
-        tidied = tidy(text)
-        untidy = untidy or tidied != text
-        cells[tidied] += count
+        return Reading(Format(column.stored_type, raw), raw)
+    tidied = {text: tidy(text) for text in column.cells}
+    cell = raw if all(text == clean for text, clean in tidied.items()) else f"({tidy_sql(raw)})"
     nulls = NULLS | set(options.missing)
-    values = {text: count for text, count in cells.items() if text not in nulls}
-    placeholders = {text for text in values if is_placeholder(text)}
-    real = {text: count for text, count in values.items() if text not in placeholders}
-    cell = f"({tidy_sql(raw)})" if untidy else raw
+    missing = {text for text in tidied.values() if text in nulls or is_placeholder(text)}
+    values: dict[str, int] = {}
+    for text, clean in tidied.items():
+        if clean not in missing:
+            values[clean] = values.get(clean, 0) + column.cells[text]
 
-    if not values and column.empty_type != "VARCHAR":
-        return Reading(Format(column.empty_type, ""), f"NULL::{column.empty_type}", f"{raw} IS NOT NULL")
-    typed = None if options.type == "text" or options.digits or not real else _typed(real, cell, place, options)
+    if not values and missing <= nulls and column.empty_type != "VARCHAR":
+        return Reading(Format(column.empty_type, ""), f"NULL::{column.empty_type}")
+    typed = None if options.type == "text" or options.digits or not values else _typed(values, cell, place, options)
     if typed is None or (column.declared_text and not options.type and _is_lossy(*typed)):
-        cell = f"({tidy_sql(raw)})" if sampled else cell
-        return Reading(
-            Format("VARCHAR", ""), _text_sql(cell, nulls if sampled else nulls & set(cells), options), "false"
-        )
-
+        value = _any_text_sql(raw, nulls) if sampled else _unless(cell, nulls & missing, cell)
+        return Reading(Format("VARCHAR", ""), _padded(value, options.digits) if options.digits else value)
     format_, strays = typed
-    missing = (nulls & set(cells)) - (set() if untidy else {""}) | placeholders
-    value = f"CASE WHEN {format_.fits} THEN {format_.convert} END" if strays else format_.convert
+    if placeholders := missing - nulls:
+        format_ = replace(format_, notes=(*format_.notes, f"{_listed(placeholders)} counted as missing."))
+    return _typed_reading(format_, strays, raw, cell, missing - {""} if cell == raw else missing, place, options)
+
+
+def _typed_reading(
+    format_: Format, strays: list[str], raw: str, cell: str, missing: set[str], place: Place, options: ColumnOptions
+) -> Reading:
+    value = _unless(
+        cell, missing, f"CASE WHEN {format_.fits} THEN {format_.convert} END" if strays else format_.convert
+    )
+    if strays and not options.type:
+        return Reading(replace(format_, doubt=_stray_doubt(strays, format_, place), wanted=None), value)
     misfit = f"{raw} IS NOT NULL AND NOT coalesce({format_.fits}, false)"
     if missing:
-        value = f"CASE WHEN {cell} NOT IN ({literals(sorted(missing))}) THEN {value} END"
-        misfit += f" AND {cell} NOT IN ({literals(sorted(missing))})"
-    if placeholders:
-        format_ = replace(format_, notes=(*format_.notes, f"{_listed(placeholders)} counted as missing."))
-    if strays and not options.type:
-        format_ = replace(format_, doubt=_stray_doubt(strays, format_, place), wanted=None)
-    elif strays:
+        misfit += f" AND NOT {among_sql(cell, missing)}"
+    if strays:  # They are to count as missing, and so are others like them.
         shapes = ", ".join(shape_sql(f"({literal(stray)})") for stray in strays)
         misfit += f" AND regexp_matches({cell}, '[0-9]') AND {shape_sql(cell)} NOT IN ({shapes})"
-    return Reading(format_, value, "false" if strays and not options.type else misfit)
+    return Reading(format_, value, misfit)
 
 
 def _is_lossy(format_: Format, strays: Sequence[str]) -> bool:
     return bool(strays) or format_.type == "BIGINT"
 
 
-def _text_sql(cell: str, nulls: frozenset[str], options: ColumnOptions) -> str:
-    value = cell
-    if options.digits:
-        short = full_match(cell, f"[0-9]{{1,{options.digits}}}([.]0)?")
-        value = f"CASE WHEN {short} THEN lpad(split_part({cell}, '.', 1), {options.digits}, '0') ELSE {cell} END"
-    return f"CASE WHEN {cell} NOT IN ({literals(sorted(nulls))}) THEN {value} END" if nulls else value
+def _unless(cell: str, missing: Collection[str], value: str) -> str:
+    return f"CASE WHEN NOT {among_sql(cell, missing)} THEN {value} END" if missing else value
+
+
+def _any_text_sql(raw: str, nulls: Collection[str]) -> str:
+    """For cells that have not all been seen."""
+    cell = f"({tidy_sql(raw)})"
+    null = f"strlen({raw}) <= {max(len(text.encode()) for text in nulls)} AND {among_sql(raw, nulls)}"
+    return f"CASE WHEN {maybe_untidy_sql(raw)} THEN {_unless(cell, nulls, cell)} WHEN {null} THEN NULL ELSE {raw} END"
+
+
+def _padded(cell: str, digits: int) -> str:
+    whole = f"split_part({cell}, '.', 1)"
+    padded = f"lpad({whole}, greatest({digits}, length({whole}))::INT, '0')"
+    return f"CASE WHEN {full_match(cell, '[0-9]+([.]0)?')} THEN {padded} ELSE {cell} END"
 
 
 def _typed(

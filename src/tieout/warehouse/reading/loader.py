@@ -26,7 +26,8 @@ from tieout.warehouse.reading.writer import Writer
 
 MEMORY_MB = 1_024
 """Beyond this DuckDB spills to disk, so a file's size does not set the memory that loading takes."""
-_SMALL_BYTES = 2**19
+_SMALL_BYTES, _LARGE_BYTES = 2**19, 2**26
+_TEXT_COMPRESSION = "dict_fsst,fsst,dictionary,zstd"
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ class Loader:
             reader = _reader(path)
             if reader is None:
                 return Load(skipped=(f"{file} is neither a SQLite nor a DuckDB database.",))
-            with self._writing(small=path.stat().st_size < _SMALL_BYTES) as (name, writer):
+            with self._writing(path.stat().st_size) as (name, writer):
                 reader(path, Place(file), options, writer)
         except NotNow:
             raise
@@ -64,8 +65,9 @@ class Loader:
         return Load(name, parts, tuple(writer.skipped), is_database=reader in (read_sqlite, read_duckdb))
 
     def stack(self, members: Sequence[Member], origin_column: str) -> Load:
+        size = 100 * sum(member.part.table.rows for member in members)
         try:
-            with self._writing(small=False) as (name, writer):
+            with self._writing(size) as (name, writer):
                 write_stack(self._folder, members, origin_column, writer)
         except duckdb.Error as error:
             return Load(failure=_first_line(error, self._folder))
@@ -81,14 +83,17 @@ class Loader:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     @contextmanager
-    def _writing(self, *, small: bool) -> Iterator[tuple[str, Writer]]:
+    def _writing(self, size: int) -> Iterator[tuple[str, Writer]]:
         """Nothing refers to the new files until they are whole, so a failure or a kill leaves only litter."""
         name = uuid4().hex
         path = self._folder / f"{name}.duckdb"
         try:
             db = self._db = self._db or self._connect()
             # Small blocks make a small file a tenth of the size, and a large one much slower to write.
-            db.execute(f"ATTACH {literal(path)} AS cache (BLOCK_SIZE {2**14 if small else 2**18})")
+            block = 2**14 if size < _SMALL_BYTES else 2**18
+            db.execute(f"ATTACH {literal(path)} AS cache (BLOCK_SIZE {block}, RECOVERY_MODE no_wal_writes)")
+            # Compressing text takes a quarter of a large load's time, and queries are hardly faster for it.
+            db.execute(f"SET disabled_compression_methods = '{_TEXT_COMPRESSION if size > _LARGE_BYTES else ''}'")
             writer = Writer(db, self._scratch)
             yield name, writer
             db.execute("CHECKPOINT cache; DETACH cache")

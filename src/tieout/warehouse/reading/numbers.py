@@ -115,6 +115,7 @@ def number_format(numbers: Collection[Number], cell: str, place: Place, mark: st
         style.type,
         style.convert(cell),
         style.fits(cell),
+        canonical=style.is_plain and style.scale is not None and not style.ambiguous,
         unit=None if measure else unit,
         doubt=doubt,
         notes=(f"Its values are in {unit}.",) if measure else (),
@@ -158,6 +159,10 @@ class _Style:
         )
 
     @property
+    def is_plain(self) -> bool:
+        return self.affixes == {("", "")} and self.proven | {self.mark} == {"point"} and not self.grouped
+
+    @property
     def type(self) -> str:
         return self._type(2 if "%" in self.units else 0)
 
@@ -167,9 +172,8 @@ class _Style:
         return decimal_type(self.scale + more_places) if self.scale + more_places else "BIGINT"
 
     def convert(self, cell: str) -> str:
-        marks = self.proven | {self.mark}
-        plain = self.affixes == {("", "")} and marks == {"point"} and not self.grouped
-        value = f"TRY_CAST({cell if plain else _plain_sql(cell, marks, self.mark)} AS {self._type(0)})"
+        plain = cell if self.is_plain else _plain_sql(cell, self.proven | {self.mark}, self.mark)
+        value = f"TRY_CAST({plain} AS {self._type(0)})"
         if "%" in self.units:
             return f"CAST({value} * CASE WHEN contains({cell}, '%') THEN 0.01 ELSE 1.00 END AS {self.type})"
         return value

@@ -1,6 +1,5 @@
 """Describe a stored table's columns, for the semantic model and for matching values in questions."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from datetime import time
@@ -15,6 +14,7 @@ from tieout.warehouse.reading.sql import identifier
 MAX_VALUES = 20_000
 MAX_VALUE_CHARS = 120
 EXACT_DISTINCT = 100_000
+_SORTED_AT_ONCE = 20_000_000
 _FETCHED_CELLS = 30_000
 """Up to here, counting in Python beats a query for each column."""
 
@@ -47,12 +47,7 @@ def describe(db: DuckDBPyConnection, table: str, types: dict[str, str], rows: in
     if rows * len(types) <= _FETCHED_CELLS:
         columns = list(zip(*db.execute(f"SELECT {', '.join(cells)} FROM {table}").fetchall(), strict=True))
         return [_count(kind, columns[at] if rows else ()) for at, kind in enumerate(kinds.values())]
-    totals = ", ".join(f"(count({cell}), approx_count_distinct({cell}), min({cell}), max({cell}))" for cell in cells)
-    [summaries] = db.execute(f"SELECT {totals} FROM {table}").fetchall()
-    return [
-        _query(db, table, rows, cell, kind, summary)
-        for cell, kind, summary in zip(cells, kinds.values(), summaries, strict=True)
-    ]
+    return [_query(db, table, rows, cell, kind) for cell, kind in zip(cells, kinds.values(), strict=True)]
 
 
 def _comparable(column: str, kind: Kind) -> str:
@@ -71,28 +66,52 @@ def _count(kind: Kind, cells: Sequence[Any]) -> Described:
     return _described(kind, missing, len(counts), len(counts) == len(cells), span, ranked)
 
 
-def _query(db: DuckDBPyConnection, table: str, rows: int, cell: str, kind: Kind, summary: Sequence[Any]) -> Described:
-    present, estimate, low, high = summary
-    exact = rows <= EXACT_DISTINCT or estimate <= EXACT_DISTINCT
-    # With very many values, the most frequent are sought in an even sample of the rows.
-    sample = "" if exact else f"AND hash(rowid) % {math.ceil(rows / EXACT_DISTINCT)} = 0"
-    [(ranked, distinct)] = db.execute(
-        f"""SELECT arg_min(value, (-n, value), {MAX_VALUES if kind == "text" else COMMON_VALUES}), count(*)
-        FROM (SELECT {cell} AS value, count(*) AS n FROM {table} WHERE {cell} IS NOT NULL {sample} GROUP BY ALL)"""
+def _query(db: DuckDBPyConnection, table: str, rows: int, cell: str, kind: Kind) -> Described:
+    """Count every value, unless a sample shows that there are very many: their frequencies then come from it."""
+    if rows > 2 * EXACT_DISTINCT:
+        sample = f"{table} TABLESAMPLE {100 * EXACT_DISTINCT / rows:.6f}% (system, 1)"
+        sampled, distinct, _, _, ranked = _frequencies(db, sample, cell, kind)
+        if distinct > EXACT_DISTINCT * 0.6:
+            return _estimate(db, table, rows, cell, kind, ranked, could_be_unique=sampled == distinct)
+    present, distinct, low, high, ranked = _frequencies(db, table, cell, kind)
+    return _described(kind, rows - (present or 0), distinct, distinct == rows, (low, high), ranked or [])
+
+
+def _frequencies(db: DuckDBPyConnection, source: str, cell: str, kind: Kind) -> tuple[Any, ...]:
+    most = MAX_VALUES if kind == "text" else COMMON_VALUES
+    [found] = db.execute(
+        f"""WITH counts AS MATERIALIZED (SELECT {cell} AS value, count(*) AS n FROM {source} GROUP BY ALL),
+        present AS (FROM counts WHERE value IS NOT NULL),
+        top AS (FROM present ORDER BY n DESC, value LIMIT {most})
+        SELECT sum(n), count(*), min(value), max(value), (SELECT list(value ORDER BY n DESC, value) FROM top)
+        FROM present"""
     ).fetchall()
-    if not exact:
-        # The estimate is off by up to a third, so anything near the number of rows is counted.
-        could_be_unique = present == rows and estimate > rows / 2
-        distinct = _count_distinct(db, table, rows, cell) if could_be_unique else min(estimate, present - 1)
-    return _described(kind, rows - present, distinct, distinct == rows, (low, high), ranked or [])
+    return found
 
 
-def _count_distinct(db: DuckDBPyConnection, table: str, rows: int, cell: str) -> int:
-    """Distinct hashes prove distinct values, in a fraction of the memory that long text would take."""
-    [(hashes,)] = db.execute(f"SELECT count(DISTINCT hash({cell})) FROM {table}").fetchall()
-    if 0 < rows - hashes <= 2:  # Perhaps only the hashes collide.
-        [(hashes,)] = db.execute(f"SELECT count(DISTINCT {cell}) FROM {table}").fetchall()
-    return int(hashes)
+def _estimate(
+    db: DuckDBPyConnection, table: str, rows: int, cell: str, kind: Kind, ranked: Sequence[Any], could_be_unique: bool
+) -> Described:
+    estimate = "0" if could_be_unique else f"approx_count_distinct({cell})"
+    [(present, low, high, distinct)] = db.execute(
+        f"SELECT count({cell}), min({cell}), max({cell}), {estimate} FROM {table}"
+    ).fetchall()
+    distinct = _count_distinct(db, table, cell, present) if could_be_unique else min(distinct, present - 1)
+    return _described(kind, rows - present, distinct, distinct == rows, (low, high), ranked)
+
+
+def _count_distinct(db: DuckDBPyConnection, table: str, cell: str, present: int) -> int:
+    """Distinct hashes prove distinct values, and sorting them takes a fraction of a hash table's time and memory."""
+    repeats, batches = 0, present // _SORTED_AT_ONCE + 1
+    for batch in range(batches):
+        share = f"AND hash({cell}) % {batches} = {batch}" if batches > 1 else ""
+        select = f"SELECT hash({cell}) AS hashed FROM {table} WHERE {cell} IS NOT NULL {share}"
+        hashes: Any = db.execute(select).fetchnumpy()["hashed"]
+        hashes.sort()
+        repeats += int((hashes[1:] == hashes[:-1]).sum())
+    if 0 < repeats <= 2:  # Perhaps only the hashes collide.
+        return int(db.execute(f"SELECT count(DISTINCT {cell}) FROM {table}").fetchall()[0][0])
+    return present - repeats
 
 
 def _described(

@@ -147,13 +147,15 @@ class Writer:
 
     def _sample_misfits(self, raw: RawTable, readings: Sequence[Reading]) -> list[int]:
         """Add to the sample the first and last cell of each shape that did not fit."""
-        cases = [f"CASE WHEN {reading.misfit} THEN c{at} END" for at, reading in enumerate(readings)]
+        misfits = _misfits(readings)
+        cases = [f"CASE WHEN {misfit} THEN c{at}::VARCHAR END" for at, misfit in enumerate(misfits)]
         cases.append(f"CASE WHEN {raw.irregular} THEN '' END")
+        rows = f"{_converted(raw, readings)} WHERE {' OR '.join([raw.irregular, *misfits])}"
         found = self.db.execute(
             f"""SELECT * FROM (
                 SELECT position, min(cell) AS low, max(cell) FROM (
                     SELECT unnest(cells) AS cell, unnest(range({len(cases)})) AS position
-                    FROM (SELECT [{", ".join(cases)}] AS cells FROM {raw.source} WHERE {_any_misfit(raw, readings)})
+                    FROM (SELECT [{", ".join(cases)}] AS cells FROM {rows})
                 ) WHERE cell IS NOT NULL GROUP BY position, {shape_sql("cell")}
             ) QUALIFY row_number() OVER (PARTITION BY position ORDER BY hash(low)) <= {SAMPLE_ROWS}"""
         ).fetchall()
@@ -176,15 +178,26 @@ def _read(raw: RawTable, options: TableOptions) -> list[Reading]:
     return read_columns(raw.columns, raw.place, options, sampled=raw.sampled, comma_likely=raw.comma_likely)
 
 
-def _any_misfit(raw: RawTable, readings: Sequence[Reading]) -> str:
-    return " OR ".join([raw.irregular, *(f"({reading.misfit})" for reading in readings if reading.misfit != "false")])
+def _converted(raw: RawTable, readings: Sequence[Reading]) -> str:
+    """Each raw cell c0 with its value v0. Names come later, so that a heading such as "c1" cannot be mistaken."""
+    values = ", ".join(f"{reading.value} AS v{at}" for at, reading in enumerate(readings))
+    return f"(SELECT *, {values} FROM {raw.source})"
+
+
+def _misfits(readings: Sequence[Reading]) -> list[str]:
+    # A value that prints as its cell has lost nothing, and finding that out is three times quicker than a pattern.
+    return [
+        f"CASE WHEN v{at}::VARCHAR = c{at} THEN false ELSE {reading.misfit} END"
+        if reading.format.canonical and reading.misfit != "false"
+        else f"({reading.misfit})"
+        for at, reading in enumerate(readings)
+    ]
 
 
 def _select(raw: RawTable, readings: Sequence[Reading], names: Sequence[str], kept: Sequence[int]) -> str:
-    values = [readings[at].value for at in kept]
+    values = [f"v{at}" for at in kept]
     if raw.sampled:
-        values[0] = f"CASE WHEN {_any_misfit(raw, readings)} THEN error('{_MISFIT}') ELSE {values[0]} END"
-    # A heading such as "c1" must not be taken for a raw column, so names are given from outside.
-    inner = ", ".join(f"{value} AS v{at}" for value, at in zip(values, kept, strict=True))
-    named = ", ".join(f"v{at} AS {identifier(names[at])}" for at in kept)
-    return f"SELECT {named} FROM (SELECT {inner} FROM {raw.source})"
+        wrong = " OR ".join([raw.irregular, *_misfits(readings)])
+        values[0] = f"CASE WHEN {wrong} THEN error('{_MISFIT}') ELSE {values[0]} END"
+    columns = ", ".join(f"{value} AS {identifier(names[at])}" for value, at in zip(values, kept, strict=True))
+    return f"SELECT {columns} FROM {_converted(raw, readings)}"
