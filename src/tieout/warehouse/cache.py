@@ -15,7 +15,7 @@ from typing import Any
 
 from tieout.warehouse.loads import Load, decode_load, encode
 
-FORMAT = 4
+FORMAT = 5
 """Raise it when files would be read differently or stored differently; every cache is then rebuilt."""
 
 

@@ -31,6 +31,7 @@ def names(table):
         (HEADER + BODY + "Total,,60.5\n", {"total": 1}),
         (HEADER + BODY + ",TOTAL:,999\nAverage,,20.2\n", {"total": 2}),
         (HEADER + BODY + ",,60.5\n", {"total": 1}),
+        (HEADER + BODY + "Company,,60.5\n", {"total": 1}),
         (HEADER + BODY.replace("5\n", "5\nEast Total,,10.5\n") + "West,Total,50\nGrand Total,,60.5\n", {"total": 3}),
         (HEADER + BODY + "\nFigures are provisional\nSource: ledger\n", {"note": 2}),
     ],
@@ -49,6 +50,15 @@ def test_odd_rows_that_are_data_stay(folder, row):
 
 def test_a_company_called_total_is_data(folder):
     assert folder.table("company,sales\nShell,10\nBP,20\nTotal,25\nEni,5\n").rows == 4
+
+
+def test_a_company_whose_figure_happens_to_be_a_sum_is_data(folder):
+    assert folder.table("company,orders\nA,7\nB,1\nC,2\nTotal Wine,3\nD,5\n").rows == 5
+
+
+def test_totals_of_sections_and_totals_that_also_hold_rates(folder):
+    sections = "Sales,100,5%,2\nFees,50,5%,2\nTotal Income,150,5%,4\nRent,40,1%,3\nTotal Costs,40,1%,3\n"
+    assert folder.table(f"line,amount,rate,n\n{sections}Total,190,4%,2.3\n").set_aside == {"total": 3}
 
 
 def test_a_last_total_that_does_not_add_up_is_a_doubt(folder):
@@ -81,6 +91,10 @@ def test_a_last_total_that_does_not_add_up_is_a_doubt(folder):
         ("amount\n1,5\n2,5\n", ["amount"], 2),
         (",value\n0,5\n1,6\n", ["column_1", "value"], 2),
         ('"a""); DROP TABLE t; --",b\nx,1\n', ['a"); DROP TABLE t; --', "b"], 1),
+        ("store,101,205\nA,1,2\nB,3,4\n", ["store", "101", "205"], 2),
+        ("Report,Sales\nGenerated,2024-01-01\nregion,amount\nEast,1\nWest,2\n", ["region", "amount"], 2),
+        ("Staff,,\nExported by,Sam,\nname,city,team\nA,Oslo,x\nB,Lima,y\n", ["name", "city", "team"], 2),
+        ("Customer,Order,Invoice\nName,Date,Amount\nA,2024-01-01,5\n", ["Name", "Date", "Amount"], 1),
         ("a,b\n", ["a", "b"], 0),
     ],
 )
@@ -135,6 +149,7 @@ def test_a_long_clean_file_never_passes_through_python(folder, monkeypatch):
     ("middle", "end", "reason"),
     [
         (",,\n", "", "blank"),
+        (" , , \n", "", "blank"),
         (HEADER, "", "repeated headings"),
         ("Subtotal,,40495500\n", "", "total"),
         ("", "Total,,80991000\n", "total"),

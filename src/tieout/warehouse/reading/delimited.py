@@ -82,10 +82,8 @@ def _irregular_sql(layout: Layout, full: list[int]) -> str:
     """True of blank rows, notes, repeated headings and totals, and seldom of anything else."""
     cells = [f"c{at}" for at in range(len(layout.headings))]
     texts = [cell for at, cell in enumerate(cells) if at not in layout.typed]
-    watched = [cells[at] for at in full[1:4]] or cells
-    signs = [
-        " AND ".join(f"{cell} IS NULL" for cell in watched) if len(full) > 2 else f"concat({', '.join(cells)}) = ''"
-    ]
+    watched = [cells[at] for at in full[1:4]] if len(full) > 2 else cells
+    signs = [" AND ".join(f"coalesce({cell} < '!', true)" for cell in watched)]
     if layout.header:
         at = max(layout.usual, default=0)
         signs.append(f"c{at} = {literal(layout.header[at])}")

@@ -30,7 +30,12 @@ STRAY_SHARE = 0.2
 WHOLE_STRAY_SHARE = 0.02
 """Whole numbers among words are more often labels: sizes 8, 10 and XL."""
 
-_QUANTITIES = frozenset({"amount", "quantity", "qty", "price", "total", "count", "hour", "minute", "day", "month"})
+_QUANTITIES = frozenset(
+    {"amount", "amt", "quantity", "qty", "price", "total", "count", "revenue", "sales", "cost", "balance", "salary"}
+    | {"hour", "minute", "day", "month"}
+)
+_PHONE_OR_SERIAL = re.compile(rf"\+[0-9 ]{{9,}}|[0-9]{{{MAX_DIGITS + 1},}}")
+_PHONE_OR_ADDRESS = re.compile(r"[0-9]{3}( [0-9]{3}){2}|[12][0-9]{2}([.][012][0-9]{2}){3}")
 _CODE = re.compile(r"\S*[0-9]\S*")
 
 
@@ -202,10 +207,12 @@ def _are_codes(numbers: Sequence[Number], strays: Sequence[str], cells: Mapping[
     bare = all(number.is_bare for number in numbers)
     if names_a_code(heading) and (strays or not all(n.is_bare or _is_grouped(n) for n in numbers)):
         return True
-    if any(re.fullmatch(rf"\+[0-9 ]{{9,}}|[0-9]{{{MAX_DIGITS + 1},}}", number.text) for number in numbers):
+    if any(_PHONE_OR_SERIAL.fullmatch(number.text) for number in numbers):
         return True
     measured = not _QUANTITIES.isdisjoint(heading_words(heading)[-1:])
     if not measured and any(number.has_leading_zero for number in numbers):
+        return True
+    if not measured and all(_PHONE_OR_ADDRESS.fullmatch(number.text) for number in numbers):
         return True
     if not strays or not bare or measured:
         return False

@@ -19,6 +19,7 @@ _BODY_ROWS = 25
 _UNITS = re.compile(
     r"[(\[].*[)\]]|in \S+|[%$€£#°].{0,4}|[A-Z]{3}|[kmcµ]?[gmls]|pcs|units?|days|hours|years|count|kWh|[ymd/.-]{6,}"
 )
+_DETAIL = re.compile(r"(?i)(report|export(ed)?|generated|printed|prepared|run|as of)\b")
 _HEADING_WORDS = frozenset({"name", "region", "product", "item", "category", "customer", "country", "type", "account"})
 
 
@@ -39,7 +40,7 @@ class Layout:
 
 
 def kind_of(cell: str) -> str:
-    """ "number", "date", "word", or "" for no value."""
+    """One of "number", "date" and "word"; empty for no value."""
     if is_placeholder(cell):
         return ""
     if read_number(cell):
@@ -74,7 +75,10 @@ def find_layout(head: Sequence[Row], header_row: int | None = None) -> Layout | 
         return grid.layout(below, _combined(grid.row(top), grid.row(below)))
     above = grid.row(top - 1) if top - 1 in filled else []
     grouped = sum(map(bool, above)) > 1 or (any(above) and not above[0])
-    return grid.layout(top, _combined(above, grid.row(top)) if grouped else grid.row(top))
+    layout = grid.layout(top, _combined(above, grid.row(top)) if grouped else grid.row(top))
+    if any(heading.isdecimal() for heading in layout.headings):
+        layout.notes.append("Its first row was read as headings, though it has numbers. `header_row: 0` makes it data.")
+    return layout
 
 
 class _Grid:
@@ -123,17 +127,21 @@ class _Grid:
         """A title or a line such as "Exported by, Sam", above a better row of headings."""
         if len(cells) > 4:
             return False
-        later = [other for other in self.filled if at < other <= at + 15][:-1] or self.filled[1:2]
-        for other in (other for other in later if other > at):
+        marked = cells[0].endswith(":") or cells[0].startswith("#")
+        detail = marked or (len(cells) == 2 and bool(_DETAIL.match(cells[0])))
+        for other in (other for other in self.filled[:-1] if at < other <= at + 15):
             headings = [cell for cell in self.row(other) if cell]
-            if len(headings) < len(cells) or not self._heads_values(other):
+            wider = len(headings) > len(cells)
+            over_text = detail and wider and all(kind_of(cell) == "word" for cell in headings)
+            if len(headings) < len(cells) or not (over_text or self._heads_values(other)):
                 continue
-            gap = other - 1 not in self.filled and other - 2 >= at - 1 and not self._is_double_spaced()
-            labelled = cells[0].endswith(":") or cells[0].startswith("#") or any(kind_of(c) != "word" for c in cells)
-            wider = len(headings) > len(cells) and other > at + 1
-            return headings != cells and (
-                len(cells) == 1 or labelled or wider or (gap and not self._has_rows(at, other))
-            )
+            if headings == cells:
+                return False
+            if len(cells) == 1 or marked or (wider and other > at + 1):
+                return True
+            gap = other - 1 not in self.filled and not self._is_double_spaced()
+            valued = any(kind_of(cell) != "word" for cell in cells)
+            return (detail or gap or valued) and not self._has_rows(at, other)
         return False
 
     def _has_rows(self, at: int, until: int) -> bool:
@@ -162,10 +170,11 @@ class _Grid:
         if any(other[c] == row[c] for other in self.below(at) for c in range(self.width) if row[c] in words):
             return True
         numbers = [int(cell) for cell in alike]
-        counting = len(numbers) > 1 and words and all(b == a + 1 for a, b in pairwise(numbers))
+        counting = len(numbers) > 1 and words and all(a < b for a, b in pairwise(numbers))
         named = any(names_a_code(word) or word.casefold() in _HEADING_WORDS for word in words)
         periods = all(re.fullmatch(r"(19|20)[0-9]{2}(0[1-9]|1[0-2])?", cell) for cell in alike)
-        return not (counting or named or periods)
+        lower = any(row[c].islower() and not any(r[c].islower() for r in self.below(at)) for c in range(self.width))
+        return not (counting or named or periods or lower)
 
     def is_second_header(self, at: int) -> bool:
         row, kinds, above = self.row(at), self.kinds(at), self.row(at - 1)
@@ -175,17 +184,19 @@ class _Grid:
         if row == above or not self._heads_values(at):
             return False
         words = sum(kind_of(row[c]) == "word" for c in kinds)
-        return self.is_units(at - 1, at) or (words == len(kinds) and (not all(above) or len(set(above)) < len(above)))
+        spanning = not all(above) or len(set(above)) < len(above)
+        return self.is_units(at - 1, at) or (words == len(kinds) and (spanning or words > 1))
 
     def is_units(self, top: int, below: int) -> bool:
         names, row, kinds = self.row(top), self.row(below), self.kinds(below)
-        if any(cell and not name for name, cell in zip(names, row, strict=True)) or len(set(names) - {""}) < sum(
-            map(bool, names)
-        ):
+        named = [name for name in names if name]
+        if len(set(named)) < len(named) or any(cell and not name for name, cell in zip(names, row, strict=True)):
             return False
         over_values = [row[c] for c in kinds if kind_of(row[c]) == "word"]
-        over_text = [row[c] for c in self.usual(below) - kinds.keys() if kind_of(row[c])]
-        return len(over_values) > 1 or (not over_text and all(map(_UNITS.fullmatch, over_values)))
+        known = all(map(_UNITS.fullmatch, over_values))
+        if any(kind_of(row[c]) for c in self.usual(below) - kinds.keys()):
+            return known and len(over_values) > 1
+        return known or (len(over_values) > 1 and len(kinds) < len(named)) or all(map(str.islower, over_values))
 
     def layout(self, last_header_row: int, headings: Row) -> Layout:
         # One row with a stray separator does not make a column.

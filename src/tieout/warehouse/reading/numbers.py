@@ -46,6 +46,10 @@ class Number(NamedTuple):
     unit: str | None = None
     exponent: int | None = None
 
+    def under(self, mark: str) -> tuple[str, str]:
+        """Its reading with this mark, or its only one."""
+        return self.readings.get(mark) or next(iter(self.readings.values()))
+
     @property
     def is_ambiguous(self) -> bool:
         return len(self.readings) == 2 and self.readings["point"] != self.readings["comma"]
@@ -145,7 +149,7 @@ class _Style:
     @classmethod
     def of(cls, numbers: Collection[Number], mark: str) -> "_Style":
         digits, scale = _size(numbers, mark)
-        wholes = {_reading(number, mark)[0] for number in numbers}
+        wholes = {number.under(mark)[0] for number in numbers}
         return cls(
             mark,
             proven={next(iter(number.readings)) for number in numbers if len(number.readings) == 1},
@@ -155,7 +159,7 @@ class _Style:
             units={number.unit for number in numbers if number.unit},
             grouped=any(whole and not whole.isdecimal() for whole in wholes),
             padded=any(whole != "0" and whole[:1] in ("", "0") for whole in wholes),
-            exponents={(n.exponent, len(_reading(n, mark)[1])) for n in numbers if n.exponent is not None},
+            exponents={(n.exponent, len(n.under(mark)[1])) for n in numbers if n.exponent is not None},
         )
 
     @property
@@ -206,15 +210,11 @@ class _Style:
         return f"(?:{whole}{groups}){fraction}{''.join(powers)}"
 
 
-def _reading(number: Number, mark: str) -> tuple[str, str]:
-    return number.readings.get(mark) or next(iter(number.readings.values()))
-
-
 def _size(numbers: Iterable[Number], mark: str) -> tuple[int, int]:
     """The most digits before the mark, and after it. 14.00 keeps its cents; 14.0 is a whole number."""
     digits = scale = 0
     for number in numbers:
-        whole, fraction = _reading(number, mark)
+        whole, fraction = number.under(mark)
         if number.exponent is not None:
             value = Decimal(f"{re.sub(r'[^0-9]', '', whole)}.{fraction}e{number.exponent}")
             whole, _, fraction = f"{value.normalize():f}".partition(".")
@@ -241,7 +241,7 @@ def _escape(text: str) -> str:
 
 def _unit_doubt(numbers: Collection[Number], units: set[str], place: Place, mark: str) -> str | None:
     mixed = sorted({unit.removesuffix("s") for unit in units})
-    if mixed == ["%"] and any(not n.unit and _reading(n, mark)[0] not in ("", "0", "1") for n in numbers):
+    if mixed == ["%"] and any(not n.unit and n.under(mark)[0] not in ("", "0", "1") for n in numbers):
         mixed.append("plain numbers")
     if len(mixed) < 2:
         return None
