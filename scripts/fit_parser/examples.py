@@ -17,14 +17,18 @@ from tieout.linking.linker import Linked
 from tieout.linking.meanings import Grounded, Table
 from tieout.parser import Parser
 from tieout.parser.compose import Composed, compose
+from tieout.parser.declines import period_outside
+from tieout.parser.intents import change_request
 from tieout.parser.ranker import Fingerprint, Ranker, fingerprint
 from tieout.semantic import query as q
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.inference import infer
 from tieout.settings import Settings
+from tieout.steps.cells import to_table
+from tieout.steps.precision import with_quotients_rounded
 from tieout.warehouse import Warehouse
 
-JUDGED = 10
+JUDGED = 8
 Case = dict[str, Any]
 
 
@@ -93,7 +97,7 @@ def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: 
                 try:
                     rows = warehouse.run(compile_query(query, model))
                     count, columns = fingerprint(rows)
-                    cells = [[float(c) if type(c).__name__ == "Decimal" else c for c in row] for row in rows.rows]
+                    cells = to_table(with_quotients_rounded(query, rows)).rows
                     memo[key] = [case["kind"] == "data" and judge.table_is_right(case, cells), count, list(columns)]
                 except TieoutError:
                     memo[key] = [False, None, []]
@@ -109,10 +113,17 @@ def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: 
         for at, case in enumerate(read_cases(folder)[::every]):
             previous = None
             for question in case.get("before", []):
-                found = compose(parser.linker.link(question), parser.schema, previous, weights).candidates
-                previous = found[0].query if found else previous
+                readings = compose(parser.linker.link(question), parser.schema, previous, weights).candidates
+                previous = readings[0].query if readings else previous
             linked = parser.linker.link(case["question"])
-            examples.append(example(case, linked, previous))
+            found = example(case, linked, previous)
+            best = next(iter(found.composed.candidates), None)
+            # These are declined before the ranker has a say.
+            if case["kind"] == "refuse" and (
+                change_request(case["question"], follows=False) or (best and period_outside(best.query, parser.schema))
+            ):
+                found = replace(found, composed=replace(found.composed, candidates=[]), results={})
+            examples.append(found)
             right = next((query for query, (is_right, _) in examples[-1].results.items() if is_right), None)
             if right is not None and (at % 6 == 0 or "level" in case and "spider" not in name_of(folder)):
                 if without := _without_a_column(linked, right, at):

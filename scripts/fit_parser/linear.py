@@ -8,7 +8,9 @@ from scipy import optimize, sparse
 from .examples import Example
 from .priors import FIXED, PRIORS
 
-PULL_TO_PRIOR = 2.0
+PULL_TO_PRIOR = 12.0
+PULL_TO_ZERO = 3.0
+"""Only near misses are ever compared, so weights that keep far worse readings away need the firmer hold."""
 MIN_WORKSPACES = 3
 """A feature seen in fewer would describe a data set rather than English."""
 
@@ -47,14 +49,21 @@ def fit_weights(examples: list[Example], start: dict[str, float]) -> dict[str, f
     starts, weight = np.cumsum(sizes) - sizes, np.array([importance(example) for example in mixed])
     prior = np.array([PRIORS.get(name, 0.0) for name in names])
 
+    stiffness = np.array(
+        [
+            PULL_TO_PRIOR if name in PRIORS or name.startswith(("tag:", "lead:", "order:")) else PULL_TO_ZERO
+            for name in names
+        ]
+    )
+
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores = matrix @ weights
         powers = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-30
         total, of_right = np.add.reduceat(powers, starts), np.add.reduceat(powers * right, starts)
         pull = powers / np.repeat(total, sizes) - powers * right / np.repeat(of_right, sizes)
         drift = weights - prior
-        value = weight @ np.log(total / of_right) + PULL_TO_PRIOR / 2 * drift @ drift
-        return value, matrix.T @ (pull * np.repeat(weight, sizes)) + PULL_TO_PRIOR * drift
+        value = weight @ np.log(total / of_right) + (stiffness * drift) @ drift / 2
+        return value, matrix.T @ (pull * np.repeat(weight, sizes)) + stiffness * drift
 
     first = np.array([start.get(name, 0.0) for name in names])
     fitted = optimize.minimize(loss, first, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x

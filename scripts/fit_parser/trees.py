@@ -38,6 +38,8 @@ FALLING = (
     "name:broader",
     "name:narrower",
     "name:embedded",
+    "value:embedded",
+    "first_cut_unread",
     "name:unsaid",
     "name:head_unsaid",
 )

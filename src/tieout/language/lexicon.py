@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 _ENDINGS = {
     "n": (("s", ""), ("es", ""), ("ies", "y"), ("men", "man")),
     "v": (("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")),
@@ -76,3 +79,37 @@ def look_up(word: str) -> Word:
     return Word(
         "".join(dict.fromkeys(parts.lower())), bases, derived, synonyms, broader, parts != parts.lower(), participle
     )
+
+
+def respellings(word: str) -> list[str]:
+    """Dictionary words, with the same ending, that an unknown word is one slip from.
+
+    >>> "escalated" in respellings("escalted")
+    True
+    """
+    if len(word) < 5 or not word.isalpha():
+        return []
+    lines = _lines()
+    near = lines[bisect_left(lines, word[0]) : bisect_left(lines, chr(ord(word[0]) + 1))]
+    entries = [line.partition("\t")[0] for line in near]
+    found = []
+    for ending, lost in (("", ""), ("s", ""), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e")):
+        if word.endswith(ending):
+            matches = process.extract(word.removesuffix(ending) + lost, entries, scorer=OSA.distance, score_cutoff=1)
+            found += [entry.removesuffix(lost) + ending for entry, _, _ in matches]
+    return [each for each in dict.fromkeys(found) if look_up(each).parts]
+
+
+@lru_cache(maxsize=10_000)
+def names_a_party(words: str) -> bool:
+    """Whether the words name a kind of person or company.
+
+    >>> names_a_party("sales rep"), names_a_party("customer"), names_a_party("invoice")
+    (True, True, False)
+    """
+    nouns = {words.rpartition(" ")[2]}
+    for _ in range(5):
+        if nouns & {"person", "people", "company", "personnel", "employee", "worker"}:
+            return True
+        nouns = {broader for noun in nouns for broader in sorted(look_up(noun).broader)}
+    return False

@@ -7,15 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tieout.language.vocabulary import name_words
+from tieout.language.lexicon import names_a_party
+from tieout.language.vocabulary import name_words, section
 from tieout.linking.meanings import Condition, Grounded, Table, Term
 from tieout.linking.names import term_for
 from tieout.linking.tokens import Token, question_words
-from tieout.semantic.inference.fields import is_money
 from tieout.semantic.model import Entity, Field, SemanticModel
-from tieout.semantic.query import Aggregate, Arithmetic, Column, Compare, Missing, Named, Not, Value
+from tieout.semantic.query import Aggregate, Arithmetic, Column, Compare, Expression, Missing, Named, Not, Value
 
-MAX_CONCEPT_TOKENS = 3
+MAX_CONCEPT_TOKENS = 5
 _VERBS = frozenset(
     {
         "spent",
@@ -30,6 +30,15 @@ _VERBS = frozenset(
         "earn",
         "paid",
         "buys",
+        "pay",
+        "owe",
+        "owed",
+        "claimed",
+        "charged",
+        "earning",
+        "brought in",
+        "bring in",
+        "brings in",
         "bought",
     }
 )
@@ -38,8 +47,18 @@ _VERBS = frozenset(
 class Concepts:
     def __init__(self, model: SemanticModel) -> None:
         self._meanings: dict[str, list[Grounded]] = defaultdict(list)
+        parents = defaultdict(list)
+        for link in model.relationships:
+            parents[link.table].append(model.entities[link.to_table])
+        pointed_to = {link.to_table for link in model.relationships}
         for entity in model.entities.values():
-            for concept, meaning in (*_things(entity), *_amounts(entity), *_states(entity)):
+            for phrase, ratio in _ratios(entity):
+                self._meanings[phrase].append(ratio)
+            for concept, meaning in (
+                *_things(entity, entity.name in pointed_to),
+                *_amounts(entity, parents[entity.name]),
+                *_states(entity),
+            ):
                 meaning.features = {f"concept:{concept}": 1.0}
                 for phrase in _PHRASES.get(concept) or question_words(concept):
                     self._meanings[phrase].append(meaning)
@@ -58,9 +77,19 @@ class Concepts:
 
 
 _PHRASES = {
-    "margin": ("margin", "profit margin", "margins", "profit margins", "profitability", "net margin"),
+    "margin": ("margin", "profit margin", "margins", "profit margins", "profitability", "net margin", "gross margin"),
     "profit": ("profit", "profits", "gross profit", "profitable"),
-    "stock_value": ("stock value", "inventory value", "value of stock", "value of inventory"),
+    "stock_value": (
+        "stock value",
+        "inventory value",
+        "value of stock",
+        "value of inventory",
+        "value of stock on hand",
+        "inventory worth",
+        "stock worth",
+        "value of our stock",
+        "value of our inventory",
+    ),
 }
 
 
@@ -68,9 +97,12 @@ def _with_words(entity: Entity, role: str, words: frozenset[str] | set[str]) -> 
     return [field for field in entity.fields.values() if field.role == role and words & set(field.words.split())]
 
 
-def _things(entity: Entity) -> Iterator[tuple[str, Grounded]]:
-    yield "rows", Table(entity.name)
-    if any(name_words("person") & set(field.words.split()) for field in entity.fields.values()):
+def _things(entity: Entity, is_pointed_to: bool) -> Iterator[tuple[str, Grounded]]:
+    if entity.time or not is_pointed_to:
+        yield "rows", Table(entity.name)
+    if names_a_party(entity.words) or any(
+        name_words("person") & set(field.words.split()) for field in entity.fields.values()
+    ):
         yield "people", Table(entity.name)
 
 
@@ -88,32 +120,66 @@ def revenue_field(entity: Entity) -> Field | None:
     )
 
 
-def _amounts(entity: Entity) -> Iterator[tuple[str, Grounded]]:
-    def column(field: Field) -> Column:
-        return Column(entity.name, field.name)
-
+def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Grounded]]:
     if entity.measure:
         yield "amount", term_for(entity, entity.fields[entity.measure])
-    stock, prices = _with_words(entity, "measure", {"stock", "hand"}), _with_words(entity, "measure", {"price", "cost"})
-    if stock and len(prices) == 1:
-        value = Arithmetic("*", column(stock[0]), column(prices[0]))
-        note = f"Stock value is {stock[0].words} × {prices[0].words}."
-        yield "stock_value", Term(entity.name, Named(value, "stock value", prices[0].unit), "measure", note=note)
-    if (revenue := revenue_field(entity)) is None:
-        return
-    yield "revenue", term_for(entity, revenue)
+        yield "spending", term_for(entity, entity.fields[entity.measure])
+    unit_amounts = [
+        (Column(owner.name, field.name), field)
+        for word in ("cost", "price")
+        for owner in (entity, *parents)
+        for field in _with_words(owner, "measure", {word})
+        if not field.additive or (owner is not entity and owner.label)
+    ]
+    for stock in _with_words(entity, "measure", {"stock", "hand"})[:1]:
+        for price, field in unit_amounts[:1]:
+            value = Named(Arithmetic("*", Column(entity.name, stock.name), price), "stock value", field.unit)
+            note = f"Stock value is {stock.words} × {field.words}."
+            yield "stock_value", Term(entity.name, value, "measure", note=note)
+    if revenue := revenue_field(entity):
+        yield "revenue", term_for(entity, revenue)
+        yield from _profits(entity, revenue, [each for each in unit_amounts if "cost" in each[1].words.split()])
+
+
+def _profits(entity: Entity, revenue: Field, unit_costs: list[tuple[Column, Field]]) -> Iterator[tuple[str, Grounded]]:
+    table = entity.name
     profits = [field for field in _with_words(entity, "measure", {"profit"}) if field.additive]
-    costs = [field for field in entity.fields.values() if field.words in ("cost", "cogs", "total cost", "cost amount")]
     if profits:
-        profit, said = Aggregate("sum", entity.name, column(profits[0])), profits[0].words
-        yield "margin", _margin(entity, profit, revenue, said)
-    elif costs and is_money(revenue):
-        difference, said = Arithmetic("-", column(revenue), column(costs[0])), f"{revenue.words} less {costs[0].words}"
         yield (
-            "profit",
-            Term(entity.name, Named(difference, "profit", revenue.unit), "measure", note=f"Profit is {said}."),
+            "margin",
+            _margin(entity, Aggregate("sum", table, Column(table, profits[0].name)), revenue, profits[0].words),
         )
-        yield "margin", _margin(entity, Aggregate("sum", entity.name, difference), revenue, said)
+        return
+    whole = [field for field in entity.fields.values() if field.words in ("cost", "cogs", "total cost", "cost amount")]
+    costs: list[tuple[Expression, str]] = [(Column(table, field.name), field.words) for field in whole]
+    costs += [
+        (Arithmetic("*", Column(table, quantity.name), column), f"{quantity.words} × {field.words}")
+        for quantity in _with_words(entity, "measure", {"quantity", "units"})
+        for column, field in unit_costs
+    ]
+    for cost, words in costs[:1]:
+        profit, said = Arithmetic("-", Column(table, revenue.name), cost), f"{revenue.words} less {words}"
+        yield "profit", Term(table, Named(profit, "profit", revenue.unit), "measure", note=f"Profit is {said}.")
+        yield "margin", _margin(entity, Aggregate("sum", table, profit), revenue, said)
+
+
+def _ratios(entity: Entity) -> Iterator[tuple[str, Term]]:
+    for phrase, words in section("thesaurus", "ratios").items():
+        top, bottom = (_with_words(entity, "measure", {word}) for word in words)
+        if top and bottom:
+            sums = (Aggregate("sum", entity.name, Column(entity.name, field.name)) for field in (top[0], bottom[0]))
+            unit = "%" if "rate" in phrase or phrase == "ctr" else None if bottom[0].unit else top[0].unit
+            note = f"{phrase.capitalize()} is {top[0].words} over {bottom[0].words}."
+            yield (
+                phrase,
+                Term(
+                    entity.name,
+                    Named(Arithmetic("/", *sums), phrase, unit),
+                    "total",
+                    note=note,
+                    features={"concept:margin": 1},
+                ),
+            )
 
 
 def _margin(entity: Entity, profit: Aggregate, revenue: Field, said: str) -> Term:
@@ -129,14 +195,13 @@ def _states(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         closed = column(entity.fields[entity.span[1]])
         yield "still_open", Condition(entity.name, Missing(closed), closed)
         yield "now_closed", Condition(entity.name, Not(Missing(closed)), closed)
+    for flag in _with_words(entity, "flag", name_words("closing") - {"paid", "out", "return", "returned"})[:1]:
+        if flag.yes is not None and entity.span is None:
+            yield "still_open", Condition(entity.name, Not(Compare("=", column(flag), Value(flag.yes))), column(flag))
     lateness = _with_words(entity, "measure", {"late", "overdue", "past", "delay", "delayed", "delinquent"})
     deadlines = _with_words(entity, "time", name_words("deadline"))
-    finishes = _with_words(
-        entity,
-        "time",
-        name_words("closing") | {"ship", "shipped", "delivered", "delivery", "actual", "payment", "received"},
-    )
-    finishes = [field for field in finishes if field not in deadlines]
+    finishes = _with_words(entity, "time", name_words("closing") | name_words("finishing"))
+    finishes = [field for field in finishes if field not in deadlines and field.name != entity.time]
     if lateness:
         yield "late", Condition(entity.name, Compare(">", column(lateness[0]), Value(0)), column(lateness[0]))
         yield "on_time", Condition(entity.name, Compare("<=", column(lateness[0]), Value(0)), column(lateness[0]))

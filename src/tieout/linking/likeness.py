@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from tieout.language.lexicon import look_up
+from tieout.embeddings import embed
+from tieout.language.lexicon import look_up, respellings
 from tieout.language.vocabulary import section
 from tieout.linking.tokens import question_words
+from tieout.semantic.inference.wording import shortens
 from tieout.semantic.naming import singular
 
 GROUNDS = (
@@ -20,27 +23,37 @@ GROUNDS = (
     "implied",
     "thesaurus",
     "derived",
+    "prefix",
     "synonym",
     "broader",
     "narrower",
 )
 """The strongest first."""
+STRONG = frozenset(GROUNDS[:8])
+MIN_SIMILARITY = 0.45
+MAX_EMBEDDED = 1500
 
 
 class Likeness:
     def __init__(self, words: Iterable[str]) -> None:
         self._words = sorted(set(words))
         self._by: dict[str, dict[str, set[str]]] = {
-            way: defaultdict(set) for way in ("same", "base", "derived", "broader")
+            way: defaultdict(set) for way in ("same", "base", "derived", "broader", "start")
         }
         self._found: dict[str, dict[str, str]] = {}
+        self._unknown: dict[str, list[str]] = defaultdict(list)
+        self._meaningful = [word for word in self._words if look_up(word).parts and len(word) > 2][:MAX_EMBEDDED]
+        self._vectors: np.ndarray | None = None
         for word in self._words:
             entry = look_up(word)
+            if word.isalpha() and len(word) >= 3 and not entry.common and (len(word) == 3 or not entry.parts):
+                self._unknown[word[0]].append(word)
             for way, keys in (
                 ("same", [singular(word)]),
                 ("base", entry.bases),
                 ("derived", entry.derived),
                 ("broader", entry.broader),
+                ("start", [word[:5]]),
             ):
                 for key in keys:
                     self._by[way][key].add(word)
@@ -58,21 +71,58 @@ class Likeness:
             return found
         return self._found[word]
 
+    def near(self, word: str) -> dict[str, float]:
+        """The few schema words nearest in meaning by embedding, with their similarity."""
+        if not self._meaningful:
+            return {}
+        if self._vectors is None:
+            self._vectors = embed(self._meaningful)
+        similarity = self._vectors @ embed([singular(word)])[0]
+        return {
+            self._meaningful[at]: float(similarity[at])
+            for at in similarity.argsort()[::-1][:3]
+            if similarity[at] >= MIN_SIMILARITY
+        }
+
     def _by_ground(self, word: str) -> Iterable[tuple[str, set[str]]]:
         entry = look_up(word)
-        forms = {*entry.bases, singular(word)}
-        yield "same", self._among("same", [singular(word)])
-        if word in question_words("function") or not word[0].isalpha():
+        forms = {*entry.bases, singular(word), *([] if entry.parts else [word.removesuffix("s")])}
+        yield "same", self._among("same", [singular(word), *([] if entry.parts else forms)])
+        graded = word.endswith(("er", "est")) and not section("questions", "scales").keys().isdisjoint(entry.bases)
+        if word in question_words("function") or not word[0].isalpha() or graded:
             return
         yield "inflected", self._among("base", forms)
-        yield "abbreviated", self._among("base", section("names", "abbreviations").get(word, ()))
+        spelled_out = (
+            full
+            for form in forms
+            for phrase in section("names", "abbreviations").get(form, ())
+            for full in phrase.split()[-1:]
+        )
+        shortened = {
+            each for each in self._unknown.get(word[0], ()) if len(word) > len(each) + 1 and shortens(each, word)
+        }
+        yield "abbreviated", self._among("base", spelled_out) | (shortened if entry.parts else set())
         # A schema's own misspelling is as likely as the question's.
-        yield "typo", {each for each in misspellings(word, self._words) if not (entry.parts and look_up(each).parts)}
+        misspelt = {each for each in misspellings(word, self._words) if not (entry.parts and look_up(each).parts)}
+        if not entry.parts and not misspelt and " " not in word:
+            misspelt = {
+                each for meant in respellings(word) for each, ground in self.of(meant).items() if ground in STRONG
+            }
+        yield "typo", misspelt
         implies = section("thesaurus", "implies")
         yield "implied", self._among("base", (other for form in forms for other in implies.get(form, ())))
         yield "thesaurus", self._among("base", (other for form in forms for other in _thesaurus().get(form, ())))
         yield "derived", self._among("base", entry.derived) | self._among("derived", forms)
         if word not in question_words("filler"):
+            stems = {form.removesuffix("e") for form in forms if len(form) >= 5}
+            yield (
+                "prefix",
+                {
+                    each
+                    for each in self._by["start"].get(word[:5], ())
+                    if any(_share_a_stem(each, stem) for stem in stems)
+                },
+            )
             yield "synonym", self._among("base", entry.synonyms)
             yield "broader", self._among("broader", forms)
             yield "narrower", self._among("base", entry.broader)
@@ -97,6 +147,15 @@ def misspellings(word: str, among: list[str]) -> list[str]:
         if other[0] == word[0] and len(other) > 3
     ]
     return sorted({other for distance, other in near if distance == min(near)[0]})
+
+
+def _share_a_stem(word: str, stem: str) -> bool:
+    """As fraud and fraudulent do, or cancel and cancelled."""
+    return any(
+        base.startswith(stem) or stem.startswith(base.removesuffix("e"))
+        for base in look_up(word).bases
+        if len(base) >= 5
+    )
 
 
 @cache

@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
+from tieout.embeddings import EmbeddingsUnavailable
 from tieout.errors import QueryError
 from tieout.language.lexicon import look_up
+from tieout.language.vocabulary import section
 from tieout.linking.concepts import Concepts
 from tieout.linking.meanings import Condition, Operator, Phrase, Stored, Term, Text
 from tieout.linking.names import Names
 from tieout.linking.numbers import number_links
 from tieout.linking.operators import operator_links
 from tieout.linking.periods import Clock, period_links
+from tieout.linking.rivalry import plausible, with_rivalry
 from tieout.linking.tokens import Token, question_words, spelled, tokenize
 from tieout.linking.values import Values
 from tieout.semantic.compiler import compile_query
@@ -31,6 +37,7 @@ class Linked:
 class Linker:
     def __init__(self, model: SemanticModel, warehouse: Warehouse) -> None:
         self._model, self._warehouse = model, warehouse
+        self.probe = lru_cache(maxsize=512)(self._first_column)
         self.names = Names(model)
         self.values = Values(model, self._stored)
         self._concepts = Concepts(model)
@@ -43,13 +50,22 @@ class Linker:
             *number_links(tokens),
             *period_links(tokens, self._clock),
             *self.values.links(tokens),
+            *self.values.full_names(tokens),
             *self._concepts.links(tokens),
-            *self.names.links(tokens, {}),
             *self._opposites(tokens),
         ]
+        named = list(self.names.links(tokens, {}))
+        if unknown := _unexplained(tokens, [*links, *named]):
+            # Without the embedding model, these words stay unknown and the question is declined by name.
+            with suppress(EmbeddingsUnavailable):
+                named = list(
+                    self.names.links(tokens, {at: self.names.likeness.near(tokens[at].word) for at in unknown})
+                )
+                links += [link for at in unknown for link in self.values.proposed(tokens[at], at)]
+        links += named
         links += _texts(tokens, links)
         links += self._beyond_the_index(tokens, links)
-        return Linked(tokens, links)
+        return Linked(tokens, with_rivalry(plausible(links, tokens)))
 
     def _stored(self, entity: Entity, field: Field) -> Sequence[str]:
         if field.sql is None:
@@ -57,20 +73,23 @@ class Linker:
         return field.values or self._distinct(Column(entity.name, field.name), None)
 
     def _distinct(self, column: Column, where: Filter | None) -> list[str]:
-        query = Query(column.table, (column,), where, distinct=True)
+        return [
+            value for value in self.probe(Query(column.table, (column,), where, distinct=True)) if value is not None
+        ]
+
+    def _first_column(self, query: Query) -> list[Any]:
         try:
-            rows = self._warehouse.run(compile_query(query, self._model)).rows
+            return [row[0] for row in self._warehouse.run(compile_query(query, self._model)).rows]
         except QueryError:
             return []
-        return [value for (value,) in rows if value is not None]
 
     def _opposites(self, tokens: list[Token]) -> Iterator[Condition]:
-        """A prefix turns a flag or an event around: undisputed, inactive, unshipped."""
+        """The opposite of a flag or an event: undisputed, inactive, domestic."""
         for at, token in enumerate(tokens):
             match = _NEGATING_PREFIX.fullmatch(token.word)
-            if match is None or not set(look_up(match[1]).parts) & set("av"):
-                continue
-            for link in self.names.links([replace(token, word=match[1])], {}):
+            prefixed = [match[1]] if match and set(look_up(match[1]).parts) & set("av") else []
+            words = section("thesaurus", "opposites").get(token.word, prefixed)
+            for link in (link for word in words for link in self.names.links([replace(token, word=word)], {})):
                 if not (isinstance(link, Term) and link.field):
                     continue
                 opposite: Filter
@@ -129,3 +148,16 @@ def _glued(tokens: list[Token], at: int) -> bool:
     token = tokens[at]
     touching = token.start == tokens[at - 1].end
     return touching and (not token.is_sign or token.word in "-./@") and token.word != "'s"
+
+
+def _unexplained(tokens: list[Token], links: list[Phrase]) -> list[int]:
+    """The nouns and adjectives that nothing accounts for on good grounds."""
+    weak = {"name:synonym", "name:broader", "name:narrower", "value:part"}
+    covered = {at for link in links if weak.isdisjoint(link.features) for at in range(link.start, link.end)}
+    ordinary = question_words("function") | question_words("filler") | question_words("commands")
+    return [
+        at
+        for at, token in enumerate(tokens)
+        if at not in covered and token.word not in ordinary and (not at or token.text.islower()) and not token.quoted
+        if look_up(token.word).parts[:1] in ("n", "a") and token.word not in question_words("linking_verbs")
+    ][:3]

@@ -34,6 +34,8 @@ class Table(Phrase):
     table: str
     via: str | None = None
     """The relationship whose name was used for it: "manager" for an employee."""
+    holder: str | None = None
+    """The table whose column named it, when that is the only way from there to here."""
 
 
 TermRole = Literal["measure", "total", "time", "event", "attribute", "flag"]
@@ -75,7 +77,7 @@ class Condition(Phrase):
 @dataclass(slots=True)
 class Number(Phrase):
     value: int | float
-    unit: Literal["money", "%", "ordinal", "times"] | None = None
+    unit: Literal["money", "%", "ordinal", "times", "hour"] | None = None
     currency: str | None = None
 
 
@@ -90,6 +92,10 @@ class Period(Phrase):
     """No year was given, so the dates are placeholders in a leap year."""
     relative: bool = False
     """Counted from the as-of date."""
+    latest: bool = False
+    """The last such period that the data reaches."""
+    ends: "tuple[Period, Period] | None" = None
+    """What a range runs from and to."""
 
 
 @dataclass(slots=True)

@@ -1,16 +1,16 @@
 """Spans that name a table, column, metric or rule, in whole or in part, in any order of words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words, section
-from tieout.linking.likeness import GROUNDS, Likeness
+from tieout.linking.likeness import GROUNDS, STRONG, Likeness
 from tieout.linking.meanings import Condition, Features, Grounded, Table, Term, TermRole
 from tieout.linking.tokens import Token, question_words
 from tieout.semantic.inference.entities import stem
-from tieout.semantic.model import Entity, Field, SemanticModel
+from tieout.semantic.model import Entity, Field, Relationship, SemanticModel
 from tieout.semantic.naming import singular, split_name
 from tieout.semantic.query import Column, Meets, Metric
 
@@ -24,7 +24,29 @@ _ROLES: dict[str, TermRole] = {
 }
 _INSIDE_A_NAME = frozenset({"of", "the", "in", "for", "to", "'s", "-", "on", "a", "their", "its", "/", "is", "was"})
 _TIME_WORDS = frozenset({"date", "time", "timestamp", "day", "year", "datetime"})
-_NEVER_ALONE = frozenset({"total", "number", "count", "of", "per", "average", "maximum", "minimum", "percent", "flag"})
+_NEVER_ALONE = frozenset(
+    {
+        "total",
+        "number",
+        "count",
+        "of",
+        "per",
+        "average",
+        "maximum",
+        "minimum",
+        "percent",
+        "flag",
+        "unit",
+        "gross",
+        "net",
+        "list",
+        "monthly",
+        "annual",
+        "original",
+        "other",
+        "new",
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -33,10 +55,31 @@ class Name:
     meaning: Grounded
     implied: frozenset[str] = frozenset()
     """Words that go without saying, being the name of the column's own table."""
+    counted: frozenset[str] = frozenset()
+    """Words for what the table's other columns identify, which a date is not a better reading of."""
 
 
 def term_for(entity: Entity, field: Field) -> Term:
     return Term(entity.name, Column(entity.name, field.name), _ROLES[field.role], field)
+
+
+def pointed_to(link: Relationship, twins: Counter[tuple[str, str]]) -> Table:
+    """The table that a column stands for, told apart by that column only if another joins the same two tables."""
+    return (
+        Table(link.to_table, link.name)
+        if twins[link.table, link.to_table] > 1 or link.table == link.to_table
+        else Table(link.to_table, holder=link.table)
+    )
+
+
+def _may_be_a_category(field: Field) -> bool:
+    """Whole numbers may be labels, like a room or a grade."""
+    last = field.words.split()[-1]
+    counted = singular(last) != last or not (
+        name_words("money") | name_words("quantity") | {"number", "age"}
+    ).isdisjoint(field.words.split())
+    repeats = field.profile is not None and not field.profile.unique
+    return field.role == "measure" and field.kind == "integer" and field.unit is None and repeats and not counted
 
 
 class Names:
@@ -48,9 +91,12 @@ class Names:
                 self._holding[word].append(at)
         self.likeness = Likeness(self._holding)
 
-    def links(self, tokens: list[Token], proposed: dict[int, dict[str, str]]) -> Iterator[Grounded]:
-        """`proposed` adds schema words, with their grounds, that the token at a position may stand for."""
-        alike = [proposed.get(at, {}) | self.likeness.of(token.word) for at, token in enumerate(tokens)]
+    def links(self, tokens: list[Token], proposed: dict[int, dict[str, float]]) -> Iterator[Grounded]:
+        """`proposed` adds schema words, with their similarity, that the token at a position may stand for."""
+        alike = [
+            dict.fromkeys(proposed.get(at, ()), "embedded") | self.likeness.of(token.word)
+            for at, token in enumerate(tokens)
+        ]
         steps = [[(at + 1, alike[at]), *self._phrases(tokens, at)] for at in range(len(tokens))]
         said = {word for each in alike for word, ground in each.items() if ground in ("same", "inflected")}
         for start, token in enumerate(tokens):
@@ -59,7 +105,19 @@ class Names:
             for at in sorted({at for _, words in steps[start] for word in words for at in self._holding[word]}):
                 for end, matched in _alignments(self.names[at], tokens, steps, start):
                     if link := _link(self.names[at], tokens, start, end, matched, said):
+                        weak = [word for word, ground in matched.items() if ground not in STRONG]
+                        if similar := [
+                            near[word]
+                            for at, near in proposed.items()
+                            for word in weak
+                            if start <= at < end and word in near
+                        ]:
+                            link.features["name:similarity"] = 5 * (min(similar) - 0.4)
                         yield link
+                        if isinstance(link, Term) and link.field and _may_be_a_category(link.field):
+                            yield replace(
+                                link, role="attribute", features=link.features | {"name:number_as_category": 1}
+                            )
 
     def _phrases(self, tokens: list[Token], start: int) -> Iterator[tuple[int, dict[str, str]]]:
         """Several tokens that stand for one word: a phrase of the thesaurus, or a name typed with spaces."""
@@ -101,13 +159,18 @@ def _link(
     content = [token.word for token in tokens[start:end] if token.word not in grammar and not token.is_sign]
     left = [word for word in name.words if word not in matched]
     unsaid = [word for word in left if word not in optional and word not in name.implied]
-    weak = sum(ground not in GROUNDS[:7] for ground in matched.values())
+    weak = sum(ground not in STRONG for ground in matched.values())
     edges = (tokens[start].word in grammar and name.words[0] not in matched) or (
         tokens[end - 1].word in grammar and unsaid
     )
     if (left and matched.keys() <= _NEVER_ALONE) or (left and not content) or edges or weak + len(unsaid) > 2:
         return None
     if isinstance(name.meaning, Condition) and (unsaid or weak):
+        return None
+    counting = (
+        tokens[start].word in ("number", "numbers", "count") and end > start + 1 and tokens[start + 1].word == "of"
+    )
+    if counting and name.meaning.tag not in ("measure", "total"):
         return None
 
     features: Features = defaultdict(float)
@@ -118,6 +181,7 @@ def _link(
     features["name:unsaid"] = sum(word not in said for word in unsaid)
     features["name:said_elsewhere"] = sum(word in said for word in unsaid)
     features["name:optional_unsaid"] = len(left) - len(unsaid) > 0
+    features["name:qualifier_unsaid"] = not question_words("qualifying").isdisjoint(left)
     features["name:only_optional"] = bool(unsaid) and matched.keys() <= optional
     features["name:head_unsaid"] = name.words[-1] in unsaid
     features["name:reordered"] = list(matched) != [word for word in name.words if word in matched] and "of" not in (
@@ -131,6 +195,13 @@ def _link(
     if isinstance(link, Term):
         if link.role == "time" and not matched.keys() & _TIME_WORDS:
             link.role = "event"
+            vague = not {"same", "inflected", "derived", "typo", "abbreviated"}.issuperset(matched.values())
+            if (
+                (vague and "v" not in last.parts and not plural)
+                or weak
+                or (not verbal and matched.keys() <= name.implied | name.counted)
+            ):
+                return None
         if link.role == "attribute" and left and not unsaid:
             link.whole = bool(set(left) & (name_words("identifier") | name_words("numbering") | {"name"}))
         features["name:only_table"] = bool(left) and matched.keys() <= name.implied
@@ -150,14 +221,23 @@ def _names(model: SemanticModel) -> Iterator[Name]:
 
     for entity in model.entities.values():
         own = frozenset(word for name in (entity.words, *entity.synonyms) for word in name.split())
+        counted = frozenset(stem(field) for field in entity.fields.values() if field.role == "key")
         yield from named(Table(entity.name), entity.words, entity.name)
         yield from named(Table(entity.name, features={"name:table_synonym": 1}), *entity.synonyms)
+        for word, columns in (("id", entity.key), ("name", entity.label)):
+            if len(columns) == 1 and word not in entity.fields[columns[0]].words.split():
+                term = replace(
+                    term_for(entity, entity.fields[columns[0]]), role="attribute", features={"name:by_role": 1}
+                )
+                yield Name((*entity.words.split(), word), term, own)
         for field in entity.fields.values():
-            yield from named(term_for(entity, field), field.words, field.name, *field.synonyms, implied=own)
+            for name in named(term_for(entity, field), field.words, field.name, *field.synonyms, implied=own):
+                yield replace(name, counted=counted) if field.role == "time" else name
+    twins = Counter((link.table, link.to_table) for link in model.relationships)
     for link in model.relationships:
         role, target = stem(model.field(link.table, link.columns[0])), model.entities[link.to_table]
         if role not in ("", "id", "code", target.words) and len(link.columns) == 1:
-            meaning = Table(target.name, link.name, features={"name:relationship": 1})
+            meaning = replace(pointed_to(link, twins), features={"name:relationship": 1})
             yield from named(meaning, role, implied=frozenset(target.words.split()))
     for metric in model.metrics.values():
         total = Term(metric.table, Metric(metric.name), "total", features={"name:defined": 1})

@@ -10,6 +10,7 @@ from tieout.linking.meanings import Number
 from tieout.linking.tokens import Token
 
 _NUMERAL = re.compile(r"(\d[\d,]{0,30}(?:\.\d{1,30})?)(k|m|mm|mn|b|bn|st|nd|rd|th)?")
+_SPANS = ("minute", "hour", "day", "week", "month", "year")
 _POWERS = {
     "hundred": 2,
     "k": 3,
@@ -33,13 +34,28 @@ def number_links(tokens: list[Token]) -> Iterator[Number]:
     """
     words = ["", "", *(token.word for token in tokens), "", "", ""]
     for at, token in enumerate(tokens):
+        if hour := _hour(words[at + 2], words[at + 3]):
+            yield Number(hour[0], "hour", start=at, end=at + hour[1], features={"operator:words": 1})
         number = _plain(token.word)
+        if (
+            token.word in ("a", "an")
+            and words[at + 1] in ("than", "over", "under", "within", "least", "half")
+            and words[at + 3] in _SPANS
+        ):
+            yield Number(
+                0.5 if words[at + 1] == "half" else 1,
+                start=at - (words[at + 1] == "half"),
+                end=at + 1,
+                features={"operator:words": 1},
+            )
         if number is None:
             continue
         value, number.start, number.end = Decimal(str(number.value)), at, at + 1
         if words[at + 1] == "." and tokens[at - 1].end == token.start and token.word.isdigit():
             value, number.start = Decimal(f"0.{token.word}"), at - 1
-        if words[number.end + 2] in _POWERS:
+        if words[number.end + 2] in _POWERS and (
+            words[number.end + 2] not in ("m", "mm", "b") or words[at + 1] in _currencies()
+        ):
             value, number.end = value.scaleb(_POWERS[words[number.end + 2]]), number.end + 1
         if words[number.start + 1] in _currencies() and not words[number.start + 1].isalpha():
             number.unit, number.currency, number.start = (
@@ -63,6 +79,16 @@ def _is_minus(tokens: list[Token], at: int) -> bool:
     return tokens[at].end == tokens[at + 1].start and (
         at == 0 or tokens[at - 1].end < tokens[at].start or tokens[at - 1].is_sign
     )
+
+
+def _hour(word: str, following: str) -> tuple[int, int] | None:
+    """A time of day on the hour, and how many tokens it takes."""
+    if word in ("midnight", "noon", "midday"):
+        return 12 * (word != "midnight"), 1
+    match = re.fullmatch(r"(1[0-2]|[1-9]) ?([ap])m", word) or re.fullmatch(
+        r"(1[0-2]|[1-9]) ([ap])m", f"{word} {following}"
+    )
+    return match and (int(match[1]) % 12 + 12 * (match[2] == "p"), 1 + (" " in match[0]))
 
 
 def _plain(word: str) -> Number | None:

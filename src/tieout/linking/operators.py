@@ -51,6 +51,15 @@ def _graded(words: list[str], at: int) -> Iterator[Operator]:
     kind, scale = _IRREGULAR.get(word) or ("most" if word.endswith("est") else "compare", None)
     if word.endswith(("er", "est")) and scale is None:
         scale = next((base for base in look_up(word).bases if base in scales and base != word), None)
+    rest = words[at + 1 : at + 3]
+    if (
+        scale
+        and kind == "most"
+        and word != "first"
+        and (rest[:1] == ["first"] or (rest[:1] == ["to"] and rest[-1].endswith("est")))
+    ):
+        end = at + 2 + (rest[0] == "to")
+        yield Operator("direction", "scale", scale, start=at, end=end, features={"operator:words": 1})
     if scale:
         features = {f"operator:{kind}:{word}": 1.0}
         yield Operator(kind, "max" if kind == "most" else ">", scale, start=at, end=at + 1, features=features)

@@ -224,7 +224,9 @@ def _joined(first: Period, last: Period) -> Period | None:
     if first.first >= last.after:
         return None
     features = {"period:range": 1.0}
-    return Period(first.first, last.after, None, yearless, first.relative or last.relative, features=features)
+    return Period(
+        first.first, last.after, None, yearless, first.relative or last.relative, ends=(first, last), features=features
+    )
 
 
 def _containing(unit: str, fiscal: bool, clock: Clock, steps: int = 0) -> Period:
@@ -250,6 +252,7 @@ def _relative(text: str, clock: Clock) -> Period | None:
     elif match:
         steps = 0 if match["data"] else {"last": -1, "previous": -1, "prior": -1, "next": 1}.get(match["which"], 0)
         period = _containing(match["unit"], bool(match["fiscal"]), clock, steps)
+        period.latest = bool(match["data"]) or match["which"] in ("latest", "most recent", "final")
     elif match := _SEVERAL.fullmatch(text):
         count = int(match["n"]) if match["n"].isdigit() else section("questions", "numbers")["words"].index(match["n"])
         period = _several(count if match["which"] in ("next", "coming") else -count, match["unit"], clock)

@@ -3,20 +3,24 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words, section
-from tieout.linking.likeness import misspellings
-from tieout.linking.meanings import Features, Stored
+from tieout.linking.likeness import Likeness, misspellings
+from tieout.linking.meanings import Condition, Features, Stored
+from tieout.linking.numbers import currency_named
 from tieout.linking.tokens import Token, fold, question_words, spelled
 from tieout.semantic.model import Entity, Field, SemanticModel
 from tieout.semantic.naming import singular
-from tieout.semantic.query import Column
+from tieout.semantic.query import All, Column, Compare, Value
 
 MAX_VALUE_TOKENS = 14
 MAX_PARTIAL_MATCHES = 25
+MAX_CATEGORIES = 30
+MIN_VALUE_SIMILARITY = 0.6
 _PLACE_WORDS = {
     "country": "countries",
     "nation": "countries",
@@ -46,7 +50,8 @@ class Values:
         if len(values) >= 20_000 and len(values[0]) <= 40:
             self.incomplete.append(column)
         for value in values:
-            self._whole[_key(fold(value))].append((column, value))
+            if key := _key(fold(value)):
+                self._whole[key].append((column, value))
         self._place_kinds.update(_PLACE_WORDS[word] for word in field.words.split() if word in _PLACE_WORDS)
 
     def of(self, column: Column) -> Sequence[str]:
@@ -83,6 +88,33 @@ class Values:
     def _spellings(self) -> list[str]:
         return [key for key in {**self._whole, **self._by_word} if key.replace(" ", "").isalpha()]
 
+    @cached_property
+    def _categories(self) -> dict[str, Found]:
+        """For each word in the values of a column that has few, the values that hold it."""
+        holding: dict[str, Found] = defaultdict(dict)
+        for column, values in self._columns.items():
+            for value in (
+                values
+                if len(values) <= MAX_CATEGORIES and column.name not in self._model.entities[column.table].label
+                else ()
+            ):
+                words = fold(value).split()
+                for word in words if len(words) <= 3 else ():
+                    holding[word].setdefault(column, []).append(value)
+        return holding
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness(word for word in self._categories if word.isalpha() and len(word) > 2)
+
+    def proposed(self, token: Token, at: int) -> Iterator[Stored]:
+        """Categories that are near an unknown word in meaning: Airfare, for "flights"."""
+        for word, similarity in self.likeness.near(token.word).items():
+            for column, values in self._categories[word].items() if similarity >= MIN_VALUE_SIMILARITY else ():
+                features = {"value:embedded": 1.0, "value:similarity": 5 * (similarity - 0.4)}
+                note = f'Read "{token.text}" as {", ".join(values)}.'
+                yield Stored(column.table, column, tuple(values), start=at, end=at + 1, features=features, note=note)
+
     def links(self, tokens: list[Token]) -> Iterator[Stored]:
         for start, first in enumerate(tokens):
             for end in range(start + 1, min(start + MAX_VALUE_TOKENS, len(tokens)) + 1):
@@ -91,6 +123,21 @@ class Values:
                     break
                 if not span[-1].is_sign:
                     yield from self._span_links(span, start, end)
+
+    def full_names(self, tokens: list[Token]) -> Iterator[Condition]:
+        """A first name and a last name that are kept in two columns."""
+        spans = [(at, at + 1, token.text.split()) for at, token in enumerate(tokens) if token.quoted]
+        spans += [(at, at + 2, [a.text, b.text]) for at, (a, b) in enumerate(pairwise(tokens))]
+        for start, end, words in spans:
+            firsts, lasts = (self._lookup(fold(word)) for word in (words[0], " ".join(words[1:])))
+            for first in firsts:
+                label = self._model.entities[first.table].label
+                if len(label) == 2 and label[0] == first.name and (last := Column(first.table, label[1])) in lasts:
+                    both = All(
+                        (Compare("=", first, Value(firsts[first][0])), Compare("=", last, Value(lasts[last][0])))
+                    )
+                    features = {"value:whole": 1.0, "value:words": 1.0, "value:marked": 1.0, "value:full_name": 1.0}
+                    yield Condition(first.table, both, last, start=start, end=end, features=features)
 
     def _span_links(self, span: list[Token], start: int, end: int) -> Iterator[Stored]:
         typed = spelled(span)
@@ -132,7 +179,7 @@ class Values:
             "inflected",
             self._lookup(singular(text), text + "s", "".join(words), *(f"{stem} {b}".strip() for b in entry.bases)),
         )
-        yield "alias", self._lookup(*section("thesaurus", "values").get(text, ()))
+        yield "alias", self._lookup(*section("thesaurus", "values").get(text, ()), (currency_named(text) or "").lower())
         if span[0].word in question_words("function") or span[-1].word in question_words("function"):
             return
         named = not whole and (entry.parts[:1] in ("n", "a", "") or span[0].text[0].isupper())
@@ -147,8 +194,23 @@ class Values:
             self._placed(self._lookup(*places)) if named and (len(text) > 3 or span[0].text.isupper()) else {},
         )
         if len(words) == 1 and text not in question_words("filler"):
-            yield "derived", self._lookup(*entry.derived, *_inflections(entry.bases))
-        yield "part", self._containing(words)
+            yield "derived", self._lookup(*entry.derived)
+        everyday = len(words) == 1 and entry.common and not span[0].quoted and span[0].text.islower()
+        parts = self._containing(words)
+        yield (
+            "part",
+            {
+                column: parts[column]
+                for column in parts
+                if not everyday or len(self._columns[column]) <= 2 * MAX_CATEGORIES
+            },
+        )
+        if len(words) == 1 and text not in question_words("filler"):
+            for word, ground in self.likeness.of(text).items():
+                if ground == "inflected" or (
+                    ground in ("derived", "prefix") and question_words("linking_verbs").isdisjoint(entry.bases)
+                ):
+                    yield f"word_{ground}", self._categories[word]
         if not whole and any(not look_up(word).parts for word in words):
             for other in misspellings(text, self._spellings):
                 yield "typo", self._lookup(other) or self._containing(other.split())
@@ -187,6 +249,12 @@ class Values:
             "value:marked": marked,
             "value:same_case": typed in values and not typed.islower(),
             "value:everyday": everyday,
+            "value:everyday_among_many": everyday
+            and len(words) == 1
+            and len(self._columns[column]) > 2 * MAX_CATEGORIES,
+            "value:verb": not marked
+            and len(words) == 1
+            and not question_words("linking_verbs").isdisjoint(look_up(words[0]).bases),
             "value:filler": not marked and all(word in question_words("filler") for word in words),
             "value:short": len(typed) < 3 and not marked,
             "value:number": typed.replace(".", "").isdigit() and not span[0].quoted,
@@ -204,11 +272,6 @@ class Values:
 
 def _key(folded: str) -> str:
     return folded.lstrip("0") or folded if folded.isdigit() else folded
-
-
-def _inflections(bases: Sequence[str]) -> Iterator[str]:
-    for base in bases:
-        yield from (base.removesuffix("e") + "ed", base + base[-1] + "ed", base.removesuffix("e") + "ing")
 
 
 @cache

@@ -12,6 +12,7 @@ from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.reading import describe
 
 DEFAULT_TOP = 10
 
@@ -44,6 +45,7 @@ def assemble(scene: Scene, draft: Draft) -> q.Query:
         _narrow(scene, draft, rank, subject, [])
         rank = None
     if rank is None:
+        _sorted_by_total(scene, draft)
         _imply_totals(scene, draft)
     return _grouped(scene, draft, None, []) if draft.totals else list_rows(scene, draft, rank)
 
@@ -55,12 +57,26 @@ def _split_contrasts(scene: Scene, draft: Draft) -> None:
         flag = (field := scene.schema.field_of(contrast.about)) is not None and field.role == "flag"
         if contrast.about is None:
             raise Unfit
-        labelled = tuple((scene.said(part), part.filter) for part in contrast.parts)
+        labelled = tuple((_label(scene, part), part.filter) for part in contrast.parts)
         group = contrast.about if by_value or flag else q.Band(contrast.about, labelled)
         if all(not isinstance(each, Term) or each.expression != group for each in (*draft.groups, *draft.shown)):
             draft.groups.append(
                 Term(contrast.table, group, "attribute", scene.schema.field_of(group), start=contrast.start)
             )
+
+
+def _label(scene: Scene, part: Condition) -> str:
+    test = part.filter
+    if isinstance(test, q.During) and test.start and test.end and (test.start.day, test.end.day) == (1, 1):
+        months = 12 * (test.end.year - test.start.year) + test.end.month - test.start.month
+        quarter = f"{test.start.year}-Q{test.start.month // 3 + 1}" if test.start.month % 3 == 1 else None
+        if label := {
+            1: f"{test.start:%Y-%m}",
+            3: quarter,
+            12: str(test.start.year) if test.start.month == 1 else None,
+        }.get(months):
+            return label
+    return scene.said(part) if part.start >= 0 else describe(test, scene.schema.model)
 
 
 def _subject(scene: Scene, draft: Draft, phrase: Rank | Having, by: Term | None) -> list[Thing]:
@@ -142,8 +158,11 @@ def _settle_rank(scene: Scene, draft: Draft, rank: Rank) -> tuple[Rank, list[Thi
                 and first.table == by.table
                 and first.field.name in entity.label
             )
+            single = {"single", "individual"} & scene.words
             options = (
-                {"total": totalled(by), "row": by} if additive and not labelled else {"row": by, "total": totalled(by)}
+                {"total": totalled(by), "row": by}
+                if additive and not labelled and not single
+                else {"row": by, "total": totalled(by)}
             )
             cues = (
                 first.tag,
@@ -154,7 +173,12 @@ def _settle_rank(scene: Scene, draft: Draft, rank: Rank) -> tuple[Rank, list[Thi
                 f"many:{entity.rows > 100}",
             )  # type: ignore[union-attr]
             by = scene.trail.choose("rank_level", options, *cues)
-            if by.role != "total" and (rank.count or 1) > 1 and isinstance(first, Term) and first.whole:
+            if (
+                by.role != "total"
+                and (rank.count or 1) > 1
+                and isinstance(first, Term)
+                and (first.whole or first is rank.subject)
+            ):
                 by = aggregated(by, "max" if rank.descending else "min")
     if by.role == "total" and not subject:
         raise Unfit
@@ -260,12 +284,47 @@ def _against_own_group(scene: Scene, draft: Draft, rank: Rank | None) -> q.Query
     return _grouped(scene, draft, None, [])
 
 
+def _sorted_by_total(scene: Scene, draft: Draft) -> None:
+    """Channels sorted by spend are sorted by their total spend."""
+    by = draft.orders[0].by if draft.orders else None
+    if (
+        by is None
+        or draft.totals
+        or not (things := [*draft.shown, *draft.groups])
+        or by.role not in ("measure", "total")
+    ):
+        return
+    if by.role == "measure":
+        first = things[0]
+        repeats = isinstance(first, Term) and bool(
+            first.field
+            and first.field.profile
+            and first.field.profile.distinct < 0.5 * scene.schema.entities[first.table].rows
+        )
+        far = not scene.schema.determines(first.table, by.table)
+        additive = by.field is None or by.field.additive
+        if (
+            not (far or repeats)
+            or scene.trail.which(
+                "sort_level",
+                ["total", "row"] if far or additive else ["row", "total"],
+                f"far:{far}",
+                f"many:{scene.schema.entities[by.table].rows > 100}",
+            )
+            == "row"
+        ):
+            return
+    draft.totals.append(totalled(by))
+
+
 def _imply_totals(scene: Scene, draft: Draft) -> None:
     """ "revenue by year" and "tickets per industry" ask for figures without saying sum or count."""
     measures = [each for each in draft.shown if isinstance(each, Term) and each.role == "measure"]
     opening = next((token.word for token in scene.tokens if not token.is_sign), "")
     terse = bool(scene.phrases) and not scene.lead(scene.phrases[0])
     cues = [f"groups:{bool(draft.groups)}", f"terse:{terse}", f"opening:{opening if opening in _OPENINGS else ''}"]
+    if measures and draft.distinct and not draft.totals:
+        return
     if measures:
         first = measures[0]
         entity = scene.schema.entities[first.table]
@@ -314,11 +373,9 @@ def _imply_totals(scene: Scene, draft: Draft) -> None:
     if not draft.groups and not (terse and draft.conditions and not draft.orders):
         return
     amount = scene.schema.amount(table) if not nouns else None
-    options = (
-        ["amount" if amount else "", "count", "list"]
-        if draft.groups or event
-        else ["list", "amount" if amount else "", "count"]
-    )
+    plural = any(each.plural for each in draft.conditions)
+    figures = ["count", "amount" if amount else ""] if plural else ["amount" if amount else "", "count"]
+    options = [*figures, "list"] if draft.groups or event else ["list", *figures]
     how = scene.trail.which("bare_noun", options, *cues, f"event:{event}", f"noun:{bool(nouns)}")
     if how != "list":
         draft.totals.append(

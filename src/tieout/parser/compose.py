@@ -2,16 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
-from tieout.language.vocabulary import section
 from tieout.linking.linker import Linked
-from tieout.linking.meanings import Currency, Features, Number, Operator, Table
+from tieout.linking.meanings import (
+    Condition,
+    Currency,
+    Features,
+    Grounded,
+    Number,
+    Operator,
+    Phrase,
+    Stored,
+    Table,
+    Term,
+)
 from tieout.linking.tokens import Token
 from tieout.parser.assembly import assemble
 from tieout.parser.draft import assign_roles
 from tieout.parser.followup import leans_on_previous, merge, recall
 from tieout.parser.grammar import STEPS
-from tieout.parser.grounding import ground
+from tieout.parser.grounding import Weighed, ground
+from tieout.parser.money import check_currency, with_outflows_positive
 from tieout.parser.scene import ARTICLES, Scene
 from tieout.parser.schema import Schema
 from tieout.parser.search import Trail, Unfit, Weights, explore
@@ -29,8 +41,6 @@ class Candidate:
     score: float
     notes: tuple[str, ...]
     chart: str | None
-    unread: tuple[int, ...]
-    """Positions of words that carry meaning and were left out."""
     cut: int
     cut_behind: float
     """Which segmentation it comes from, and how much less that promised than the first."""
@@ -43,6 +53,7 @@ class Composed:
     dead_ends: list[tuple[float, str]]
     """Why other readings failed, where that can be told to the user, with the score that each had reached."""
     segmentation: Segmentation
+    """The likeliest, even if it leaves words unread."""
 
 
 def compose(
@@ -54,7 +65,9 @@ def compose(
     runs: int = RUNS,
     margin: float = MARGIN,
 ) -> Composed:
-    segmentations = segment(linked, weights)
+    cuts = segment(linked, weights)
+    segmentations = [each for each in cuts if not each.unread]
+    weighed: Weighed = {}
     leads = [_leads(linked.tokens, each) for each in segmentations]
 
     def run(trail: Trail) -> tuple[q.Query, Scene, Segmentation, str | None]:
@@ -69,7 +82,7 @@ def compose(
         scene = Scene(
             schema, linked.tokens, trail, leads[at], [], words=frozenset(w for lead in leads[at].values() for w in lead)
         )
-        query, chart = _read(scene, segmentations[at], previous)
+        query, chart = _read(scene, segmentations[at], previous, weighed)
         return query, scene, segmentations[at], chart
 
     found: dict[q.Query, Candidate] = {}
@@ -85,27 +98,38 @@ def compose(
                 score,
                 tuple(dict.fromkeys(scene.notes)),
                 chart,
-                segmentation.unread,
                 segmentations.index(segmentation),
-                segmentations[0].promise - segmentation.promise,
+                cuts[0].promise - segmentation.promise,
             )
-    return Composed(
-        sorted(found.values(), key=lambda each: -each.score), sorted(dead_ends, reverse=True), segmentations[0]
-    )
+    return Composed(sorted(found.values(), key=lambda each: -each.score), sorted(dead_ends, reverse=True), cuts[0])
 
 
 def _leads(tokens: list[Token], segmentation: Segmentation) -> dict[int, tuple[str, ...]]:
+    def word(at: int) -> str:
+        apart = at > 0 and tokens[at - 1].end < tokens[at].start and tokens[at - 1].word[-1].isalpha()
+        return ";" if tokens[at].word == "-" and apart else tokens[at].word
+
     starts = [slot.start for slot in segmentation.slots if slot.tag not in SILENT] + [len(tokens)]
-    leads, earlier = {}, 0
-    for start in starts:
-        leads[start] = tuple(
-            tokens[at].word for at in segmentation.skipped if earlier <= at < start and tokens[at].word not in ARTICLES
-        )
-        earlier = start
-    return leads
+    words = [(at, word(at)) for at in segmentation.skipped if word(at) not in ARTICLES]
+    return {
+        start: tuple(word for at, word in words if earlier <= at < start) for earlier, start in pairwise([0, *starts])
+    }
 
 
-def _read(scene: Scene, segmentation: Segmentation, previous: q.Query | None) -> tuple[q.Query, str | None]:
+def _check_consistent(query: q.Query) -> None:
+    """No row has two values in one column."""
+    fixed = [
+        test.left
+        for test in q.conjuncts(query.where)
+        if isinstance(test, q.Compare) and test.operator == "=" and isinstance(test.right, q.Value)
+    ]
+    if len(set(fixed)) < len(fixed):
+        raise Unfit
+
+
+def _read(
+    scene: Scene, segmentation: Segmentation, previous: q.Query | None, weighed: Weighed
+) -> tuple[q.Query, str | None]:
     slots = [slot for slot in segmentation.slots if slot.tag not in SILENT]
     silent = [slot.meanings[0] for slot in segmentation.slots if slot.tag in SILENT]
     chart = next((each.variant for each in silent if isinstance(each, Operator) and each.kind == "chart"), None)
@@ -116,38 +140,22 @@ def _read(scene: Scene, segmentation: Segmentation, previous: q.Query | None) ->
         return previous, chart
     if previous is not None and leans_on_previous(scene, slots):
         scene.previous = previous
-    ground(scene, slots)
-    currencies = [each.code for each in silent if isinstance(each, Currency)] + [
-        n.currency for n in scene.every(Number) if n.currency
-    ]
+    ground(scene, slots, weighed)
+    links = list(scene.phrases)
+    asked = [each.code for each in silent if isinstance(each, Currency)]
+    written = [number.currency for number in scene.every(Number) if number.currency]
     for step in STEPS:
         step(scene)
     draft = assign_roles(scene)
     if scene.previous is not None:
         draft = merge(scene, draft, recall(scene.previous, scene.schema))
     query = assemble(scene, draft)
-    _check_currency(scene, query, currencies)
-    for feature in _shape(scene, query):
+    query = with_outflows_positive(scene, query)
+    check_currency(scene, query, asked, written)
+    _check_consistent(query)
+    for feature in (*_shape(scene, query), *_loose_ends(scene, query, links)):
         scene.trail.note(f"shape:{feature}")
     return query, chart
-
-
-def _check_currency(scene: Scene, query: q.Query, asked: list[str]) -> None:
-    """Amounts are never converted, so a currency that the data is known not to be in cannot be answered."""
-    units = {
-        field.unit for node in q.walk(query) if isinstance(node, q.Column) and (field := scene.schema.field_of(node))
-    }
-    currencies = section("names", "currencies")
-    stated = {code for code, names in currencies.items() if units & {code, names[0]}}
-    for code in asked:
-        named = any(code.lower() in field.words.split() for field in scene.schema.entities[query.table].fields.values())
-        if (
-            code not in stated
-            and not named
-            and (code != "USD" or stated)
-            and not (code.endswith("D") and "USD" in stated)
-        ):
-            raise Unfit(f"The data does not say that its amounts are in {code}, and I do not convert currencies.")
 
 
 def _shape(scene: Scene, query: q.Query) -> Iterator[str]:
@@ -169,3 +177,42 @@ def _shape(scene: Scene, query: q.Query) -> Iterator[str]:
     for node in q.walk(query):
         if isinstance(node, q.Among | q.Exists | q.Subquery | q.Rollup):
             yield type(node).__name__.lower()
+
+
+def _loose_ends(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]:
+    """What the question names and the query does not use, and the other way round."""
+    nodes = list(q.walk(query))
+    used = {(node.table, node.name) for node in nodes if isinstance(node, q.Column)}
+    tables = {table for node in nodes if (table := getattr(node, "table", None))}
+    said: set[tuple[str, str]] = set()
+    for link in links:
+        if isinstance(link, Table):
+            if link.table not in tables:
+                yield "unused_verb" if link.verbal else "unused_table"
+        elif isinstance(link, Term | Stored | Condition):
+            parts = (
+                link.expression if isinstance(link, Term) else link.column if isinstance(link, Stored) else link.filter
+            )
+            columns = {(node.table, node.name) for node in q.walk(parts) if isinstance(node, q.Column)}
+            said |= columns
+            if columns and not columns & used:
+                yield "unused_verb" if link.verbal else f"unused_{link.tag}"
+    if scene.previous is None:
+        named = {link.table for link in links if isinstance(link, Grounded)}
+        yield from ("unnamed_table" for table in tables - named)
+        tested = {
+            (node.table, node.name)
+            for node in q.walk((query.where, query.having, query.order))
+            if isinstance(node, q.Column)
+        }
+        fields = (scene.schema.model.field(*column) for column in tested - said)
+        yield from (f"unnamed_{field.role}" for field in fields)
+    shown = sum(not any(isinstance(node, q.Measure) for node in q.walk(each)) for each in query.select)
+    if query.group_by and shown > 2:
+        yield "many_groups"
+    if (
+        len({getattr(each, "function", None) for each in query.select} & {"count", "sum", "avg"})
+        > sum(link.tag in ("count", "aggregate", "most") for link in links)
+        > 0
+    ):
+        yield "extra_figure"

@@ -1,7 +1,6 @@
 """Say why a question gets no answer, and what the data has that is nearest."""
 
-from collections.abc import Callable, Iterable
-from datetime import timedelta
+from collections.abc import Iterable
 
 from rapidfuzz import fuzz, process
 
@@ -21,7 +20,6 @@ NEAREST = 4
 def not_understood(linked: Linked, composed: Composed, schema: Schema, linker: Linker) -> NotUnderstood:
     cut, tokens = composed.segmentation, linked.tokens
     best = composed.candidates[0] if composed.candidates else None
-    unread = best.unread if best and best.unread else cut.unread
     texts = [at for slot in cut.slots if slot.tag == "text" and best is None for at in range(slot.start, slot.end)]
     grounded = sum(slot.end - slot.start for slot in cut.slots if isinstance(slot.meanings[0], Grounded))
     ordinary = question_words("function") | question_words("filler")
@@ -29,7 +27,7 @@ def not_understood(linked: Linked, composed: Composed, schema: Schema, linker: L
     coverage = grounded / max(grounded + passed + len(texts), 1)
     if not schema.entities:
         return NotUnderstood("This workspace has no data files.", coverage)
-    if unknown := _runs(sorted({*unread, *texts})):
+    if unknown := _runs(sorted({*cut.unread, *texts})):
         start, end = unknown[0]
         said = " or ".join(f'"{spelled(tokens[a:b])}"' for a, b in unknown[:3])
         return NotUnderstood(
@@ -88,46 +86,37 @@ def is_nothing(rows: Rows) -> bool:
     return not rows.rows or (len(rows.rows) == 1 and not any(rows.rows[0]))
 
 
-def outside_the_data(query: q.Query, rows: Rows, schema: Schema, run: Callable[[q.Query], Rows]) -> str | None:
-    """Names a period or value that the question filters on and the data does not hold, so that it is not reported as 0."""
+def period_outside(query: q.Query, schema: Schema) -> str | None:
+    """Names a period that the question asks about and the data does not reach, so that it is not reported as 0."""
+    for period in (node for node in q.walk(query) if isinstance(node, q.During) and node.start and node.end):
+        field = schema.field_of(period.of)
+        if field is None or field.profile is None or field.profile.low is None:
+            continue
+        low, high = str(field.profile.low)[:10], str(field.profile.high)[:10]
+        if str(period.start) > high or str(period.end) <= low:
+            return (
+                f"The data has no rows where {describe(period, schema.model)}; {field.words} runs from {low} to {high}."
+            )
+    return None
+
+
+def value_outside(query: q.Query, schema: Schema) -> str | None:
+    """Likewise for a number that a column never holds. Text values are found in the data, so they are there."""
     for node in q.walk(query):
-        if isinstance(node, q.During) and (reason := _period_outside(node, schema)):
-            return reason
-        if (
+        if not (
             isinstance(node, q.Compare)
             and node.operator == "="
             and isinstance(node.right, q.Value)
             and isinstance(node.left, q.Column)
         ):
-            field = schema.field_of(node.left)
-            value, column = node.right.value, q.Column(node.left.table, node.left.name)
-            if (
-                field is None
-                or field.profile is None
-                or field.role == "flag"
-                or isinstance(value, str)
-                or value in field.profile.common
-            ):
-                continue
-            if (is_nothing(rows) or node not in q.conjuncts(query.where)) and not run(
-                q.Query(column.table, (column,), q.Compare("=", column, node.right), limit=1)
-            ).rows:
-                held = field.profile
-                known = (
-                    f"its values are {', '.join(map(str, sorted(held.common)))}"
-                    if held.distinct <= 8
-                    else f"it runs from {held.low} to {held.high}"
-                )  # type: ignore[type-var]
-                return f"No row has {field.words} {value}; {known}."
-    return None
-
-
-def _period_outside(period: q.During, schema: Schema) -> str | None:
-    field = schema.field_of(period.of)
-    if field is None or field.profile is None or field.profile.low is None:
-        return None
-    low, high = str(field.profile.low)[:10], str(field.profile.high)[:10]
-    last = period.end - timedelta(days=1) if period.end else None
-    if period.start and last and (str(period.start) > high or str(last) < low):
-        return f"The data has no rows where {describe(period, schema.model)}; {field.words} runs from {low} to {high}."
+            continue
+        field, value = schema.model.field(node.left.table, node.left.name), node.right.value
+        held, column = field.profile, q.Column(node.left.table, node.left.name)
+        if held is None or field.role == "flag" or isinstance(value, str) or value in held.common or value == 0:
+            continue
+        if not schema.probe(q.Query(column.table, (column,), q.Compare("=", column, node.right), limit=1)):
+            few = ", ".join(sorted(map(str, held.common), key=lambda text: (len(text), text)))
+            return f"No row has {field.words} {value}; " + (
+                f"its values are {few}." if held.distinct <= 8 else f"it runs from {held.low} to {held.high}."
+            )
     return None

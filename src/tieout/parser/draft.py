@@ -92,7 +92,10 @@ def _place_operator(scene: Scene, draft: Draft, word: Operator) -> bool:
                 or not any(scene.led_by(each, "by") for each in scene.after(word))
             )
         scene.trail.note("each_of_nothing")
-    elif word.kind == "versus" and (word.variant == "compare" or len(scene.terms("measure", "total")) > 1):
+        draft.groups, draft.shown = [*draft.groups, *draft.shown[:1]], draft.shown[1:]
+    elif word.kind == "versus" and (
+        word.variant == "compare" or scene.previous or len(scene.terms("measure", "total")) > 1
+    ):
         draft.broken_down = True
     else:
         raise Unfit
@@ -164,12 +167,16 @@ def _place_table(scene: Scene, draft: Draft, table: Table) -> None:
     in_list = (
         scene.led_by(table, "and", ",")
         and last is not None
-        and last.tag in ("table", "attribute", "total", "measure", "time")
+        and any(last.start == each.start for each in (*draft.shown, *draft.totals))
     )
     if table.verbal:
         shown = False
     elif first and scene.terms("total"):
-        asked = scene.led_by(table, "which", "what", "show", "list") or bool(scene.every(Rank) or scene.every(Having))
+        asked = (
+            scene.led_by(table, "which", "what", "show", "list")
+            or bool(scene.operators("each") and scene.next(scene.operators("each")[-1]) is None)
+            or bool(scene.every(Rank) or scene.every(Having))
+        )
         options = ["shown", "context"] if asked else ["context", "shown"]
         shown = scene.trail.which("table_with_totals", options, scene.cue(table), scene.cue(following)) == "shown"
     elif first and not modifier and not scene.led_by(table, "of", "for", "among", "from", "in", "with", "by"):
@@ -269,7 +276,7 @@ def _place_event(scene: Scene, draft: Draft, event: Term, used: bool) -> None:
 
 
 def _question_words(scene: Scene, draft: Draft) -> None:
-    """Who, when and where ask for something that they do not name."""
+    """When and where ask for something that they do not name."""
     opening = scene.leads.get(scene.phrases[0].start if scene.phrases else len(scene.tokens), ())
     here = scene.phrases[0] if scene.phrases else Phrase()
     if "when" in opening and not any(each.tag == "time" for each in draft.shown) and not draft.totals:
@@ -294,20 +301,3 @@ def _question_words(scene: Scene, draft: Draft) -> None:
             if word in f.words.split()
         ]
         draft.shown.insert(0, scene.one_of("where", places))
-    elif "who" in opening and not any(each.tag in ("table", "attribute") for each in draft.shown) and not draft.groups:
-        verbs = [replace(each, verbal=False) for each in draft.context if each.verbal and each.start == here.start]
-        tables = [t for table in scene.tables_around(here)[:2] for t in scene.schema.nearby(table)]
-        people = [
-            (Table(t), f"person:{scene.schema.is_person(t)}")
-            for t in sorted(tables, key=lambda t: not scene.schema.is_person(t))
-        ]
-        agents = [
-            (term, "agent") for t in tables[:1] for term in scene.schema.agents(t) if not scene.schema.is_person(t)
-        ]
-        draft.shown.insert(
-            0,
-            scene.one_of(
-                "who",
-                [*((v, "verb") for v in verbs if scene.schema.is_person(v.table)), *people[:1], *agents, *people[1:]],
-            ),
-        )

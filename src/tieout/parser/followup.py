@@ -1,11 +1,12 @@
 """Compose a follow-up onto the query before it."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from tieout.linking.meanings import Condition, Table, Term
 from tieout.linking.tokens import question_words
 from tieout.parser.draft import Draft
-from tieout.parser.grammar.logic import about_of
+from tieout.parser.grammar.logic import about_of, either
 from tieout.parser.phrases import Having, Order, Rank, Thing
 from tieout.parser.scene import Scene
 from tieout.parser.schema import Schema, counted, totalled
@@ -15,6 +16,10 @@ from tieout.semantic import query as q
 
 EARLIER = -1
 """The position of phrases recalled from the question before."""
+
+
+_BEFORE_A_SUBJECT = frozenset({"do", "does", "did", "has", "have", "is", "are", "was", "were", "can"})
+_BEFORE_AN_OBJECT = frozenset({"of", "in", "for", "at", "from", "to", "with", "by", "on", "does", "is"})
 
 
 def leans_on_previous(scene: Scene, slots: list[Slot]) -> bool:
@@ -29,6 +34,12 @@ def leans_on_previous(scene: Scene, slots: list[Slot]) -> bool:
         word
         for at, word in enumerate(words)
         if word in ("that", "there") and word in early and at == len(words) - 1 and "many" not in words
+    ]
+    pointing += [
+        after
+        for before, after in pairwise(words)
+        if (after in ("they", "he", "she", "it", "this") and before in _BEFORE_A_SUBJECT)
+        or (after in ("that", "this", "them", "him") and before in _BEFORE_AN_OBJECT)
     ]
     continuing = bool(words) and (
         words[0] in question_words("continuing") or " ".join(words[:2]) in question_words("continuing")
@@ -57,6 +68,15 @@ def leans_on_previous(scene: Scene, slots: list[Slot]) -> bool:
         and "that" not in skipped
     ):
         return False
+    sure = (
+        words[:1] in (["only"], ["just"], ["for"], ["by"], ["same"], ["without"], ["in"])
+        or "instead" in skipped
+        or {"those", "them", "these"} & set(pointing)
+    )
+    if (sure or "instead" in tags or slots and slots[0].tag == "not" and not slots[0].start) and not (
+        tags & {"count", "aggregate"} and not pointing
+    ):
+        return True
     return scene.trail.which("turn", ["follows", "fresh"] if likely else ["fresh", "follows"], *cues) == "follows"
 
 
@@ -131,16 +151,27 @@ def _condition(test: q.Filter, table: str) -> Condition:
 
 def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
     swapping = "instead" in scene.words or bool({"about", "same"} & scene.words)
+    if scene.operators("versus") and len(new.conditions) == 1:
+        rivals = [each for each in old.conditions if each.about == new.conditions[0].about]
+        new.conditions = [either((*rivals[:1], new.conditions[0]), split=True)] if rivals else new.conditions
     merged = replace(new, subject=old.subject, conditions=_conditions(scene, new, old, swapping))
+    asking = {"which", "list", "show", "who", "what", "give", "name", "names"} & (
+        scene.words - ({"what"} if "about" in scene.words else set())
+    )
+    if (
+        old.totals
+        and new.conditions
+        and not asking
+        and all(isinstance(each, Table) or each.whole for each in new.shown)
+    ):
+        # "Only for German customers" narrows the figure; it does not ask for the customers.
+        merged.shown, merged.context = [], [*new.context, *(each for each in new.shown if isinstance(each, Table))]
     if isinstance(old.subject, Table):
         # "Which of those customers ..." names the rows in hand; it does not ask for other columns.
         again = [each for each in new.shown if isinstance(each, Table) and each.table == old.subject.table]
         if again and len(new.shown) == 1 and not old.totals and (new.conditions or new.ranks or new.havings):
             if scene.trail.which("same_table", ["same_columns", "records"]) == "same_columns":
                 merged.shown = []
-    if "instead" in scene.words and "of" in scene.words:
-        rejected = {node for node in q.walk([each.expression for each in old.totals])}
-        merged.shown = [each for each in merged.shown if getattr(each, "expression", None) not in rejected]
     if merged.shown or merged.totals:
         _new_outputs(scene, merged, old)
     else:
@@ -157,7 +188,7 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
         )
         return (bool(rivals) and not excluding) or grouped
 
-    kept = [each for each in old.conditions if not replaced(each)]
+    kept = [each for each in old.conditions if not replaced(each) and each.filter not in scene.released]
     if kept and len(kept) == len(old.conditions):
         cues = (
             f"swapping:{swapping}",
@@ -206,9 +237,10 @@ def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> No
             [],
         )
     if merged.groups and old.groups:
-        options = (
-            ["replaced", "added"] if swapping or "and" in scene.words or "now" in scene.words else ["added", "replaced"]
+        splitting = not {"split", "break", "also", "within", "further", "too"}.isdisjoint(
+            token.word for token in scene.tokens
         )
+        options = ["added", "replaced"] if splitting and not swapping else ["replaced", "added"]
         if scene.trail.which("old_groups", options, f"swapping:{swapping}") == "added":
             merged.groups = [*old.groups, *merged.groups]
     elif merged.groups and old.ranks and swapping:

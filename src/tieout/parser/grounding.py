@@ -5,21 +5,30 @@ from tieout.parser.scene import Scene
 from tieout.parser.segments import Slot
 from tieout.semantic.query import Column, Expression, walk
 
+Weighed = dict[tuple[int, ...], list[tuple[Phrase, Features]]]
 _OWNING = frozenset({"of", "for", "in", "from"})
 
 
-def ground(scene: Scene, slots: list[Slot]) -> None:
-    """Tables go first, then the spans with fewest meanings, so that each choice sees the surer ones."""
+def ground(scene: Scene, slots: list[Slot], weighed: Weighed) -> None:
+    """Tables go first, then the spans with fewest meanings, so that each choice sees the surer ones.
+
+    `weighed` keeps the options for each run of earlier choices, since attempts at one question share most of them.
+    """
     settled: dict[int, Phrase] = {}
     earlier = {node for node in walk(scene.previous) if isinstance(node, Column)}
     for at in sorted(range(len(slots)), key=lambda at: (slots[at].tag != "table", len(slots[at].meanings))):
-        options = [
-            (meaning, meaning.features | _fit(scene, meaning, at, slots, settled, earlier))
-            if isinstance(meaning, Grounded)
-            else (meaning, meaning.features)
-            for meaning in slots[at].meanings
-        ]
-        settled[at] = scene.trail.pick(options)
+        so_far = (at, *scene.trail.taken)
+        if so_far not in weighed:
+            weighed[so_far] = [
+                (
+                    meaning,
+                    meaning.features | _fit(scene, meaning, at, slots, settled, earlier)
+                    if isinstance(meaning, Grounded)
+                    else meaning.features,
+                )
+                for meaning in slots[at].meanings
+            ]
+        settled[at] = scene.trail.pick(weighed[so_far])
     scene.phrases = [settled[at] for at in range(len(slots))]
     scene.named = scene.every(Table)
     scene.notes += [phrase.note for phrase in scene.phrases if phrase.note]

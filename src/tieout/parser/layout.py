@@ -58,11 +58,19 @@ def routes(scene: Scene, draft: Draft) -> tuple[str, ...]:
         sorted(
             {
                 *(each.table for each in named),
-                *(each.via for each in named if each.via),
+                *(name for each in named for name in (each.via, each.holder) if name),
                 *(scene.previous.through if scene.previous else ()),
             }
         )
     )
+
+
+def _as_seen_from(scene: Scene, home: str, table: Table) -> Table:
+    """A table named by the column that points to it, as "advisors" names faculty, needs a row that points."""
+    holder = scene.schema.graph.relationships[table.via].table if table.via else table.holder
+    if holder is None or table.table != home or holder == home:
+        return table
+    return Table(holder, table.via, start=table.start, end=table.end, verbal=table.verbal)
 
 
 def participation(scene: Scene, draft: Draft, home: str, used: Iterable[q.Expression]) -> list[q.Filter]:
@@ -86,8 +94,13 @@ def participation(scene: Scene, draft: Draft, home: str, used: Iterable[q.Expres
             "join:chasm", float(any(a.forward and b.to_many for a, b in zip(path, path[1:], strict=False)))
         )
     tests: list[q.Filter] = []
-    paths = [(each, graph.path(home, each.table, each.via, through)) for each in draft.context]
+    context = [_as_seen_from(scene, home, each) for each in draft.context]
+    paths = [(each, graph.path(home, each.table, each.via, through)) for each in context]
     for table, path in sorted(paths, key=lambda each: -len(each[1] or ())):
+        # Being a gymnast as well as a person is a condition even where a column of gymnasts is used.
+        if path and not any(hop.forward or hop.to_many for hop in path):
+            tests.append(q.Exists(home, table.table, None, table.via))
+            covered.add(table.table)
         if table.table in covered:
             continue
         if path is None:
@@ -127,6 +140,8 @@ def list_rows(scene: Scene, draft: Draft, rank: Rank | None) -> q.Query:
     if draft.everything and not any(isinstance(each, Table) for each in things):
         select += _record(scene, draft, Table(base), sorts, True)
     distinct = _is_distinct(scene, draft, things, base, rank)
+    if distinct and by is not None:
+        select.append(by.expression)
     if not distinct:
         named = scene.schema.label(Table(base)) or tuple(filter(None, [scene.schema.key(Table(base))]))
         unnamed = not any(isinstance(each, Table) or each.role == "attribute" for each in things) or rank is not None
@@ -198,6 +213,7 @@ def _base_table(scene: Scene, draft: Draft, needed: list[tuple[str, str | None]]
     """The coarsest table that has one value of everything shown."""
     schema, through = scene.schema, routes(scene, draft)
     candidates = [table for table, _ in needed] + [each.table for each in (*draft.context, *scene.named)]
+    candidates += [each.holder for each in scene.named if each.holder]
     candidates += [schema.graph.relationships[via].table for _, via in needed if via]
     candidates += [
         hop.end for table, _ in needed[1:] for hop in schema.graph.path(needed[0][0], table, None, through) or ()
@@ -249,12 +265,15 @@ def _is_distinct(scene: Scene, draft: Draft, things: list[Thing], base: str, ran
     if rank is not None:
         return (
             rank.count is None
-            and not any(each.tag == "measure" for each in things)
-            and scene.trail.which("tied", ["rows", "once"]) == "once"
+            and all(each.tag == "attribute" for each in things)
+            and not scene.schema.entities[base].label
         )
     entity = scene.schema.entities[base]
     fields = [each.field for each in things if isinstance(each, Term) and each.table == base and each.field]
-    if any(field.name in (*entity.key, *entity.label) for field in fields):
+    varied = [
+        name for name in entity.label if (held := entity.fields[name].profile) and held.distinct >= 0.8 * entity.rows
+    ]
+    if any(field.name in (*entity.key, *varied) for field in fields):
         return False
     if any(each.tag in ("measure", "time") for each in things):
         additive = any(field.additive for field in fields)

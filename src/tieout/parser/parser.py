@@ -10,7 +10,7 @@ from tieout.errors import DataInDoubt, QueryError, QueryStopped
 from tieout.linking.linker import Linker
 from tieout.parser import intents
 from tieout.parser.compose import Candidate, compose
-from tieout.parser.declines import is_nothing, not_understood, outside_the_data
+from tieout.parser.declines import is_nothing, not_understood, period_outside, value_outside
 from tieout.parser.lessons import taught_rule
 from tieout.parser.outcome import Ambiguous, ChartKind, NotUnderstood, Outcome, Taught, Understood, WhyRule
 from tieout.parser.ranker import Contender, Fingerprint, Ranker, contenders, fingerprint, shipped_ranker
@@ -33,8 +33,8 @@ Run = Callable[[q.Query], Rows]
 
 class Parser:
     def __init__(self, model: SemanticModel, warehouse: Warehouse, ranker: Ranker | None = None) -> None:
-        self.schema = Schema(model)
         self.linker = Linker(model, warehouse)
+        self.schema = Schema(model, self.linker.probe)
         self.ranker = ranker or shipped_ranker()
         self._suggest = lru_cache(maxsize=256)(self._suggestions)
 
@@ -75,7 +75,7 @@ class Parser:
         found.sort(key=lambda each: -each.confidence)
         if found and found[0].confidence >= WORTH_OFFERING:
             best, rows = found[0], run(found[0].query)
-            if reason := outside_the_data(best.query, rows, self.schema, run):
+            if reason := period_outside(best.query, self.schema) or value_outside(best.query, self.schema):
                 return NotUnderstood(reason, 1.0)
             if best.confidence >= max(self.ranker.threshold, SURE_OF_NOTHING * is_nothing(rows)):
                 return best

@@ -60,7 +60,7 @@ def fingerprint(rows: Rows) -> Fingerprint:
 
 def contenders(composed: Composed, words: int, result_of: Callable[[Candidate], Fingerprint | None]) -> list[Contender]:
     """The likeliest readings with different results. `result_of` gives None for one that cannot run."""
-    candidates = [each for each in composed.candidates if not each.unread]
+    candidates = composed.candidates
     shares = _softmax([each.score for each in composed.candidates])
     share_of = {id(each): share for each, share in zip(composed.candidates, shares, strict=True)}
     likely = [each for each in candidates[:MAX_CONTENDERS] if each is candidates[0] or share_of[id(each)] >= MIN_SHARE]
@@ -113,6 +113,7 @@ def _evidence(composed: Composed, candidate: Candidate, words: int) -> Features:
         "behind_best": composed.candidates[0].score - candidate.score,
         "behind_first_cut": candidate.cut_behind,
         "cut": candidate.cut,
+        "first_cut_unread": float(bool(composed.segmentation.unread)),
         "dead_ends": len(composed.dead_ends),
         "behind_dead_end": max((score for score, _ in composed.dead_ends), default=candidate.score - 9)
         - candidate.score,

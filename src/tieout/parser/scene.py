@@ -9,7 +9,7 @@ from tieout.linking.tokens import Token, spelled
 from tieout.parser.phrases import Having, Thing
 from tieout.parser.schema import Schema
 from tieout.parser.search import Trail, Unfit
-from tieout.semantic.query import Expression, Query
+from tieout.semantic.query import Expression, Filter, Query
 
 P = TypeVar("P", bound=Phrase)
 ARTICLES = frozenset({"the", "a", "an", "all", "their", "its", "our", "also", "-"})
@@ -33,7 +33,10 @@ class Scene:
     """The things that a count has absorbed."""
     compared_figures: list[Expression] = field(default_factory=list)
     """What a growth figure or running total is worked out from, to be shown beside it."""
+    spelled: tuple[list[Phrase], str] = field(default_factory=lambda: ([], ""))
     in_percent: bool = False
+    released: list[Filter] = field(default_factory=list)
+    """Filters of the question before that this one has used up."""
     notes: list[str] = field(default_factory=list)
     words: frozenset[str] = frozenset()
 

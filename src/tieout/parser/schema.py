@@ -1,13 +1,15 @@
 """What composition asks of the semantic model."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from tieout.language.lexicon import look_up
+from tieout.language.lexicon import names_a_party
 from tieout.language.vocabulary import name_words, section
 from tieout.linking.meanings import Table, Term
-from tieout.linking.names import term_for
+from tieout.linking.names import pointed_to, term_for
 from tieout.parser.phrases import Thing
 from tieout.parser.search import Unfit
 from tieout.semantic.inference.entities import stem
@@ -17,8 +19,10 @@ from tieout.semantic.query import Aggregate, Column, DateDiff, Expression, Funct
 
 
 class Schema:
-    def __init__(self, model: SemanticModel) -> None:
+    def __init__(self, model: SemanticModel, probe: Callable[[Query], Sequence[Any]]) -> None:
+        """`probe` gives the first column of a query's result."""
         self.model = model
+        self.probe = probe
         self.entities = model.entities
         self.graph = JoinGraph(model)
 
@@ -30,9 +34,8 @@ class Schema:
     def pointers(self) -> dict[tuple[str, str], Table]:
         """For each column that points to another table, that table."""
         links = self.model.relationships
-        return {
-            (link.table, link.columns[0]): Table(link.to_table, link.name) for link in links if len(link.columns) == 1
-        }
+        twins = Counter((link.table, link.to_table) for link in links)
+        return {(link.table, link.columns[0]): pointed_to(link, twins) for link in links if len(link.columns) == 1}
 
     def knows(self, query: Query) -> bool:
         """Whether everything that a query names is still in the model."""
@@ -154,15 +157,6 @@ class Schema:
             for field in sorted(fields, key=lambda field: len(field.words)):
                 if field.role == ("time" if word == "birth" else "measure"):
                     yield self.term(table, field.name), rising, "word"
-
-
-def names_a_party(words: str) -> bool:
-    nouns = {words.rpartition(" ")[2]}
-    for _ in range(4):
-        if nouns & {"person", "people", "company", "personnel"}:
-            return True
-        nouns = {broader for noun in nouns for broader in look_up(noun).broader}
-    return False
 
 
 def rises_with(scale: str | None, term: Term) -> bool:

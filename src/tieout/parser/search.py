@@ -14,7 +14,7 @@ from tieout.linking.meanings import Features
 
 T = TypeVar("T")
 Weights = Mapping[str, float]
-DEAD_END_COST = 0.7
+DEAD_END_COST = 1.2
 
 
 class Unfit(Exception):
@@ -22,7 +22,7 @@ class Unfit(Exception):
 
 
 def score(features: Features, weights: Weights) -> float:
-    return sum(weights.get(name, 0.0) * value for name, value in features.items())
+    return sum([weights[name] * value for name, value in features.items() if name in weights])
 
 
 class Trail:

@@ -9,7 +9,7 @@ from tieout.linking.meanings import Features, Grounded, Number, Operator, Period
 from tieout.linking.tokens import Token, question_words
 from tieout.parser.search import Weights, score
 
-BEAM = 14
+BEAM = 16
 MEANINGS_KEPT = 10
 UNREAD = ("skip:noun", "skip:adjective", "skip:unknown", "skip:essential")
 """Leaving out such a word would change the question."""
@@ -61,7 +61,10 @@ def segment(linked: Linked, weights: Weights) -> list[Segmentation]:
 
 
 def _best(ways: list[Segmentation]) -> list[Segmentation]:
-    return sorted(ways, key=lambda way: -way.promise)[:BEAM]
+    """One that leaves a word unread is kept only to measure the others against, and to say what is missing."""
+    ways.sort(key=lambda way: -way.promise)
+    unread = next((way for way in ways if way.unread), None)
+    return [way for way in ways if not way.unread or way is unread][:BEAM]
 
 
 def _plus(features: Features, more: Features) -> Features:
@@ -111,76 +114,80 @@ def _order_features(way: Segmentation, slot: Slot, tokens: list[Token]) -> Featu
 
 
 def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> Features:
-    token, entry = tokens[at], look_up(tokens[at].word)
-    word = token.word
-    operators = {
-        slot.tag for slot in starting.get(at, ()) if slot.end == at + 1 and isinstance(slot.meanings[0], Operator)
-    }
+    token, word = tokens[at], tokens[at].word
+    here = starting.get(at, [])
+    operators = {slot.tag for slot in here if slot.end == at + 1 and isinstance(slot.meanings[0], Operator)}
     figure_follows = any(isinstance(slot.meanings[0], Number | Period) for slot in starting.get(at + 1, ()))
-    if (
-        token.quoted
-        or word in ("<", ">", "<=", ">=", "!=", "<>")
-        or (figure_follows and word in ("over", "under", "between") and at and not _after_period(at, starting))
-    ):
+    compares = (
+        word in ("over", "under", "between")
+        and at
+        and (figure_follows or word != "between" and _names_a_measure(tokens, at, starting))
+    )
+    if token.quoted or word in ("<", ">", "<=", ">=", "!=", "<>") or (compares and not _after_period(at, starting)):
         return {"skip:essential": 1.0}
     if token.is_sign:
         return {"skip:sign": 1.0} if word in "%$*+/" else {}
-    named = any(
-        "name:exact" in slot.meanings[0].features or "value:whole" in slot.meanings[0].features
-        for slot in starting.get(at, ())
-    )
-    features = {"skip:named": 1.0} if named else {}
-    capital = (
-        at > 0
-        and token.text[0].isupper()
-        and tokens[at - 1].word not in ".?!:"
-        and word != "i"
-        and not token.text.isupper()
-    )
+    features = {}
+    if any("name:exact" in slot.meanings[0].features or "value:whole" in slot.meanings[0].features for slot in here):
+        features["skip:named"] = 1.0
+    elif any(isinstance(slot.meanings[0], Grounded) and slot.promise > -1 for slot in here):
+        features["skip:half_named"] = 1.0
+    previous = tokens[at - 1].word if at else "."
+    capital = token.text[0].isupper() and previous not in ".?!:" and word != "i" and not token.text.isupper()
     if word in question_words("function"):
-        return features | ({f"skip:{word}": 1.0} if operators or word == "one" else {})
+        return ({} if word in ("in", "for", "by", "of", "to", "on", "is", "has") else features) | (
+            {f"skip:{word}": 1.0} if operators or word == "one" else {}
+        )
+    if word in question_words("commands") and previous in _BEFORE_A_COMMAND:
+        return {"skip:command": 1.0}
     if word in question_words("filler"):
-        return features | {"skip:filler": 1.0, f"skip:{word}": 1.0, "skip:capital": float(capital)}
-    if "distinct" in operators or word in ("total", "average", "each", "every", "per"):
+        following = tokens[at + 1].word if at + 1 < len(tokens) else ""
+        listed = (
+            bool(here)
+            and word not in ("list", "show", "give", "tell")
+            and (following in (",", "and") or previous in (",", "and"))
+        )
+        return features | {
+            "skip:filler": 1.0,
+            f"skip:{word}": 1.0,
+            "skip:capital": float(capital),
+            "skip:listed": float(listed),
+        }
+    if "distinct" in operators or word in ("total", "average", "each", "every", "per", "annual", "monthly"):
         return features | {"skip:operator": 1.0, f"skip:{word}": 1.0}
-    if operators - {"grain", "match", "elapsed"} or capital or any(character.isdigit() for character in word):
+    if operators - {"grain", "match", "elapsed", "growth"} or capital or any(character.isdigit() for character in word):
         return features | {"skip:essential": 1.0}
-    previous = tokens[at - 1].word if at else ""
-    as_noun = previous in (
-        "the",
-        "a",
-        "an",
-        "of",
-        "by",
-        "per",
-        "each",
-        "our",
-        "their",
-        "many",
-        "much",
-        "average",
-        "total",
-        "for",
-        "in",
-    )
+    return features | {f"skip:{_kind_of_word(word, previous)}": 1.0}
+
+
+def _kind_of_word(word: str, previous: str) -> str:
+    entry = look_up(word)
+    bases, as_noun = set(entry.bases), previous in _BEFORE_A_NOUN
     verb = "v" in entry.parts and (entry.participle or not as_noun) and not (as_noun and entry.parts[0] == "n")
-    bases = set(entry.bases)
-    if (
-        verb
-        and bases & question_words("linking_verbs")
-        and (entry.participle or entry.parts[0] == "v" or previous in _SUBJECTS)
-    ):
-        return features | {"skip:linking_verb": 1.0}
-    if "v" in entry.parts and bases & question_words("outcome_verbs"):
-        return features | {"skip:essential": 1.0}
-    if verb and (entry.participle or entry.parts[0] == "v") and not as_noun:
-        return features | {"skip:verb": 1.0}
+    surely_verb = entry.participle or entry.parts[:1] == "v" or previous in _SUBJECTS
     if verb and bases & question_words("linking_verbs"):
-        return features | {"skip:verb": 1.0}
-    kinds = {"n": "noun", "v": "noun", "a": "adjective", "r": "adverb"}
-    return features | {f"skip:{kinds.get(entry.parts[:1], 'unknown')}": 1.0}
+        return "linking_verb" if surely_verb else "verb"
+    if "v" in entry.parts and bases & question_words("outcome_verbs"):
+        return "essential"
+    if verb and surely_verb and not as_noun:
+        return "verb"
+    if entry.parts[:1] == "r" and word.endswith("ly"):
+        return "adverb"
+    return {"n": "noun", "v": "noun", "a": "adjective"}.get(entry.parts[:1], "unknown")
 
 
+def _names_a_measure(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:
+    """As in "over their budget"."""
+    after = at + 1 + (at + 1 < len(tokens) and tokens[at + 1].word in ("their", "its", "the"))
+    return any(slot.tag == "measure" for slot in starting.get(after, ()))
+
+
+_BEFORE_A_COMMAND = frozenset(
+    {".", "?", "!", ",", ";", ":", "and", "please", "also", "then", "you", "just", "only", "now", "to", "we", "i"}
+)
+_BEFORE_A_NOUN = frozenset(
+    {"the", "a", "an", "of", "by", "per", "each", "our", "their", "many", "much", "average", "total", "for", "in"}
+)
 _SUBJECTS = frozenset({"we", "they", "i", "you", "who", "that", "which", "not", "to", "never"})
 
 

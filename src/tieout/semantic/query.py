@@ -6,10 +6,12 @@ counted twice within a group, whichever way they run.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
 from datetime import date, datetime
-from typing import Literal
+from typing import Literal, TypeVar, cast
+
+T = TypeVar("T")
 
 Grain = Literal["day", "week", "month", "quarter", "year", "fiscal_quarter", "fiscal_year"]
 Part = Literal["hour", "weekday", "day", "month", "quarter", "year"]
@@ -312,6 +314,16 @@ def walk(node: object, *, stop: type | tuple[type, ...] = ()) -> Iterator[Node]:
         if not isinstance(node, stop):
             for name in node.__slots__:  # type: ignore[attr-defined]
                 yield from walk(getattr(node, name), stop=stop)
+
+
+def rewritten(node: T, change: Callable[[Node], Node | None]) -> T:
+    """A copy in which each node for which `change` gives a replacement is replaced, and not entered."""
+    if isinstance(node, tuple):
+        return cast(T, tuple(rewritten(item, change) for item in node))
+    if not isinstance(node, Node):
+        return node
+    parts = (rewritten(getattr(node, part.name), change) for part in fields(node))
+    return cast(T, change(node) or type(node)(*parts))
 
 
 def all_of(*filters: Filter | None) -> Filter | None:

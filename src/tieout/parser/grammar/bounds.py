@@ -3,10 +3,11 @@
 from dataclasses import replace
 from typing import cast
 
-from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
+from tieout.linking.meanings import Condition, Number, Operator, Period, Phrase, Table, Term
 from tieout.parser.grammar.filters import OPPOSITE, compared, filtered, holds, time_factor, unit_of
 from tieout.parser.grammar.nouns import IS
 from tieout.parser.grammar.patterns import rule
+from tieout.parser.grammar.times import date_for
 from tieout.parser.phrases import Bound, Having
 from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import counted, rises_with, totalled
@@ -25,9 +26,12 @@ def between(scene: Scene, word: Operator | None, low: Number, high: Number) -> B
     return Bound("=", low, upper=high) if joiner in (("to",), ("-",)) or (word and joiner == ("and",)) else None
 
 
-@rule("compare number")
+@rule("compare|when number")
 def bounded(scene: Scene, word: Operator, number: Number) -> Bound | None:
-    return Bound(operator_of(word), number, word.scale) if scene.led_only_by(number, "than", "of", "to") else None
+    fits = word.kind == "compare" or (number.unit == "hour" and word.variant != "at")
+    return (
+        Bound(operator_of(word), number, word.scale) if fits and scene.led_only_by(number, "than", "of", "to") else None
+    )
 
 
 @rule("number grain|table|measure? or_so")
@@ -49,15 +53,40 @@ def unbounded(scene: Scene, no: Operator, bound: Bound) -> Bound:
     return replace(bound, operator=OPPOSITE[bound.operator])
 
 
-@rule("compare field number")
-def split_comparison(scene: Scene, word: Operator, term: Term, number: Number) -> list[Phrase] | None:
-    """ "a higher price than 10"."""
-    if not scene.led_by(number, "than"):
+@rule("compare|when field number|period")
+def split_comparison(scene: Scene, word: Operator, term: Term, figure: Number | Period) -> list[Phrase] | None:
+    """ "a higher price than 10", "above age 46", "after season 2007"."""
+    if not scene.led_only_by(figure, "than", "of") or scene.lead(term):
         return None
+    if isinstance(figure, Period):
+        return [
+            replace(term, start=word.start, end=word.start + 1),
+            replace(word, start=term.end - 1, end=term.end),
+            figure,
+        ]
     return [
         replace(term, start=word.start),
-        Bound(operator_of(word), number, word.scale, start=number.start, end=number.end),
+        Bound(operator_of(word), figure, word.scale, start=figure.start, end=figure.end),
     ]
+
+
+@rule("bound")
+def time_of_day(scene: Scene, bound: Bound) -> Condition | None:
+    """ "after 5pm", "between midnight and 6am"."""
+    if "hour" not in (bound.number.unit, bound.upper and bound.upper.unit):
+        return None
+    term = date_for(scene, bound, needs_days=True)
+    if term.field is None or term.field.kind != "timestamp" or bound.number.unit != "hour":
+        raise Unfit
+    hour = q.DatePart("hour", term.expression)
+    if bound.upper is None:
+        return Condition(
+            term.table, q.Compare(">=" if bound.operator[0] == ">" else "<", hour, q.Value(bound.number.value)), hour
+        )
+    ends = (q.Compare(">=", hour, q.Value(bound.number.value)), q.Compare("<", hour, q.Value(bound.upper.value or 24)))
+    return Condition(
+        term.table, q.All(ends) if bound.number.value < (bound.upper.value or 24) else q.Either(ends), hour
+    )
 
 
 def _as_bound(figure: Bound | Number) -> Bound:
@@ -69,6 +98,8 @@ def _in_unit(bound: Bound, unit: Operator | None, term: Term) -> Bound:
     if unit is None:
         return bound
     factor = time_factor(f"{unit.variant}s", unit_of(term))
+    if bound.number.unit is not None:
+        raise Unfit
     if factor is None and unit_of(term) is not None:
         raise Unfit
     low, high = (
@@ -89,7 +120,8 @@ def _test(scene: Scene, term: Term, bound: Bound, rising: bool | None = None) ->
         coarser = isinstance(subject, Term) or not scene.schema.determines(subject.table, term.table)
         if coarser and (term.field is None or term.field.additive):
             headline = term.field is not None and term.field.name == scene.schema.entities[term.table].measure
-            options = ["total", "row"] if term.verbal or headline else ["row", "total"]
+            equality = bound.operator == "=" and bound.upper is None
+            options = ["total", "row"] if (term.verbal or headline) and not equality else ["row", "total"]
             cues = (
                 subject.tag,
                 f"verbal:{term.verbal}",
@@ -215,7 +247,7 @@ def how_many(
         scene.led_only_by(each, "corresponding", "of", "associated", "related", "type", "types", "kinds", "kind")
         for each in (*conditions, noun)
     )
-    if not joined or bound.number.unit in ("money", "%", "ordinal") or bound.scale:
+    if not joined or bound.number.unit in ("money", "%", "ordinal", "hour") or bound.scale:
         return None
     if isinstance(figure, Number):
         last = scene.last(figure)
@@ -231,9 +263,17 @@ def how_many(
 
 @rule("total bound|number")
 def total_bound(scene: Scene, total: Term, figure: Bound | Number) -> Phrase | list[Phrase] | None:
-    if isinstance(figure, Number) and not (scene.lead(figure) and scene.led_only_by(figure, *IS)):
+    if isinstance(figure, Number) and not (
+        scene.lead(figure) and scene.led_only_by(figure, "is", "of", "equals", "equal", "to", "was", "exactly")
+    ):
         return None
     inner = total.expression
+    if (
+        scene.counted
+        and scene.counted[-1].start >= total.start
+        and not any(is_thing(each) for each in scene.before(total))
+    ):
+        return None
     alone = (
         not scene.previous
         and not scene.counted
@@ -279,7 +319,7 @@ def bare_bound(scene: Scene, figure: Bound | Number, unit: Operator | None) -> l
         isinstance(figure, Number)
         and unit is None
         and figure.unit != "times"
-        and (not scene.previous or scene.operators("most"))
+        and (not scene.previous or scene.operators("most") or scene.previous.limit)
     ):
         return None
     if bound.number.unit == "%" and scene.operators("share", "growth"):
@@ -370,9 +410,15 @@ def _implied_field(scene: Scene, bound: Bound, unit: Operator | None) -> tuple[T
                 if isinstance(e, q.Aggregate | q.Metric)
             ]
         if bound.number.unit == "money":
+            prices = [
+                (term, "price")
+                for term in fields
+                if term.table == tables[0] and term.field and "price" in term.field.words.split()
+            ]
+            own = [each for each in amounts[:1] if each[0].table == tables[0]]
             guesses = [
                 each
-                for each in (*amounts[:1], *named, *amounts[1:])
+                for each in (*own, *named, *prices[:1], *amounts)
                 if each[0].field is None or is_money(each[0].field) or each[1] == "amount"
             ]
         else:

@@ -88,6 +88,8 @@ def time_factor(source: str | None, target: str | None) -> float | None:
 
 def _in_units_of(scene: Scene, term: Term, number: Number) -> int | float:
     unit = unit_of(term)
+    if number.unit == "hour":
+        raise Unfit
     if unit == "%" and (number.unit == "%" or number.value > 1):
         return float(Decimal(str(number.value)) / 100)
     if number.unit == "money" and unit in (*_PER_SECOND, "months", "years"):

@@ -11,6 +11,8 @@ from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
+_POOLING = frozenset({"combined", "together", "altogether", "plus"})
+
 
 @rule("missing field")
 def missing_before(scene: Scene, word: Operator, term: Term) -> Condition | None:
@@ -47,6 +49,17 @@ def either(parts: tuple[Condition, ...], split: bool = False) -> Contrast:
     return Contrast(parts[0].table, test, about, parts, split)
 
 
+@rule("condition versus not")
+def against_the_rest(scene: Scene, condition: Condition, _: Operator, no: Operator) -> Condition | None:
+    """ "with breakfast vs without"."""
+    following = scene.next(no)
+    if following is not None and not scene.lead(following):
+        return None
+    return either(
+        (condition, replace(condition, filter=negated(condition.filter), start=no.start, end=no.end)), split=True
+    )
+
+
 def _parts(condition: Condition) -> tuple[Condition, ...]:
     return condition.parts if isinstance(condition, Contrast) else (condition,)
 
@@ -77,7 +90,9 @@ def alternatives(scene: Scene) -> None:
             if joined is None:
                 settled.append(first)
             else:
-                scene.remove(*(each for each in between if each.tag == "versus"), second)
+                scene.remove(
+                    *(each for each in between if each.tag == "versus" or _said_before(scene, each, first)), second
+                )
                 scene.put(joined, first).end = second.end if tags <= {"versus"} else first.end
 
 
@@ -112,7 +127,16 @@ def _joined(scene: Scene, first: Condition, second: Condition, words: set[str], 
             return replace(first, filter=equals(first.about, shared))
         return None
     figures = bool(scene.operators("count", "aggregate", "much", "share") or scene.terms("total", "measure"))
-    options = ["split" if figures else "", "either", "both"] if exclusive else ["range", "both", "either"]
+    last = scene.last(first)
+    pooled = (last is not None and last.tag == "not") or bool(
+        _POOLING.intersection(token.word for token in scene.tokens)
+    )
+    options = (
+        ["split" if figures and not pooled else "", "either", "" if pooled else "both"]
+        if exclusive
+        else ["range", "both", "either"]
+    )
+    options = ["both", "either"] if _disjoint(first, second) and not exclusive else options
     options = ["both", *options] if said_both else options
     how = scene.trail.which(
         "and",
@@ -199,11 +223,21 @@ def negations(scene: Scene) -> None:
 
 
 def _negate_earlier(scene: Scene, word: Operator) -> None:
-    """ "Which ones are not?" turns the question before around."""
+    """ "Which ones are not?" turns the question before around; "never used" denies having any rows elsewhere."""
     tests = q.conjuncts(scene.previous.where) if scene.previous else ()
-    if scene.previous is None or not tests:
+    if scene.previous is not None and tests:
+        scene.put(Condition(scene.previous.table, negated(tests[-1]), about_of(tests[-1])), word)
+        return
+    subject = scene.subject_of(word, "not")
+    children = [
+        (Table(hop.end), "child")
+        for hop in scene.schema.graph.hops(subject.table)
+        if not hop.forward and hop.end != subject.table
+    ]
+    if scene.trail.features.get("skip:linking_verb", 0) == 0:
         raise Unfit
-    scene.put(Condition(scene.previous.table, negated(tests[-1]), about_of(tests[-1])), word)
+    scene.trail.note("never_what", len(children))
+    scene.put(Condition(subject.table, q.Not(q.Exists(subject.table, scene.one_of("never", children).table))), word)
 
 
 def about_of(test: q.Filter) -> q.Expression | None:
@@ -228,8 +262,11 @@ def _negate(scene: Scene, word: Operator, scope: list[Phrase]) -> None:
         scene.put(replace(first, filter=negated(first.filter), true_of_none=False), word, first)
         return
     conditions = [each for each in scope if isinstance(each, Condition)]
+    others = any(isinstance(each, Table) for each in scope) and any(
+        isinstance(each, Term) for each in scene.things_before(word)
+    )
     if (
-        word.variant == "except"
+        (word.variant == "except" and not others)
         or scene.said(word).lower() == "non"
         or not (scene.things_before(word) or scene.tables_before(word))
     ):
@@ -249,6 +286,12 @@ def _negate(scene: Scene, word: Operator, scope: list[Phrase]) -> None:
     if far or (tables and not conditions and isinstance(subject, Table)):
         target = (far or tables)[0]
     elif isinstance(subject, Term) and (conditions or isinstance(first, Term)):
+        never = never or any(
+            each.about == other.about
+            for each in conditions
+            for other in scene.before(word)
+            if isinstance(other, Condition)
+        )
         whole = subject.whole and not (subject.field and subject.field.profile and subject.field.profile.unique)
         if (
             scene.trail.which(
@@ -265,7 +308,8 @@ def _negate(scene: Scene, word: Operator, scope: list[Phrase]) -> None:
     tests = [
         each if isinstance(each, Condition) else holds(each)
         for each in grounded
-        if not isinstance(each, Table) and (isinstance(each, Condition) or not conditions)
+        if isinstance(each, Condition)
+        or (isinstance(each, Term) and not conditions and not (each.verbal and each in far))
     ]
     via = target.via if isinstance(target, Table) else None
     some = having_some(scene, subject, target.table, q.all_of(*(each.filter for each in tests)), via)
@@ -312,3 +356,9 @@ def _negate_row(scene: Scene, word: Operator, phrase: Phrase) -> None:
     else:
         raise Unfit
     scene.put(condition, word, phrase)
+
+
+def _said_before(scene: Scene, phrase: Phrase, condition: Condition) -> bool:
+    """The second "players" of "players under 20 and players over 30"."""
+    same = (each for each in scene.before(condition) if each.tag == phrase.tag and isinstance(each, Table | Term))
+    return any(scene.said(each).lower().rstrip("s") == scene.said(phrase).lower().rstrip("s") for each in same)

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Stored, Table, Term, Text
+from tieout.linking.tokens import fold
 from tieout.parser.grammar.filters import equals, holds, negated, stored_condition
 from tieout.parser.grammar.patterns import rule
-from tieout.parser.scene import Scene
+from tieout.parser.phrases import Thing
+from tieout.parser.scene import Scene, is_thing
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.inference.entities import stem
@@ -44,6 +46,9 @@ IS = (
 )
 
 
+_GENERIC = frozenset({"name", "names", "type", "types", "title", "titles", "details", "code", "codes", "kinds"})
+
+
 def _through(expression: q.Expression, table: Table) -> q.Expression:
     return replace(expression, via=table.via) if isinstance(expression, q.Column) and table.via else expression
 
@@ -51,6 +56,15 @@ def _through(expression: q.Expression, table: Table) -> q.Expression:
 def _grouped(scene: Scene, phrase: Phrase) -> bool:
     last = scene.last(phrase)
     return scene.lead(phrase)[-1:] == ("by",) or (last is not None and last.tag == "each")
+
+
+@rule("instead aggregate? count? field|table|stored|period|grain?")
+def rejected(scene: Scene, word: Operator, *others: Phrase | None) -> list[Phrase]:
+    """What follows "instead of" is what the question no longer wants."""
+    if scene.previous is None:
+        raise Unfit
+    scene.words |= {"instead"}
+    return []
 
 
 @rule("table|field table|field")
@@ -70,6 +84,19 @@ def repeated(scene: Scene, first: Table | Term, second: Table | Term) -> Phrase 
         return None
     scene.trail.note("said_twice")
     return replace(second if first.verbal else first, plural=first.plural or second.plural)
+
+
+@rule("attribute attribute")
+def name_of_attribute(scene: Scene, first: Term, second: Term) -> Term | None:
+    """In "the names of colleges" and "country names", the college or country is itself the name."""
+    if scene.lead(second) == ("of",) and scene.said(first).lower() in _GENERIC:
+        kept = second
+    elif not scene.lead(second) and scene.said(second).lower() in _GENERIC and not first.plural:
+        kept = first
+    else:
+        return None
+    scene.trail.note("said_twice")
+    return kept if scene.trail.which("name_of", ["itself", "apart"], f"whole:{kept.whole}") == "itself" else None
 
 
 @rule("table field")
@@ -130,7 +157,7 @@ def matching(
     after: Term | None,
 ) -> list[Phrase] | None:
     """Part of a text: "names containing 'son'", "with the word 'pro' in the title"."""
-    after = after if after is not None and scene.led_by(after, "in") else None
+    after = after if after is not None and scene.led_by(after, "in", "to") else None
     term = inside or after or before
     if term is None or (term.field and term.field.kind != "text"):
         table = scene.tables_around(how)[0]
@@ -163,6 +190,15 @@ def matching(
     ]
 
 
+@rule("attribute text")
+def holding_text(scene: Scene, term: Term, text: Text) -> Condition | None:
+    """ "whose name has 'son' in it"."""
+    after = scene.leads.get(min((each.start for each in scene.after(text)), default=len(scene.tokens)), ())
+    if "text:quoted" not in text.features or not (scene.led_by(text, "has", "have", "having") or after[:1] == ("in",)):
+        return None
+    return Condition(term.table, q.Matches(term.expression, text.text), term.expression)
+
+
 @rule("field not? compare? stored")
 def named_value(
     scene: Scene, term: Term, no: Operator | None, how: Operator | None, stored: Stored
@@ -171,7 +207,7 @@ def named_value(
     same = isinstance(term.expression, q.Column) and replace(term.expression, via=None) == replace(
         stored.column, via=None
     )
-    if not same or (how and how.variant not in ("=", "!=")) or _grouped(scene, term):
+    if not same or term.role == "event" or (how and how.variant not in ("=", "!=")) or _grouped(scene, term):
         return None
     first = no or how or stored
     # In "list the colours that are not red" the column is also what is asked for.
@@ -203,6 +239,107 @@ def flag_value(scene: Scene, flag: Term, no: Operator | None, value: Stored | Te
         return None
     condition = holds(flag)
     return replace(condition, filter=negated(condition.filter)) if (said in name_words("no")) != bool(no) else condition
+
+
+@rule("missing flag")
+def flag_unset(scene: Scene, word: Operator, flag: Term) -> Condition | None:
+    """Rows "missing a receipt" have the flag unset; only if it is sometimes unknown do they lack it."""
+    unknown = (
+        flag.field is not None
+        and flag.field.profile is not None
+        and (flag.field.profile.missing or flag.field.profile.distinct > 2)
+    )
+    if unknown and word.variant == "missing" and scene.said(word).lower() != "missing":
+        return None
+    return replace(holds(flag), filter=negated(holds(flag).filter))
+
+
+def implied_amounts(scene: Scene) -> None:
+    """A category such as Revenue or Travel Expense stands for the amounts booked to it."""
+    if scene.terms("measure", "total") or scene.operators("count") or scene.previous:
+        return
+    for stored in reversed(scene.every(Stored)):
+        following, amount = scene.next(stored), scene.schema.amount(stored.table)
+        moneyed = not name_words("money").isdisjoint(
+            fold(" ".join([scene.said(stored), *map(str, stored.values)])).split()
+        ) or not name_words("outflow").isdisjoint(fold(scene.said(stored)).split())
+        if amount and moneyed and not (isinstance(following, Table) and not scene.lead(following)):
+            if (
+                scene.trail.which(
+                    "category_as_amount",
+                    ["condition", "amount"] if scene.led_by(stored, "in", "from", "to") else ["amount", "condition"],
+                )
+                == "amount"
+            ):
+                scene.phrases.insert(scene.index(stored) + 1, replace(amount, start=stored.end, end=stored.end))
+            return
+
+
+@rule("not measure")
+def left_out_anyway(scene: Scene, word: Operator, term: Term) -> list[Phrase] | None:
+    """Revenue "excluding freight", when it is worked out from quantity and price."""
+    figures = [each.field for each in scene.terms("measure") if each is not term and each.field and each.field.sql]
+    apart = term.field is not None and all(term.field.name not in (field.sql or "") for field in figures)
+    return [] if word.variant == "except" and figures and apart else None
+
+
+def who(scene: Scene) -> None:
+    """A question that opens with "who" is about people, whether or not it says which."""
+    for phrase in list(scene.phrases):
+        lead = scene.lead(phrase)
+        opens = not scene.before(phrase) or scene.new_sentence(phrase)
+        if not opens or not {"who", "whom", "whose"} & set(lead):
+            continue
+        schema = scene.schema
+        things = [
+            each for each in (phrase, *scene.clause_after(phrase)) if isinstance(each, Table | Term) and is_thing(each)
+        ]
+        named = (
+            bool(things)
+            and not {"by", "each", "for", "with", "in", "to"} & set(scene.lead(things[0]))
+            and not _grouped(scene, things[0])
+        )
+        is_party = named and (
+            isinstance(things[0], Term) or schema.is_person(things[0].table) or lead[-1] in ("is", "are", "was", "were")
+        )
+        if is_party and (
+            lead[-1] in ("is", "are", "was", "were")
+            or scene.trail.which("who", ["named", "unnamed"], things[0].tag) == "named"
+        ):
+            return
+        around = scene.tables_around(phrase)[:2]
+        options: list[tuple[Thing, str]] = [
+            (replace(p, verbal=False), "verb")
+            for p in [phrase]
+            if isinstance(p, Table) and p.verbal and not p.via and schema.is_person(p.table)
+        ]
+        options += [
+            (replace(p, verbal=False), "verb")
+            for p in [phrase]
+            if isinstance(p, Term) and p.verbal and p.role == "attribute"
+        ]
+        options += [(Table(table), "own") for table in around if schema.is_person(table)]
+        near = [table for first in around for second in schema.nearby(first) for table in schema.nearby(second)]
+        options += [
+            (Table(table), "parent")
+            for table in near
+            if schema.is_person(table) and schema.determines(around[0], table)
+        ]
+        options += [(term, "agent") for term in schema.agents(around[0])]
+        options += [(Table(table), "near") for table in near if schema.is_person(table)]
+        options += [(Table(table), "labelled") for table in around if schema.entities[table].label]
+        at = next(at for at in range(phrase.start - 1, -1, -1) if scene.tokens[at].word in ("who", "whom", "whose"))
+        person = replace(scene.one_of("who", options), start=at, end=at + 1, plural=lead[-1] in ("are", "were"))
+        scene.leads = scene.leads | {at: (*lead[: len(lead) - 1 - lead[::-1].index(scene.tokens[at].word)], "which")}
+        scene.phrases.insert(scene.index(phrase), person)
+        if (
+            options
+            and options[0][1] == "verb"
+            and getattr(person, "expression", person.table)
+            == getattr(phrase, "expression", getattr(phrase, "table", None))
+        ):
+            scene.remove(phrase)
+        return
 
 
 @rule("table number|text")
@@ -272,7 +409,4 @@ def pointers_to_tables(scene: Scene) -> None:
         if target is None or term.field is None or not (term.whole or stem(term.field) == term.field.words):
             continue
         if scene.trail.which("pointer", ["table", "column"], f"whole:{term.whole}") == "table":
-            scene.named += [
-                Table(term.table, start=term.start, end=term.end),
-                scene.put(replace(target, plural=term.plural, verbal=term.verbal), term),
-            ]
+            scene.named.append(scene.put(replace(target, plural=term.plural, verbal=term.verbal), term))

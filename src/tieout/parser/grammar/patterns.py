@@ -36,7 +36,7 @@ def rule(pattern: str) -> Callable[[Rewrite], Step]:
         @wraps(rewrite)
         def step(scene: Scene) -> None:
             at = 0
-            while match := regex.search("".join([_LETTERS[phrase.tag] for phrase in scene.phrases]), at):
+            while match := regex.search(_spelling(scene), at):
                 groups = [scene.phrases[slice(*match.span(n))] for n in range(1, len(elements) + 1)]
                 parts = [
                     g if repeat in ("*", "+") else g[0] if g else None
@@ -53,6 +53,13 @@ def rule(pattern: str) -> Callable[[Rewrite], Step]:
         return step
 
     return decorate
+
+
+def _spelling(scene: Scene) -> str:
+    """The phrases as one letter each. Most rules change nothing, so the last spelling usually still holds."""
+    if scene.phrases != scene.spelled[0]:
+        scene.spelled = (list(scene.phrases), "".join([_LETTERS[phrase.tag] for phrase in scene.phrases]))
+    return scene.spelled[1]
 
 
 def _letters(tags: str) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.totals import count_of
 from tieout.parser.phrases import Order, Rank, Thing
@@ -11,6 +12,7 @@ from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
 _ORDERED = ("measure", "total", "time", "event")
+_GENERAL = ("high", "low", "great", "large", "big", "small")
 _HIGH = ("max", "most", "top", "common")
 _JOINING = ("of", "value", "amount", "type", "types", "kind", "kinds", "corresponding", "in", "ranked", "level", "size")
 
@@ -78,12 +80,26 @@ def _stated_measure(scene: Scene, word: Operator) -> Term | None:
     return None
 
 
+def _downward(scene: Scene, word: Operator, term: Term) -> bool:
+    """Whether the greatest value comes first. The worst wait is the longest, while the worst profit is the lowest."""
+    if scene.said(word).lower() in ("best", "worst"):
+        columns = (scene.schema.field_of(node) for node in q.walk(term.expression) if isinstance(node, q.Column))
+        words = {each for field in columns if field for each in field.words.split()} | set(
+            scene.said(term).lower().split()
+        )
+        if words & name_words("bad"):
+            return word.variant == "bottom"
+    return (word.variant in _HIGH) == rises_with(word.scale, term)
+
+
 def _superlative(scene: Scene, word: Operator) -> None:
     run = _run_after(scene, word)
     things = [each for each in run if isinstance(each, Table | Term) and is_thing(each)]
     values = [each for each in run if isinstance(each, Term) and each.role in _ORDERED]
-    subject = things[-1] if things else None
     stated = _stated_measure(scene, word)
+    if stated is not None and not things and values and values[-1].role == "time" and values[-1] is not stated:
+        things = [scene.put(replace(values[-1], role="attribute"), values.pop())]
+    subject = things[-1] if things else None
     descending = word.variant in _HIGH
     by_count = word.variant in ("most", "least") and word.scale is None
 
@@ -94,7 +110,7 @@ def _superlative(scene: Scene, word: Operator) -> None:
         scene.remove(
             *(each for each in scene.operators("sort") if scene.next(each) is stated), *(v for v in values if v.verbal)
         )
-        scene.put(Rank(stated, descending == rises_with(word.scale, stated), subject=subject), word, stated)
+        scene.put(Rank(stated, _downward(scene, word, stated), subject=subject), word, stated)
         return
     if values and not (
         by_count and subject is not None and subject.plural and values[0].verbal and values[0].role == "event"
@@ -143,7 +159,7 @@ def _most_common(scene: Scene, word: Operator, subject: Thing | None, run: list[
 
 def _by_value(scene: Scene, word: Operator, term: Term, subject: Thing | None) -> None:
     """ "the highest price" is a figure; "the product with the highest price" is a row."""
-    descending = (word.variant in _HIGH) == rises_with(word.scale, term)
+    descending = _downward(scene, word, term)
     earlier = [each for each in scene.before(word) if isinstance(each, Table | Term)]
     heads = [each for each in earlier if not _is_group(scene, each) and not each.verbal]
     relative = scene.led_by(word, "with", "has", "have", "had", "having", "whose", "who", "which", "that")
@@ -198,7 +214,7 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
         for each in (*scene.before(word), *scene.after(word))
         if isinstance(each, Term) and each.role in _ORDERED and not _is_group(scene, each)
     ]
-    specific = word.scale not in (None, "high", "low", "great", "large", "big", "small")
+    specific = word.scale is not None and word.scale not in _GENERAL
     scaled = [
         (term, rising, f"scale:{why}")
         for table in dict.fromkeys([*tables[:2], *schema.nearby(tables[0])[:4]])
@@ -206,12 +222,13 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     ]
     scaled.sort(key=lambda option: option[2] != "scale:word")
     dated = any(why == "scale:@time" for _, _, why in scaled[:1])
+    dated = dated and not (word.scale in ("long", "short", "senior") and any(t.role == "measure" for t in said))
     spoken = [
         (t, rises_with(word.scale, t), f"said:{t.role}:{t.verbal}")
         for t in said
         if (t.role in ("time", "event")) == dated
     ]
-    options = [*spoken, *scaled] if not specific or dated else [*scaled, *spoken]
+    options = [*spoken, *scaled]
     if scene.previous is not None and not specific:
         sorted_by = [each.by for each in scene.previous.order] + list(reversed(scene.previous.select))
         earlier = [
@@ -249,10 +266,9 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     term = scene.one_of("ranked_by", [(term, why) for term, _, why in options], word.variant, f"specific:{specific}")
     rising = next(rising for each, rising, _ in options if each is term)
     asked = scene.holds(term) and not term.verbal and not scene.before(term) and not scene.every(Number)
-    descending = (word.variant in _HIGH) == rising
-    if (
-        asked and term.role != "total" or ranked is None and not scene.previous and term.role == "time"
-    ) and not scene.terms("attribute"):
+    descending = _downward(scene, word, term) if word.scale is None else (word.variant in _HIGH) == rising
+    alone = ranked is None and not scene.previous and (term.role != "total" and not scene.every(Number))
+    if (asked and term.role != "total" or alone) and not scene.terms("attribute"):
         if scene.trail.which("implied_superlative", ["figure", "rank"], term.role) == "figure":
             scene.put(aggregated(term, "max" if descending else "min"), word, term if scene.holds(term) else None)
             return
@@ -281,6 +297,13 @@ def sorting(scene: Scene) -> None:
         if key is None and keyed and isinstance(following, Term) and not scene.new_sentence(following):
             by_word = scene.said(word).lower().endswith(" by") or scene.lead(following) or word.kind == "direction"
             key = following if by_word or scene.before(word) else None
+    if (
+        key is None
+        and words[0].kind == "direction"
+        and isinstance(last := scene.last(words[0]), Term)
+        and last.role in ("measure", "total")
+    ):
+        key = last
     if key is None:
         key = next(
             (
@@ -292,8 +315,11 @@ def sorting(scene: Scene) -> None:
             None,
         )
     way = next((word.variant for word in words if word.kind == "direction"), None)
-    if way in ("oldest", "newest"):
-        scale = "old" if way == "oldest" else "young"
+    scale = next((word.scale for word in words if word.scale), {"oldest": "old", "newest": "young"}.get(way or ""))
+    if scale is not None and scene.every(Rank):
+        order = Order(None, True)
+    elif scale is not None:
+        key = key or next((term for term in scene.terms("total", "measure") if scale in _GENERAL), None)
         by = key or scene.one_of(
             "sorted_by_age", [(t, why) for t, _, why in scene.schema.on_scale(scale, scene.tables_around(words[0])[0])]
         )

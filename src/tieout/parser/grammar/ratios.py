@@ -61,7 +61,13 @@ def _amount_near(scene: Scene, word: Operator) -> tuple[Term, Phrase | None]:
 
 def rates(scene: Scene) -> None:
     for word in scene.operators("share"):
-        if word.variant == "rate":
+        last = scene.last(word)
+        if word.variant == "rate" or (
+            isinstance(last, Condition)
+            and not scene.lead(word)
+            and not isinstance(last.filter, q.During)
+            and not scene.led_by(scene.next(word) or word, "of")
+        ):
             _rate(scene, word)
 
 
@@ -92,7 +98,7 @@ def _rate(scene: Scene, word: Operator) -> None:
         run.append(phrase)
         if scene.lead(phrase):
             break
-    run = run or scene.after(word)[:1]
+    run = run or [each for each in scene.after(word)[:1] if scene.led_by(each, "of")]
     parts = [each for each in run if isinstance(each, Condition)] or [
         holds(each) for each in run[:1] if isinstance(each, Term) and each.role != "total"
     ]
@@ -128,7 +134,13 @@ def _as_share_of(scene: Scene, word: Operator) -> None:
     whole = replace(
         base, expression=filtered(base.expression, _all([each for each in below if isinstance(each, Condition)]))
     )
-    result = _ratio(replace(top, expression=filtered(top.expression, _all(parts))), whole, "share")
+    result = _ratio(
+        replace(
+            top, expression=filtered((whole if top.expression == base.expression else top).expression, _all(parts))
+        ),
+        whole,
+        "share",
+    )
     scene.put(
         result, word, *amounts[:1], *parts, *below, *(e for e in scene.operators("aggregate") if e.variant == "sum")
     )
@@ -154,9 +166,14 @@ def _share(scene: Scene, word: Operator) -> None:
         noun = following
     # A field after the noun says which of them: "% of orders shipped", "share of staff with a bonus".
     for each in scene.after(noun or word):
+        optional = (
+            isinstance(each, Term)
+            and each.role == "attribute"
+            and bool(each.field and each.field.profile and each.field.profile.missing)
+        )
         if (
             isinstance(each, Term)
-            and each.role in ("event", "measure")
+            and (optional or each.role in ("event", "measure"))
             and not _is_grouping(scene, each)
             and not scene.every(Condition)
         ):
@@ -172,6 +189,14 @@ def _share(scene: Scene, word: Operator) -> None:
     else:
         base = counted(conditions[0].table if conditions else scene.tables_around(word)[0])
     parts = _numerator(scene, word, noun, conditions)
+    if (
+        scene.previous
+        and not conditions
+        and not scene.previous.group_by
+        and (tests := q.conjuncts(scene.previous.where))
+    ):
+        # "As a percentage of all of them?" makes the last filter the part.
+        parts, scene.released = [Condition(scene.previous.table, tests[-1])], [tests[-1]]
     grouped = any(_is_grouping(scene, each) for each in scene.phrases) or scene.every(Contrast) or scene.previous
     if parts:
         result = _ratio(replace(base, expression=filtered(base.expression, _all(parts))), base, "share")
@@ -217,6 +242,12 @@ def _numerator(scene: Scene, word: Operator, noun: Phrase | None, conditions: li
         for at, each in enumerate(predicates[verb_at:])
         if not (at and scene.led_by(each, "among", "for", "in", "within", ","))
     ]
+    adjectives = [
+        each
+        for each in timeless
+        if (after := scene.next(each)) is not None and isinstance(after, Table) and not scene.lead(after)
+    ]
+    scoped = [each for each in scoped if each not in adjectives] or scoped
     options = {
         "predicate": scoped,
         "adjective": [each for each in timeless if word.start < each.start < pivot] or timeless,

@@ -21,7 +21,7 @@ def comparisons(scene: Scene) -> None:
         rest = scene.clause_after(word)
         left = _left_side(scene, word, rest)
         rest = [each for each in rest if each is not left]
-        if not rest:
+        if not rest or any(each.tag == "direction" for each in rest[:2]):
             raise Unfit
         anchor = left if left is not None and scene.holds(left) else None
         if left is None:
@@ -47,7 +47,7 @@ def _left_side(scene: Scene, word: Operator, rest: list[Phrase]) -> Term | None:
         return rest[0]
     if len(rest) > 1 and isinstance(rest[0], Table) and not scene.lead(rest[0]) and scene.led_by(rest[1], "than"):
         return scene.put(counted(rest.pop(0).table), scene.after(word)[0])  # type: ignore[attr-defined]
-    last = scene.last(word)
+    last = next((each for each in scene.before(word) if each.tag != "aggregate"), None)
     said = isinstance(last, Term) and last.role in _ORDERED and not scene.new_sentence(word)
     if said and isinstance(last, Term) and (scene.before(last) or scene.previous or word.scale is None):
         return last
@@ -64,8 +64,21 @@ def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
             options.append((schema.term(inner.of.table, inner.of.name), "same"))
         elif term.role in ("time", "event"):
             options += [(each, "date") for each in schema.times(table) if each.expression != inner]
-        else:
+        elif len(rest) > 1:
             options.append((replace(term), "same"))
+        elif term.field is not None:
+            # "Below reorder point" and "over budget" compare the limit with the quantity that it limits.
+            kin = [
+                f
+                for t in schema.nearby(term.table)
+                for f in [(t, each) for each in schema.entities[t].fields.values()]
+                if schema.determines(t, term.table)
+            ]
+            options += [
+                (schema.term(t, f.name), "limited")
+                for t, f in kin
+                if f.role == "measure" and f is not term.field and f.unit == term.field.unit and f.additive
+            ]
     if word.scale or word.kind == "when":
         options += [(term, f"scale:{why}") for term, _, why in schema.on_scale(word.scale or "late", table)]
     options += [
@@ -108,6 +121,12 @@ def _two_fields(
         )
 
 
+def _same_thing(one: Phrase, other: Phrase) -> bool:
+    if isinstance(one, Term) and isinstance(other, Term):
+        return one.expression == other.expression
+    return isinstance(one, Table) and isinstance(other, Table) and one.table == other.table
+
+
 def _against_figure(
     scene: Scene, word: Operator, operator: q.Operator, left: Term, rest: list[Phrase], anchor: Term | None
 ) -> None:
@@ -119,7 +138,8 @@ def _against_figure(
         ):
             break
         used.append(phrase)
-    words = [each for each in used if isinstance(each, Operator)]
+    words = sorted((each for each in used if isinstance(each, Operator)), key=lambda each: each.variant == "sum")
+    in_total = len(words) > 1 and words[-1].variant == "sum"
     stated = next((each for each in used if isinstance(each, Term) and isinstance(each.expression, q.Aggregate)), None)
     conditions = [each for each in used if isinstance(each, Condition)]
     own = {"their", "its", "own", "same", "his", "her"}.intersection(
@@ -141,7 +161,11 @@ def _against_figure(
     stray = [
         each
         for each in used
-        if isinstance(each, Term) and each is not stated and each.expression != left.expression and each not in within
+        if isinstance(each, Term)
+        and each is not stated
+        and each.expression != left.expression
+        and each not in within
+        and not each.whole
     ]
     scene.trail.note("comparison_stray", len(stray))
     if (
@@ -151,6 +175,13 @@ def _against_figure(
     ):
         used, conditions = [each for each in used if each not in conditions], []
     subjects = scene.things_before(word)
+    # "Above the average department" compares departments' totals.
+    of_its_kind = bool(subjects) and any(_same_thing(each, subjects[0]) for each in used) and not within
+    coarser = bool(subjects) and (
+        isinstance(subjects[0], Term) or not scene.schema.determines(subjects[0].table, left.table)
+    )
+    if left.role == "measure" and coarser and (in_total or of_its_kind):
+        left = totalled(left)
     if (
         left.role == "measure"
         and subjects
@@ -167,8 +198,10 @@ def _against_figure(
     inner = left.expression
     by_group = tuple(scene.schema.identity(each) for each in within)
     result: Phrase
-    if left.role == "total" and isinstance(inner, q.Aggregate) and inner.function == function and not by_group:
-        figure = q.Subquery(q.Query(left.table, (inner,), q.all_of(*(each.filter for each in conditions))))
+    overall = inner.function == function if isinstance(inner, q.Aggregate) else function == "avg" and not of_its_kind
+    if left.role == "total" and overall and not by_group:
+        scope = conditions or [each for each in scene.every(Condition) if isinstance(each.filter, q.During)]
+        figure = q.Subquery(q.Query(left.table, (inner,), q.all_of(*(each.filter for each in scope))))
         result = Having(left.table, inner, q.Compare(operator, inner, figure))
     elif left.role == "total" or by_group:
         if conditions:

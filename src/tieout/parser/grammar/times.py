@@ -5,7 +5,8 @@ from datetime import date, datetime, timedelta
 from typing import cast
 
 from tieout.linking.meanings import Calendar, Condition, Number, Operator, Period, Phrase, Table, Term
-from tieout.linking.periods import PLACEHOLDER_YEAR, shifted
+from tieout.linking.periods import PLACEHOLDER_YEAR, Clock, read_period, shifted
+from tieout.linking.tokens import fold
 from tieout.parser.grammar.filters import both, compared, equals, time_factor, unit_of
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import Bound, When, bounds_of
@@ -33,6 +34,17 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
     columns = [each.about for each in earlier if isinstance(each.filter, q.During | q.Compare)]
     columns += [node.of for node in q.walk(scene.previous) if isinstance(node, q.During | q.TimeBucket)]
     options += [(schema.term(c.table, c.name), "earlier") for c in columns if isinstance(c, q.Column)]
+    # A status such as Delivered or Closed Won points to the date of that name.
+    for condition in scene.every(Condition):
+        values = [str(node.value) for node in q.walk(condition.filter) if isinstance(node, q.Value)] + [
+            scene.said(condition)
+        ]
+        stems = {word[:5] for word in fold(" ".join(values)).split() if len(word) > 3}
+        options += [
+            (term, "by_status")
+            for term in schema.times(condition.table)
+            if term.field and term.field.words[:5] in stems
+        ]
     amounts = [term.table for term in scene.terms("measure", "total")]
     tables = list(dict.fromkeys([*amounts[:1], *scene.tables_around(phrase)]))
     options += [(term, "own") for table in tables if (term := schema.time(table))]
@@ -43,6 +55,36 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
     if not ordered:
         raise Unfit(f'There is no date in {schema.entities[tables[0]].name} for "{scene.said(phrase)}" to refer to.')
     return scene.one_of("date", ordered, phrase.tag)
+
+
+@rule("period compare period")
+def compared_periods(scene: Scene, first: Period, word: Operator, second: Period) -> list[Phrase]:
+    """ "2024 over 2023"."""
+    return [first, replace(word, kind="versus", variant="versus"), second]
+
+
+@rule("period")
+def range_ends(scene: Scene, period: Period) -> list[Phrase] | None:
+    """Growth "from 2023 to 2024" compares the two ends of the range."""
+    changing = scene.operators("growth", "ratio")
+    if period.ends is None or not changing or scene.operators("every", "each") and scene.operators("every", "grain"):
+        return None
+    first, last = (
+        replace(end, start=at, end=at + 1) for end, at in zip(period.ends, (period.start, period.end - 1), strict=True)
+    )
+    if first.yearless and not last.yearless:
+        first = shifted(first, 12 * (period.first.year - PLACEHOLDER_YEAR))
+    return [first, last]
+
+
+@rule("grain condition")
+def days_late(scene: Scene, unit: Operator, state: Condition) -> Term | None:
+    """ "how many days late", where late is a comparison of two dates."""
+    test = state.filter
+    dated = isinstance(test, q.Compare) and test.operator == ">" and isinstance(test.right, q.Column)
+    if not (isinstance(test, q.Compare) and dated and unit.plural and unit.variant in _DURATIONS) or scene.lead(state):
+        return None
+    return Term(state.table, q.DateDiff(cast(q.TimeUnit, unit.variant), test.right, test.left), "measure")
 
 
 @rule("when|compare? period or_so?")
@@ -102,7 +144,7 @@ def periods_to_conditions(scene: Scene) -> None:
         if _is_year(term) and (not whole_years or when.period.yearless):
             raise Unfit
         when_dated = replace(when, period=_with_year(scene, when, term))
-        if when.period.relative:
+        if when_dated.period.relative:
             scene.notes.append(f'"{scene.said(when)}" counts from {scene.schema.model.as_of}.')
         scene.put(Condition(term.table, _during(term, when_dated), term.expression), when)
 
@@ -119,21 +161,19 @@ def _during(term: Term, when: When) -> q.Filter:
 
 def _with_year(scene: Scene, when: When, term: Term) -> Period:
     """A period with no year takes that of its neighbour, of the question before, or the latest that has data."""
-    period = when.period
+    period, as_of = when.period, scene.schema.model.as_of
+    high = term.field.profile.high if term.field and term.field.profile else None
+    reached = date(high, 12, 31) if isinstance(high, int) else high.date() if isinstance(high, datetime) else high
+    latest = min(reached if isinstance(reached, date) else as_of, max(as_of, date.today()))
+    if period.latest:
+        words = f"this {period.grain}"
+        return replace(read_period(words, Clock(latest))[0], relative=False) if period.grain else period
     if not period.yearless:
         return period
     years = [other.period.first.year for other in scene.every(When) if not other.period.yearless]
-    spans = (*scene.every(Condition), scene.previous)
-    years += [
-        n.start.year
-        for each in spans
-        for n in q.walk(getattr(each, "filter", each))
-        if isinstance(n, q.During) and n.start
-    ]
+    tests = (*(each.filter for each in scene.every(Condition)), scene.previous)
+    years += [node.start.year for node in q.walk(tests) if isinstance(node, q.During) and node.start]
     if not years:
-        profile = term.field.profile if term.field else None
-        high = profile.high if profile and isinstance(profile.high, date) else scene.schema.model.as_of
-        latest = min(high.date() if isinstance(high, datetime) else high, max(scene.schema.model.as_of, date.today()))
         years = [latest.year - (shifted(period, 12 * (latest.year - PLACEHOLDER_YEAR)).first > latest)]
         scene.notes.append(f'Read "{scene.said(when)}" as in {years[0]}, the latest that the data reaches.')
     return shifted(period, 12 * (years[0] - PLACEHOLDER_YEAR))
@@ -181,15 +221,17 @@ def _as_date(scene: Scene, phrase: Phrase) -> Term | None:
     return scene.schema.time(phrase.table) if isinstance(phrase, Table) else None
 
 
-@rule("bound|number grain when table? date")
+@rule("bound|number grain when? table? date")
 def offset_from_date(
-    scene: Scene, figure: Bound | Number, unit: Operator, side: Operator, _: Table | None, anchor: Term
-) -> Condition:
+    scene: Scene, figure: Bound | Number, unit: Operator, side: Operator | None, table: Table | None, anchor: Term
+) -> Condition | None:
     """ "at least 5 days before the due date"."""
+    if side is None and not scene.led_by(table or anchor, "of", "from"):
+        return None
     others = [(term, "said") for term in scene.terms("event", "time") if term.expression != anchor.expression]
     others += [(term, "own") for term in scene.schema.times(anchor.table) if term.expression != anchor.expression]
     other = scene.one_of("offset_of", others)
-    gap = _elapsed(unit.variant, *((anchor, other) if side.variant[0] == ">" else (other, anchor)))
+    gap = _elapsed(unit.variant, *((anchor, other) if side is None or side.variant[0] == ">" else (other, anchor)))
     bound = figure if isinstance(figure, Bound) else Bound("=", figure)
     started = q.Compare(">=", gap.expression, q.Value(0)) if bound.operator[0] == "<" else None
     return Condition(gap.table, both(started, compared(scene, gap, bound)), gap.expression)
@@ -200,6 +242,8 @@ def durations(scene: Scene) -> None:
     for word in scene.operators("elapsed", "grain"):
         last = scene.last(word)
         if not scene.holds(word) or (word.kind == "grain" and (not word.plural or word.variant not in _DURATIONS)):
+            continue
+        if scene.said(word).lower() == "dates":
             continue
         if word.kind == "grain" and (
             scene.lead(word)[-1:] in (("by",), ("which",)) or (last is not None and last.tag == "each")
@@ -213,7 +257,7 @@ def durations(scene: Scene) -> None:
         )
         if _converted(scene, word, unit, figure):
             continue
-        between = next((each for each in scene.after(word)[:1] if each.tag == "between"), None)
+        between = next((each for each in scene.after(word)[:3] if each.tag in ("between", "when")), None)
         dated = [
             (each, term)
             for each in (scene.phrases if figure else scene.after(word) or scene.phrases)
@@ -247,6 +291,16 @@ def _converted(scene: Scene, word: Operator, unit: Operator | None, figure: bool
         for t in scene.terms("measure")
         if unit_of(t) and time_factor(unit_of(t), target or unit_of(t)) and unit_of(t) in _UNITS
     ]
+    if not stored and not figure and word.kind == "elapsed" and not scene.terms("event", "time"):
+        fields = [
+            scene.schema.term(table, name)
+            for table in scene.tables_around(word)[:1]
+            for name in scene.schema.entities[table].fields
+        ]
+        timed = [term for term in fields if unit_of(term) in _UNITS]
+        if len(timed) == 1 and scene.trail.which("how_long", ["stored", "between_dates"]) == "stored":
+            stored = [replace(timed[0], start=word.start, end=word.end)]
+            scene.phrases.insert(scene.index(word), stored[0])
     if figure or not stored:
         return bool(stored)
     term = min(stored, key=lambda each: abs(each.start - word.start))
@@ -275,12 +329,20 @@ _UNITS = ("milliseconds", "seconds", "minutes", "hours", "days", "weeks", "month
 
 def _ends(scene: Scene, word: Operator, said: list[Term]) -> tuple[Term, Term]:
     dates = list({term.expression: term for term in said}.values())
+    table = (
+        dates[0].table
+        if dates
+        else next((t for t in scene.tables_around(word) if scene.schema.entities[t].span), scene.tables_around(word)[0])
+    )
+    own, span = scene.schema.time(table), scene.schema.entities[table].span
+    if len(dates) == 1 and own is not None and own.expression != dates[0].expression:
+        dates.insert(0, own)
     if len(dates) >= 2:
-        return dates[0], dates[1]
-    table = dates[0].table if dates else scene.tables_around(word)[0]
-    start, span = scene.schema.time(table), scene.schema.entities[table].span
-    if dates and start is not None and start.expression != dates[0].expression:
-        return start, dates[0]
+        # Whichever way round they are said, time runs from the one that tends to come first.
+        first, second = dates[:2]
+        gap = q.Aggregate("avg", second.table, q.DateDiff("day", first.expression, second.expression))
+        usual = [] if _is_year(first) or _is_year(second) else scene.schema.probe(q.Query(second.table, (gap,)))
+        return (second, first) if usual and (usual[0] or 0) < 0 and not scene.led_by(second, "to") else (first, second)
     if span is None:
         raise Unfit(f'There is no pair of dates in {table} to work out "{scene.said(word)}" from.')
     return scene.schema.term(table, span[0]), scene.schema.term(table, span[1])
@@ -318,7 +380,11 @@ def buckets(scene: Scene) -> None:
         anchor = term if scene.holds(term) and term.role == "time" else None
         placed = scene.put(Term(term.table, bucket, "attribute", plural=word.plural), word)
         scene.remove(anchor)
-        if word.kind == "every":
+        # "Average monthly revenue" is one figure: the average of the months' totals.
+        over_periods = last is not None and last.tag in ("aggregate", "most") and not scene.lead(word) and not trend
+        if over_periods and getattr(last, "variant", None) == "sum" and word.variant == "year":
+            scene.trail.note("total_annual")
+        if word.kind == "every" and not (over_periods and getattr(last, "variant", None) in ("avg", "median")):
             scene.phrases.insert(scene.index(placed), Operator("each", "split", start=placed.start, end=placed.start))
 
 

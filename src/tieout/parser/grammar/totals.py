@@ -67,6 +67,40 @@ def correlations(scene: Scene) -> None:
         scene.put(Term(table, total, "total"), word, first, second, *scene.operators("between"))
 
 
+def losses(scene: Scene) -> None:
+    """A segment or a month makes a loss in total, not row by row."""
+    for condition in scene.every(Condition):
+        test, things = condition.filter, scene.things_before(condition)
+        if (
+            "concept:loss" in condition.features
+            and isinstance(test, q.Compare)
+            and things
+            and _coarser(scene, things[0], condition.table)
+        ):
+            total = q.Aggregate("sum", condition.table, test.left)
+            scene.put(Having(condition.table, total, replace(test, left=total)), condition)
+
+
+@rule("aggregate table bound|compare")
+def average_thing(scene: Scene, word: Operator, table: Table, comparison: Phrase) -> list[Phrase] | None:
+    """ "whose average order is over 100"."""
+    amounts = scene.schema.amounts_near(table.table)
+    if word.variant == "sum" or table.plural or scene.lead(table) or not amounts:
+        return None
+    return [
+        replace(_aggregate(scene, cast(q.Function, word.variant), amounts[0], table), start=word.start, end=table.end),
+        comparison,
+    ]
+
+
+def _sold(scene: Scene, stocked: bool) -> list[Term]:
+    """Quantities that a verb names ("sold"), or that "in stock" does."""
+    quantities = [
+        term for term in scene.terms("measure") if term.field and name_words("quantity") & set(term.field.words.split())
+    ]
+    return [term for term in quantities if term.verbal or (stocked and scene.led_by(term, "in", "on", "have"))]
+
+
 def _function(word: Operator, term: Term) -> q.Function:
     if word.kind == "aggregate":
         return cast(q.Function, word.variant)
@@ -178,7 +212,9 @@ def count_of(scene: Scene, noun: Table | Term, conditions: list[Condition], dist
     if isinstance(noun, Table):
         total = counted(noun.table)
         link = scene.schema.graph.relationships[noun.via] if noun.via else None
-        if link is not None:
+        if noun.holder and scene.trail.which("count_pointed_to", ["distinct", "holder"]) == "holder":
+            total = counted(noun.holder)
+        elif link is not None and link.table != link.to_table:
             total = Term(
                 link.table,
                 q.Aggregate("count", link.table, q.Column(link.table, link.columns[0]), distinct=True),
@@ -253,11 +289,7 @@ def _count_noun(scene: Scene, word: Operator, noun: Table | Term, between: list[
     distinct = any(each.tag == "distinct" for each in between)
     several = len(scene.operators("count", "aggregate")) + len(scene.terms("total")) > 1
     total = count_of(scene, noun, conditions if several else [], distinct)
-    sold = [
-        t
-        for t in scene.terms("measure")
-        if t.verbal and t.field and name_words("quantity") & set(t.field.words.split())
-    ]
+    sold = _sold(scene, stocked=False)
     if sold and not distinct and scene.trail.which("count_or_quantity", ["quantity", "count"], noun.tag) == "quantity":
         total = aggregated(sold[0], "sum")
         scene.remove(sold[0])
@@ -321,12 +353,7 @@ def _count_implied(scene: Scene, word: Operator) -> None:
     ]
     last, conditions = scene.last(word), [each for each in scene.after(word)[:1] if isinstance(each, Condition)]
     options: list[tuple[Table | Term, str]] = []
-    sold = [
-        t
-        for t in scene.terms("measure")
-        if t.verbal and t.field and name_words("quantity") & set(t.field.words.split())
-    ]
-    options += [(term, "sold") for term in sold]
+    options += [(term, "sold") for term in _sold(scene, stocked=True)]
     if earlier and earlier[0] is last and not scene.lead(word):
         options.append((earlier[0], f"compound:{earlier[0].tag}"))
     options += [
@@ -395,7 +422,7 @@ def loose_aggregates(scene: Scene) -> None:
             for term in listed:
                 scene.put(replace(aggregated(term, function), verbal=False), term)
             scene.remove(word)
-        elif totals and function == "sum":
+        elif function == "sum" and (totals or scene.previous and scene.operators("share")):
             scene.remove(word)
         elif totals and isinstance(totals[0], Term) and not scene.listed(word):
             _aggregate_of_total(scene, word, totals[0])
@@ -410,11 +437,17 @@ def _aggregate_of_total(scene: Scene, word: Operator, total: Term) -> None:
         return
     words = [each for each in scene.operators("each") if each.start > total.start]
     per = scene.next(words[0]) if words else next((each for each in scene.phrases if is_thing(each)), None)
-    if (
-        isinstance(inner, q.Aggregate)
-        and inner.function == "sum"
-        and not (words and scene.said(words[0]).lower() == "per")
-    ):
+    each_of = (
+        bool(words)
+        and scene.said(words[0]).lower() == "per"
+        or (
+            isinstance(per, Table | Term)
+            and not per.plural
+            and scene.led_by(per, "of")
+            and _coarser(scene, per, total.table)
+        )
+    )
+    if isinstance(inner, q.Aggregate) and inner.function == "sum" and not each_of:
         scene.put(replace(total, expression=replace(inner, function=function)), word, total)
     elif isinstance(per, Table | Term) and is_thing(per):
         scene.put(_rollup(scene, function, total, per), word, total, *words[:1], per)
@@ -431,6 +464,13 @@ def _aggregate_of_thing(scene: Scene, word: Operator, function: q.Function) -> N
         if following and isinstance(following[0], Table | Term) and scene.led_only_by(following[0], *_OF)
         else None
     )
+    earlier = next(
+        (each for each in scene.before(word)[:1] if isinstance(each, Table | Condition) and each.plural), None
+    )
+    if function == "sum" and noun is None and earlier is not None:
+        if scene.trail.which("total_after", ["count", "amount"], earlier.tag) == "count":
+            scene.put(counted(earlier.table), word, earlier if isinstance(earlier, Table) else None)
+            return
     if function == "sum" and noun is not None and not noun.verbal and noun.tag != "time":
         has_amount = isinstance(noun, Table) and scene.schema.amount(noun.table) is not None
         if (

@@ -116,24 +116,31 @@ def _label(fields: list[Field], entity: Entity) -> tuple[str, ...]:
 def _time(fields: list[Field], entity: Entity) -> str | None:
     own = {word for name in (entity.words, *entity.synonyms) for word in name.split()}
 
-    def rank(field: Field) -> tuple[bool, bool, bool, int]:
+    def rank(field: Field) -> tuple[bool, bool, bool, bool, int]:
         words = set(field.words.split()) - {"date", "time", "at", "on", "of", "timestamp", "datetime", "day", "year"}
         bases = {base for word in words for base in look_up(word).bases}
         fit = 0 if not words or bases & set(entity.words.split()) else 1 if bases & name_words("opening") else 3
         if fit and bases & own:
             fit = 2 if words & set(entity.fields[entity.key[0]].words.split() if entity.key else ()) and fit > 1 else 1
+        sparse = field.profile is not None and field.profile.missing > 0.2 * entity.rows
         late = bool(words & (name_words("closing") | name_words("deadline"))) and not bases & own
-        return bool(words & name_words("incidental_time")), field.kind == "integer", late, fit
+        return bool(words & name_words("incidental_time")), field.kind == "integer", sparse, late, fit
 
     best = min((field for field in fields if field.role == "time"), key=rank, default=None)
     return best.name if best else None
 
 
 def _span(fields: list[Field], time: str | None) -> tuple[str, str] | None:
-    for field in fields:
-        words = set(field.words.split())
-        closes = words & name_words("closing") or field.words in ("date to", "to date", "valid to")
-        if time and field.name != time and field.kind in ("date", "timestamp") and closes:
-            if not words & (name_words("deadline") | name_words("incidental_time")):
-                return time, field.name
+    dates = {field.name: set(field.words.split()) for field in fields if field.kind in ("date", "timestamp")}
+    planned = name_words("deadline") | name_words("incidental_time")
+    ends = [name for name, words in dates.items() if words & name_words("closing") or words >= {"date", "to"}]
+    ends += [name for name, words in dates.items() if words & name_words("finishing")][::-1]
+    for end in (name for name in ends if name != time and not dates[name] & planned):
+        # "Check out" closes what "check in" opened, whatever the table's own date is.
+        shared = dates[end] - {"date", "time", "at", "on"}
+        twins = (
+            name for name, words in dates.items() if name != end and words & shared and words & name_words("opening")
+        )
+        if start := next(twins, time):
+            return start, end
     return None

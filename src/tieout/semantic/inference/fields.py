@@ -12,7 +12,9 @@ def infer_field(column: StoredColumn, words: str, table: StoredTable) -> Field:
     yes = _yes_value(column, terms)
     role = "flag" if yes is not None else _role(column, terms, table)
     unit = _unit(column, terms) if role == "measure" else None
-    averaged = unit in ("%", "days", "months", "years") or bool(name_words("not_additive").intersection(terms))
+    averaged = unit in ("%", "days", "months", "years") or bool(
+        name_words("not_additive").intersection(terms[:-1] if terms[-1] == "unit" else terms)
+    )
     totalled = terms[0] == "total" or (terms[-1] in ("amount", "quantity", "count") and "per" not in terms)
     additive = role == "measure" and unit != "%" and (totalled or not averaged)
     return Field(column.name, column.kind, role, words, column.profile, unit, additive, yes=yes)
@@ -49,7 +51,11 @@ def _role(column: StoredColumn, terms: list[str], table: StoredTable) -> Role:
     numbered = last in name_words("numbering") and column.kind != "decimal"
     if numbered and (profile.unique or profile.distinct > 50):
         return "key"
-    if column.kind not in ("integer", "decimal") or numbered or last in name_words("not_quantity"):
+    if (
+        column.kind not in ("integer", "decimal")
+        or numbered
+        or (last in name_words("not_quantity") and "per" not in terms)
+    ):
         return "dimension"
     if column.kind == "integer" and len(last) <= 4 and last.endswith("id") and profile.unique and last != "paid":
         return "key"

@@ -9,6 +9,7 @@ from tieout.language.vocabulary import name_words, section
 from tieout.semantic.naming import singular, split_name
 
 _SHORT_WORDS = frozenset({"id", "no", "of", "to", "by", "at", "is", "in", "on"})
+_SUFFIXES = frozenset({"able", "less", "ant", "ate", "ally", "ist"})
 _GRAMMAR = frozenset({"the", "and", "for", "from", "with", "per", "how", "than", "into", "when", "who", "this"})
 
 
@@ -69,7 +70,7 @@ def _separate(piece: str, parts_left: int) -> tuple[str, ...] | None:
     splits: list[tuple[str, ...]] = []
     for cut in range(len(piece) - 2, 1, -1):
         head, tail = piece[:cut], piece[cut:]
-        if _is_word(head) and _is_word(tail):
+        if _is_word(head) and _is_word(tail) and tail not in _SUFFIXES:
             splits.append((head, tail))
         elif parts_left > 2 and len(head) > 2 and _is_word(head) and (rest := _separate(tail, parts_left - 1)):
             splits.append((head, *rest))
@@ -92,10 +93,10 @@ def _unabbreviate(word: str, known: Collection[str]) -> str:
         return word
     if look_up(word).parts and len(word) > 3:
         return word
-    fuller = {full for full in known if full[0] == word[0] and len(full) > len(word) + 1 and _shortens(word, full)}
+    fuller = {full for full in known if full[0] == word[0] and len(full) > len(word) + 1 and shortens(word, full)}
     return fuller.pop() if len(fuller) == 1 else word
 
 
-def _shortens(short: str, full: str) -> bool:
+def shortens(short: str, full: str) -> bool:
     letters = iter(full)
     return full.startswith(short) or (not set(short[1:]) & set("aeiou") and all(letter in letters for letter in short))
