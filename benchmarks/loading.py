@@ -38,6 +38,7 @@ TIEOUT = "from tieout.settings import Settings; from tieout.warehouse import War
 OPEN = "warehouse = Warehouse(folder, Settings()); catalog = warehouse.refresh(); assert not catalog.unreadable"
 CREATE = """import duckdb
 with duckdb.connect({database}) as db:
+    db.execute("SET enable_progress_bar = false")
     db.execute("CREATE TABLE t AS FROM read_csv(?)", [str(folder / "invoices.csv")])"""
 
 

@@ -18,7 +18,7 @@ class Source:
     @property
     def origin(self) -> str:
         """What a stacked row remembers."""
-        name = PurePosixPath(self.file).name
+        name = PurePosixPath(self.file).name.encode(errors="replace").decode()  # Not every name is valid Unicode.
         return f"{name}: {self.part.label}" if self.part.label and len(self.load.parts) > 1 else name
 
 

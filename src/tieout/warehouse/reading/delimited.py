@@ -45,7 +45,7 @@ def read_delimited(path: Path, place: Place, options: FileOptions, writer: Write
 def _read_directly(path: Path, place: Place, options: FileOptions, writer: Writer) -> None:
     """Leave a long UTF-8 file to DuckDB, for as long as every row is plainly data."""
     size = path.stat().st_size
-    if options.encoding or size < DIRECT_BYTES:
+    if options.encoding or size < DIRECT_BYTES or not str(path).isprintable():
         raise Irregular
     # A cell that the sample did not foresee costs two more passes, so a larger file is worth a larger sample.
     wanted = min(SAMPLE_ROWS + size // 50_000, 20 * SAMPLE_ROWS)

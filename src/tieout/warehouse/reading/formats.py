@@ -205,11 +205,14 @@ def _split(cells: Mapping[str, int], read: Callable[[str], T | None], forced: bo
 def _are_codes(numbers: Sequence[Number], strays: Sequence[str], cells: Mapping[str, int], heading: str) -> bool:
     """Whether reading them as numbers would lose something: a leading zero, a "+", a letter."""
     bare = all(number.is_bare for number in numbers)
-    if names_a_code(heading) and (strays or not all(n.is_bare or _is_grouped(n) for n in numbers)):
+    last_word = heading_words(heading)[-1:]
+    # "Mobile" may head phone numbers, or the sales made on phones.
+    amounts = any(n.unit or (last_word in (["mobile"], ["number"]) and "." in n.text) for n in numbers)
+    if names_a_code(heading) and not amounts and (strays or not all(n.is_bare or _is_grouped(n) for n in numbers)):
         return True
     if any(_PHONE_OR_SERIAL.fullmatch(number.text) for number in numbers):
         return True
-    measured = not _QUANTITIES.isdisjoint(heading_words(heading)[-1:])
+    measured = not _QUANTITIES.isdisjoint(last_word)
     if not measured and any(number.has_leading_zero for number in numbers):
         return True
     if not measured and all(_PHONE_OR_ADDRESS.fullmatch(number.text) for number in numbers):

@@ -15,7 +15,7 @@ MAX_VALUES = 20_000
 MAX_VALUE_CHARS = 120
 EXACT_DISTINCT = 100_000
 _SORTED_AT_ONCE = 20_000_000
-_FETCHED_CELLS = 30_000
+_FETCHED_ROWS = 3_000
 """Up to here, counting in Python beats a query for each column."""
 
 _KINDS: dict[str, Kind] = {
@@ -44,7 +44,7 @@ def kind_of_type(type_: str) -> Kind:
 def describe(db: DuckDBPyConnection, table: str, types: dict[str, str], rows: int) -> list[Described]:
     kinds = {identifier(name): kind_of_type(type_) for name, type_ in types.items()}
     cells = [_comparable(column, kind) for column, kind in kinds.items()]
-    if rows * len(types) <= _FETCHED_CELLS:
+    if rows <= _FETCHED_ROWS:
         columns = list(zip(*db.execute(f"SELECT {', '.join(cells)} FROM {table}").fetchall(), strict=True))
         return [_count(kind, columns[at] if rows else ()) for at, kind in enumerate(kinds.values())]
     return [_query(db, table, rows, cell, kind) for cell, kind in zip(cells, kinds.values(), strict=True)]
