@@ -205,7 +205,7 @@ def _passage_needed(outcome: Outcome, lean: routing.Lean) -> float | None:
         asks_data = lean.net <= _PLAINLY_DATA or (lean.fragment and lean.net <= 0)
         if lean.net <= 2 * _PLAINLY_DATA or (asks_data and outcome.coverage >= _NAMES_THE_DATA):
             return None
-        return _SURE_PASSAGE if lean.net < 0 or (lean.net == 0 and outcome.coverage > 0.5) else 0.0
+        return _SURE_PASSAGE if lean.net < 0 else 0.0
     if isinstance(outcome, ChangeRequest):
         return 0.0 if lean.net > 0 else None
     if _is_sure(outcome) or lean.net <= 0:

@@ -57,7 +57,8 @@ _DOCUMENT_CUES = (
     ),
     *_cues(
         1,
-        r"when (?:do|does|is|are|will)|will|would|can|why (?:do|does|is|are)|what (?:is|are) an?",
+        r"(?:when|what day|what time) (?:do|does|is|are|will)|will|would|can"
+        r"|why (?:do|does|is|are)|what (?:is|are) an?",
         r"i|my|how (?:soon|long do we)",
     ),
 )
@@ -76,7 +77,8 @@ _DATA_CUES = (
         r"(?:19|20)\d\d|q[1-4]|(?:last|this) (?:week|month|quarter|year)|yesterday",
         r"(?=[\w-]*\d{3})(?=[\w-]*[a-z])\w+-\w+|(?<![$€£])\d{5,}",  # A code that names one row.
     ),
-    *_cues(1, r"(?:by|per|each) \w+|^which \w+s"),
+    *_cues(1, r"(?:by|per|each) \w+|^(?:which|any) (?:\w+s|\w+ \w+s (?:are|have|do))|(?:we have|have we)(?! to)"),
+    *_cues(0.5, r"^what(?:'s| is| are) our"),
 )
 
 _ASKS_FOR_ROWS = re.compile(
@@ -127,8 +129,9 @@ def lean(question: str, *, after_data: bool = False) -> Lean:
     """
     text = _core(question)
     documents, data = (sum(w for w, cue in cues if cue.search(text)) for cues in (_DOCUMENT_CUES, _DATA_CUES))
-    follows_on = after_data and bool(_ELLIPTICAL.match(_fold(question)) or _PRONOUN.search(text))
-    return Lean(documents, data + 2 * (follows_on and documents < 2), fragment=not _QUESTION_WORD.search(text))
+    fragment = not _QUESTION_WORD.search(text)
+    follows_on = after_data and bool(fragment or is_elliptical(question) or _PRONOUN.search(text))
+    return Lean(documents, data + 2 * (follows_on and documents < 2), fragment)
 
 
 def verdict_asked(question: str) -> str | None:
