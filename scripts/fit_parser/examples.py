@@ -28,7 +28,7 @@ from tieout.steps.cells import to_table
 from tieout.steps.precision import with_quotients_rounded
 from tieout.warehouse import Warehouse
 
-JUDGED = 8
+JUDGED = 7
 Case = dict[str, Any]
 
 
@@ -96,13 +96,18 @@ def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: 
             if key not in memo:
                 try:
                     rows = warehouse.run(compile_query(query, model))
-                    count, columns = fingerprint(rows)
+                    result = fingerprint(rows)
                     cells = to_table(with_quotients_rounded(query, rows)).rows
-                    memo[key] = [case["kind"] == "data" and judge.table_is_right(case, cells), count, list(columns)]
+                    memo[key] = [
+                        case["kind"] == "data" and judge.table_is_right(case, cells),
+                        result.rows,
+                        list(result.columns),
+                        result.has_gaps,
+                    ]
                 except TieoutError:
-                    memo[key] = [False, None, []]
-            right, count, columns = memo[key]
-            return right, None if count is None else (count, frozenset(columns))
+                    memo[key] = [False, None, [], False]
+            right, count, columns, has_gaps = memo[key]
+            return right, None if count is None else Fingerprint(count, frozenset(columns), has_gaps)
 
         def example(case: Case, linked: Linked, previous: q.Query | None) -> Example:
             composed = compose(linked, parser.schema, previous, weights)
@@ -125,7 +130,7 @@ def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: 
                 found = replace(found, composed=replace(found.composed, candidates=[]), results={})
             examples.append(found)
             right = next((query for query, (is_right, _) in examples[-1].results.items() if is_right), None)
-            if right is not None and (at % 6 == 0 or "level" in case and "spider" not in name_of(folder)):
+            if right is not None and at % (10 if name_of(folder).startswith("spider") else 3) == 0:
                 if without := _without_a_column(linked, right, at):
                     examples.append(example(case | {"ablated": True}, without, previous))
     memo_path.write_text(json.dumps(memo))

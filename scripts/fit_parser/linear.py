@@ -17,7 +17,7 @@ MIN_WORKSPACES = 3
 
 def importance(example: Example) -> float:
     """Questions as analysts type them count for more than Spider's, which outnumber them."""
-    return 1.0 if example.workspace.startswith("spider") else 3.0
+    return 1.0 if example.workspace.startswith("spider") else 2.0
 
 
 def fit_weights(examples: list[Example], start: dict[str, float]) -> dict[str, float]:

@@ -25,6 +25,9 @@ TREES = 260
 RISING = ("share", "score", "score_per_thing", "name:exact", "value:whole")
 FALLING = (
     "rival",
+    "doubts",
+    "shape:idle_guess",
+    "worst_doubt",
     "behind_best",
     "behind_first_cut",
     "skip:verb",
@@ -49,7 +52,7 @@ FALLING = (
 def contenders_under(weights: dict[str, float], example: Example) -> list[Contender]:
     rescored = [replace(each, score=score(each.features, weights)) for each in example.composed.candidates]
     composed = replace(example.composed, candidates=sorted(rescored, key=lambda each: -each.score))
-    return contenders(composed, example.words, lambda candidate: example.results[candidate.query][1])
+    return contenders(composed, example.words, weights, lambda candidate: example.results[candidate.query][1])
 
 
 def fit_trees(judged: list[tuple[Example, list[Contender]]]) -> list[Tree]:

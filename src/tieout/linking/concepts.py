@@ -12,6 +12,7 @@ from tieout.language.vocabulary import name_words, section
 from tieout.linking.meanings import Condition, Grounded, Table, Term
 from tieout.linking.names import term_for
 from tieout.linking.tokens import Token, question_words
+from tieout.semantic.inference.entities import revenue_field
 from tieout.semantic.model import Entity, Field, SemanticModel
 from tieout.semantic.query import Aggregate, Arithmetic, Column, Compare, Expression, Missing, Named, Not, Value
 
@@ -35,6 +36,10 @@ _VERBS = frozenset(
         "owed",
         "claimed",
         "charged",
+        "raised",
+        "donated",
+        "given",
+        "gives",
         "earning",
         "brought in",
         "bring in",
@@ -58,6 +63,8 @@ class Concepts:
                 *_things(entity, entity.name in pointed_to),
                 *_amounts(entity, parents[entity.name]),
                 *_states(entity),
+                *_flows(entity),
+                *_variances(entity),
             ):
                 meaning.features = {f"concept:{concept}": 1.0}
                 for phrase in _PHRASES.get(concept) or question_words(concept):
@@ -104,20 +111,6 @@ def _things(entity: Entity, is_pointed_to: bool) -> Iterator[tuple[str, Grounded
         name_words("person") & set(field.words.split()) for field in entity.fields.values()
     ):
         yield "people", Table(entity.name)
-
-
-def revenue_field(entity: Entity) -> Field | None:
-    """The headline amount, if this table records sales."""
-    if entity.measure is None:
-        return None
-    field = entity.fields[entity.measure]
-    words = {*field.words.split(), *entity.words.split(), *" ".join(entity.synonyms).split()}
-    sold = words & (name_words("selling") | {"revenue", "sales"})
-    return (
-        field
-        if sold and not {"cost", "fee", "refund", "freight", "tax", "balance"} & set(field.words.split())
-        else None
-    )
 
 
 def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Grounded]]:
@@ -180,6 +173,27 @@ def _ratios(entity: Entity) -> Iterator[tuple[str, Term]]:
                     features={"concept:margin": 1},
                 ),
             )
+
+
+def _flows(entity: Entity) -> Iterator[tuple[str, Grounded]]:
+    field = entity.fields[entity.measure] if entity.measure else None
+    if field and field.profile and isinstance(field.profile.low, int | float) and field.profile.low < 0:
+        amount = Column(entity.name, field.name)
+        inward = Aggregate("sum", entity.name, amount, Compare(">", amount, Value(0)))
+        outward = Aggregate("sum", entity.name, Arithmetic("*", Value(-1), amount), Compare("<", amount, Value(0)))
+        yield "money_in", Term(entity.name, Named(inward, "money in", field.unit), "total")
+        yield "money_out", Term(entity.name, Named(outward, "money out", field.unit), "total")
+
+
+def _variances(entity: Entity) -> Iterator[tuple[str, Grounded]]:
+    budgets = _with_words(entity, "measure", {"budget", "budgeted"})
+    actuals = _with_words(entity, "measure", {"actual", "actuals", "spent", "spend"})
+    if budgets and actuals and budgets[0] is not actuals[0]:
+        gap = Arithmetic("-", Column(entity.name, actuals[0].name), Column(entity.name, budgets[0].name))
+        note = f"Variance is {actuals[0].words} less {budgets[0].words}."
+        yield "variance", Term(entity.name, Named(gap, "variance", actuals[0].unit), "measure", note=note)
+        yield "over_budget", Condition(entity.name, Compare(">", gap, Value(0)), gap)
+        yield "under_budget", Condition(entity.name, Compare("<", gap, Value(0)), gap)
 
 
 def _margin(entity: Entity, profit: Aggregate, revenue: Field, said: str) -> Term:

@@ -30,7 +30,7 @@ GROUNDS = (
 )
 """The strongest first."""
 STRONG = frozenset(GROUNDS[:8])
-MIN_SIMILARITY = 0.45
+MIN_SIMILARITY = 0.38
 MAX_EMBEDDED = 1500
 
 
@@ -80,7 +80,7 @@ class Likeness:
         similarity = self._vectors @ embed([singular(word)])[0]
         return {
             self._meaningful[at]: float(similarity[at])
-            for at in similarity.argsort()[::-1][:3]
+            for at in similarity.argsort()[::-1][:4]
             if similarity[at] >= MIN_SIMILARITY
         }
 
@@ -99,7 +99,9 @@ class Likeness:
             for full in phrase.split()[-1:]
         )
         shortened = {
-            each for each in self._unknown.get(word[0], ()) if len(word) > len(each) + 1 and shortens(each, word)
+            each
+            for each in self._unknown.get(word[0], ())
+            if len(word) > len(each) + (1 if len(each) > 3 else 3) and shortens(each, word)
         }
         yield "abbreviated", self._among("base", spelled_out) | (shortened if entry.parts else set())
         # A schema's own misspelling is as likely as the question's.

@@ -159,5 +159,6 @@ def _unexplained(tokens: list[Token], links: list[Phrase]) -> list[int]:
         at
         for at, token in enumerate(tokens)
         if at not in covered and token.word not in ordinary and (not at or token.text.islower()) and not token.quoted
-        if look_up(token.word).parts[:1] in ("n", "a") and token.word not in question_words("linking_verbs")
+        if "n" in (entry := look_up(token.word)).parts and not entry.participle
+        if token.word not in question_words("linking_verbs") or tokens[at - 1].word in ("the", "each", "which", "of")
     ][:3]

@@ -9,12 +9,14 @@ from tieout.language.vocabulary import name_words, section
 from tieout.linking.likeness import GROUNDS, STRONG, Likeness
 from tieout.linking.meanings import Condition, Features, Grounded, Table, Term, TermRole
 from tieout.linking.tokens import Token, question_words
-from tieout.semantic.inference.entities import stem
+from tieout.semantic.inference.entities import revenue_field, stem
 from tieout.semantic.model import Entity, Field, Relationship, SemanticModel
 from tieout.semantic.naming import singular, split_name
 from tieout.semantic.query import Column, Meets, Metric
 
 MAX_NAME_TOKENS = 7
+MIN_COLUMN_SIMILARITY = 0.55
+"""Columns of one table are all somewhat alike (age is near gender), while its neighbours help to confirm a table."""
 _ROLES: dict[str, TermRole] = {
     "key": "attribute",
     "dimension": "attribute",
@@ -106,6 +108,18 @@ class Names:
                 for end, matched in _alignments(self.names[at], tokens, steps, start):
                     if link := _link(self.names[at], tokens, start, end, matched, said):
                         weak = [word for word, ground in matched.items() if ground not in STRONG]
+                        if (
+                            "embedded" in matched.values()
+                            and not isinstance(link, Table)
+                            and min(
+                                proposed[at].get(word, 1.0)
+                                for at in range(start, end)
+                                if at in proposed
+                                for word in weak
+                            )
+                            < MIN_COLUMN_SIMILARITY
+                        ):
+                            continue
                         if similar := [
                             near[word]
                             for at, near in proposed.items()
@@ -167,6 +181,8 @@ def _link(
         return None
     if isinstance(name.meaning, Condition) and (unsaid or weak):
         return None
+    if "name:by_role" in name.meaning.features and name.words[-1] not in matched:
+        return None
     counting = (
         tokens[start].word in ("number", "numbers", "count") and end > start + 1 and tokens[start + 1].word == "of"
     )
@@ -205,8 +221,8 @@ def _link(
         if link.role == "attribute" and left and not unsaid:
             link.whole = bool(set(left) & (name_words("identifier") | name_words("numbering") | {"name"}))
         features["name:only_table"] = bool(left) and matched.keys() <= name.implied
-    if "typo" in matched.values():
-        link.note = f'Read "{" ".join(content)}" as "{" ".join(matched)}".'
+    if not {"same", "inflected", "abbreviated", "derived", "prefix"}.issuperset(matched.values()):
+        link.note = f'Read "{" ".join(content)}" as {" ".join(name.words)}.'
     link.features = meaning.features | {key: float(value) for key, value in features.items() if value}
     return link
 
@@ -219,10 +235,20 @@ def _names(model: SemanticModel) -> Iterator[Name]:
             if len(words) > 1 and (joined := "".join(words)) in map(str.lower, spellings):
                 yield Name((joined,), meaning, implied)
 
+    under_a_total = {link.table for link in model.relationships if revenue_field(model.entities[link.to_table])}
     for entity in model.entities.values():
         own = frozenset(word for name in (entity.words, *entity.synonyms) for word in name.split())
+        own_key = {stem(entity.fields[name]) for name in entity.key} | {entity.words}
         counted = frozenset(stem(field) for field in entity.fields.values() if field.role == "key")
-        yield from named(Table(entity.name), entity.words, entity.name)
+        yield from named(
+            Table(entity.name),
+            entity.words,
+            *(
+                [entity.name]
+                if singular(split_name(entity.name)[-1] if split_name(entity.name) else "") not in counted - own_key
+                else []
+            ),
+        )
         yield from named(Table(entity.name, features={"name:table_synonym": 1}), *entity.synonyms)
         for word, columns in (("id", entity.key), ("name", entity.label)):
             if len(columns) == 1 and word not in entity.fields[columns[0]].words.split():
@@ -231,7 +257,10 @@ def _names(model: SemanticModel) -> Iterator[Name]:
                 )
                 yield Name((*entity.words.split(), word), term, own)
         for field in entity.fields.values():
-            for name in named(term_for(entity, field), field.words, field.name, *field.synonyms, implied=own):
+            # Revenue worked out from lines gives way to a total that their invoice or order holds.
+            stored_above = field.sql is not None and field.name == entity.measure and entity.name in under_a_total
+            term = replace(term_for(entity, field), features={"name:worked_out": 1} if stored_above else {})
+            for name in named(term, field.words, field.name, *field.synonyms, implied=own):
                 yield replace(name, counted=counted) if field.role == "time" else name
     twins = Counter((link.table, link.to_table) for link in model.relationships)
     for link in model.relationships:

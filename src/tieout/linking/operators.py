@@ -1,5 +1,6 @@
 """Spans that are general vocabulary: counting, comparing, ranking, grouping, negating."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -13,6 +14,9 @@ from tieout.linking.tokens import Token, question_words
 
 MAX_OPERATOR_TOKENS = 6
 _DEGREE = {"most": ("most", "max"), "least": ("most", "min"), "more": ("compare", ">"), "less": ("compare", "<")}
+_ENDS = re.compile(
+    r"(?P<first>most|least|best|worst|\w+est)(?: (?P<own>(?!to\b|first\b)\w+))? (?:first\b|to (?:the )?(?:most|least|best|worst|\w+est)\b(?: (?P<shared>\w+))?)"
+)
 _IRREGULAR = {
     "first": ("most", "early"),
     "last": ("most", "late"),
@@ -26,6 +30,11 @@ def operator_links(tokens: list[Token]) -> Iterator[Operator | Currency]:
     for start, word in enumerate(words):
         for end in range(start + 1, min(start + MAX_OPERATOR_TOKENS, len(words)) + 1):
             said = [each for each in words[start:end] if each not in ("-", ".")]
+            said = (
+                said
+                if " ".join(said) in _operators() or "to" not in said or "the" in (word, words[end - 1])
+                else [each for each in said if each != "the"]
+            )
             if not said or word in ("-", ".") or "" in said or words[end - 1] in ("-", "."):
                 continue
             phrase = " ".join(said)
@@ -36,6 +45,7 @@ def operator_links(tokens: list[Token]) -> Iterator[Operator | Currency]:
             if code := currency_named(phrase):
                 yield Currency(code, start=start, end=end, features={"operator:words": len(said) - 1.0})
         yield from _graded(words, start)
+        yield from _from_end_to_end(words, start)
         if word.isalpha() and not look_up(word).parts and word not in question_words("function"):
             for meant in misspellings(word, _single_words()) if word not in _operators() else ():
                 for kind, variant in _operators()[meant]:
@@ -51,18 +61,37 @@ def _graded(words: list[str], at: int) -> Iterator[Operator]:
     kind, scale = _IRREGULAR.get(word) or ("most" if word.endswith("est") else "compare", None)
     if word.endswith(("er", "est")) and scale is None:
         scale = next((base for base in look_up(word).bases if base in scales and base != word), None)
-    rest = words[at + 1 : at + 3]
-    if (
-        scale
-        and kind == "most"
-        and word != "first"
-        and (rest[:1] == ["first"] or (rest[:1] == ["to"] and rest[-1].endswith("est")))
-    ):
-        end = at + 2 + (rest[0] == "to")
-        yield Operator("direction", "scale", scale, start=at, end=end, features={"operator:words": 1})
     if scale:
         features = {f"operator:{kind}:{word}": 1.0}
         yield Operator(kind, "max" if kind == "most" else ">", scale, start=at, end=at + 1, features=features)
+
+
+def _from_end_to_end(words: list[str], at: int) -> Iterator[Operator]:
+    """A sort order told by its ends: "cheapest first", "from the most to the least expensive", "best paid to worst paid"."""
+    match = _ENDS.match(" ".join(words[at : at + 7]))
+    if match is None:
+        return
+    scales = section("questions", "scales")
+    first = match["first"]
+    adjectives = [
+        base for word in (first, match["own"], match["shared"]) for base in look_up(word or "").bases if base in scales
+    ]
+    if adjectives or first in _DEGREE or first in ("best", "worst"):
+        length = len(match[0].split()) - bool(
+            match["shared"] and match["shared"] not in scales and match["shared"] != match["own"]
+        )
+        own = match["own"] and match["own"] not in scales
+        variant = "against_scale" if first in ("least", "worst") else "scale"
+        features = {"operator:words": length - 1.0}
+        # The measure in "best paid to worst paid" is left for its own link.
+        yield Operator(
+            "direction",
+            variant,
+            next(iter(adjectives), "high"),
+            start=at,
+            end=at + length - bool(own and match["shared"] == match["own"]),
+            features=features,
+        )
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tieout.linking.meanings import Grounded, Number, Operator, Period, Phrase, Term
+from tieout.linking.meanings import Grounded, Number, Operator, Period, Phrase, Stored, Term
 from tieout.linking.tokens import Token, question_words
 
 _GUESSED_AMOUNTS = frozenset({"concept:revenue", "concept:spending", "concept:profit", "concept:margin"})
@@ -42,10 +42,20 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
                 "you",
             )
             return opens or any(token.word.startswith(_MANNERS) for token in tokens[link.end : link.end + 2])
+        if link.kind == "each" and word == "every":
+            return not link.start or tokens[link.start - 1].word not in ("across", "over", "than")
         if link.kind == "arithmetic":
             return link.start in measures
         if link.kind == "compare" and word in ("within", "past", "beyond"):
             return link.end in starts
+        if link.kind == "compare" and word in ("under", "over", "above", "below"):
+            return (
+                not any(
+                    isinstance(each, Stored) and each.start == link.end and "value:whole" in each.features
+                    for each in links
+                )
+                or link.end in starts
+            )
         return True
 
     return [link for link in links if not isinstance(link, Operator) or works(link)]
@@ -62,7 +72,9 @@ def with_rivalry(links: list[Phrase]) -> list[Phrase]:
         around = [each for each in exact if each.start <= link.start and link.end <= each.end and each is not link]
         longer = [each for each in around if each.end - each.start > link.end - link.start]
         guessed_amount = not _GUESSED_AMOUNTS.isdisjoint(link.features)
-        if guessed_amount and any(each.tag in ("measure", "total") for each in around):
+        if guessed_amount and any(
+            each.tag in ("measure", "total") and "name:worked_out" not in each.features for each in around
+        ):
             continue
         if isinstance(link, Operator) and any(
             isinstance(each, Term) and "name:reordered" not in each.features for each in longer
@@ -83,5 +95,5 @@ def with_rivalry(links: list[Phrase]) -> list[Phrase]:
 def _is_exact(link: Phrase) -> bool:
     return (
         any(name in link.features for name in _EXACT)
-        and not {"value:filler", "value:number", "value:everyday_among_many"} & link.features.keys()
+        and not {"name:worked_out", "value:filler", "value:number", "value:everyday_among_many"} & link.features.keys()
     )

@@ -20,7 +20,7 @@ from tieout.semantic.query import All, Column, Compare, Value
 MAX_VALUE_TOKENS = 14
 MAX_PARTIAL_MATCHES = 25
 MAX_CATEGORIES = 30
-MIN_VALUE_SIMILARITY = 0.6
+MIN_VALUE_SIMILARITY = 0.68
 _PLACE_WORDS = {
     "country": "countries",
     "nation": "countries",

@@ -6,7 +6,7 @@ from tieout.linking.meanings import Condition, Table, Term
 from tieout.parser.draft import Draft
 from tieout.parser.grammar.filters import negated
 from tieout.parser.grammar.totals import count_of
-from tieout.parser.layout import columns_of, grouping_of, list_rows, participation, routes
+from tieout.parser.layout import columns_of, grouping_of, list_rows, participation, routes, with_parents
 from tieout.parser.phrases import Contrast, Having, Rank, Thing
 from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, totalled
@@ -336,8 +336,10 @@ def _imply_totals(scene: Scene, draft: Draft) -> None:
             for each in (*draft.groups, *others)
         )
         owner = any(each.table == first.table and not each.verbal for each in draft.context)
+        cues.append(f"listing:{draft.listing}")
         likely = bool(draft.totals) or (
-            not one_row
+            not draft.listing
+            and not one_row
             and not each_row
             and (bool(draft.groups) or (additive and not others and not owner and not draft.orders))
         )
@@ -410,6 +412,11 @@ def _grouped(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thing]
         draft.totals += map(totalled, summed)
         draft.shown = [each for each in draft.shown if each not in summed]
     per = [each for each in draft.groups if not any(each is member for member in subject)] if rank else []
+    if any(
+        isinstance(group, Table) and all(scene.schema.determines(group.table, each.table) for each in subject)
+        for group in per
+    ):
+        raise Unfit
     keys, shown = grouping_of(scene, [*per, *subject, *draft.groups], draft.shown)
     figures = [each.expression for each in draft.totals]
     tested = [each.total for each in draft.havings] + ([rank.by.expression] if rank and rank.by else [])
@@ -429,7 +436,11 @@ def _grouped(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thing]
             if each.features.get("alphabetical")
             else (figures or tested or shown)[0]
         )
-        (tested if by and by.role == "total" else keys if by else []).append(key)
+        if by is not None and by.role == "total":
+            tested.append(key)
+        elif by is not None:
+            keys.append(key)
+            shown.append(key)
         order.append(q.Sort(key, each.descending))
     if not order and keys and figures and not any(_is_ordered(scene, key) for key in shown):
         order = [q.Sort(figures[0], descending=True)]
@@ -437,7 +448,8 @@ def _grouped(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thing]
     home = next(each.table for each in (*draft.totals, *draft.havings, *([rank.by] if rank and rank.by else [])))
     where = q.all_of(*(each.filter for each in draft.conditions), *participation(scene, draft, home, (*select, *keys)))
     if rank is not None or draft.havings or any(isinstance(key, q.TimeBucket) for key in keys):
-        where = q.all_of(where, *(test for key in keys[:1] if (test := _named_only(scene, home, key))))
+        where = q.all_of(where, *(test for key in keys[:1] if (test := _named_only(scene, key))))
+    where = q.all_of(where, *with_parents(scene, home, keys, routes(scene, draft)))
     query = q.Query(
         home,
         select,
@@ -468,17 +480,13 @@ def _is_ordered(scene: Scene, key: q.Expression) -> bool:
     )
 
 
-def _named_only(scene: Scene, home: str, key: q.Expression) -> q.Filter | None:
+def _named_only(scene: Scene, key: q.Expression) -> q.Filter | None:
     """Rows with no value for a group cannot be its winner."""
     column = next((node for node in q.walk(key) if isinstance(node, q.Column)), None)
     if column is None:
         return None
-    path = scene.schema.graph.path(home, column.table, column.via) or ()
-    links = [q.Column(hop.start, hop.pairs[0][0]) for hop in path if hop.forward]
-    fields = [scene.schema.field_of(each) for each in (column, *links)]
-    return (
-        q.Not(q.Missing(column)) if any(field and field.profile and field.profile.missing for field in fields) else None
-    )
+    profile = scene.schema.model.field(column.table, column.name).profile
+    return q.Not(q.Missing(column)) if profile and profile.missing else None
 
 
 def _hoisted(query: q.Query) -> q.Query:

@@ -30,6 +30,7 @@ from tieout.parser.search import Trail, Unfit, Weights, explore
 from tieout.parser.segments import SILENT, Segmentation, segment
 from tieout.semantic import query as q
 
+_GUESSES = frozenset({"name:embedded", "name:synonym", "name:broader", "name:narrower"})
 RUNS = 70
 MARGIN = 6.0
 
@@ -174,6 +175,15 @@ def _shape(scene: Scene, query: q.Query) -> Iterator[str]:
         and all(isinstance(each, q.Aggregate) and each.table == query.table for each in figures)
     ):
         yield "groups_of_one"
+    # An order's total is not the total of any one of its products.
+    summed = [each.table for each in figures if isinstance(each, q.Aggregate) and each.function == "sum"]
+    split = [node.table for node in q.walk(query.group_by) if isinstance(node, q.Column)]
+    narrowed = [
+        node.table for node in q.walk((query.where, figures), stop=(q.Query, q.Exists)) if isinstance(node, q.Column)
+    ]
+    for name, tables in (("sum_split_by_child", split), ("sum_filtered_by_child", narrowed)):
+        if any(not schema.determines(home, table) for home in summed[:1] for table in tables):
+            yield name
     for node in q.walk(query):
         if isinstance(node, q.Among | q.Exists | q.Subquery | q.Rollup):
             yield type(node).__name__.lower()
@@ -186,6 +196,22 @@ def _loose_ends(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[s
     tables = {table for node in nodes if (table := getattr(node, "table", None))}
     said: set[tuple[str, str]] = set()
     for link in links:
+        if not _GUESSES.isdisjoint(link.features) and isinstance(link, Table | Term):
+            # A guess that adds nothing has only swallowed a word that the data knows nothing of.
+            thing = link.table if isinstance(link, Table) else link.expression
+            again = any(
+                other is not link
+                and (
+                    getattr(other, "table", None) == thing
+                    and isinstance(other, Table)
+                    or getattr(other, "expression", None) == thing
+                )
+                for other in links
+            )
+            idle = link.table not in tables if isinstance(link, Table) else not any(node == thing for node in nodes)
+            if (again or idle) and "name:embedded" in link.features:
+                raise Unfit
+            yield "idle_guess" if again or idle else f"guessed_{link.tag}"
         if isinstance(link, Table):
             if link.table not in tables:
                 yield "unused_verb" if link.verbal else "unused_table"
@@ -207,6 +233,10 @@ def _loose_ends(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[s
         }
         fields = (scene.schema.model.field(*column) for column in tested - said)
         yield from (f"unnamed_{field.role}" for field in fields)
+    for node in q.conjuncts(query.where):
+        field = scene.schema.field_of(node.of) if isinstance(node, q.Missing) else None
+        if field is not None and field.profile is not None and not field.profile.missing:
+            yield "never_missing"
     shown = sum(not any(isinstance(node, q.Measure) for node in q.walk(each)) for each in query.select)
     if query.group_by and shown > 2:
         yield "many_groups"

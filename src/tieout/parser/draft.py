@@ -28,7 +28,8 @@ class Draft:
     """What the question before was about."""
     distinct: bool = False
     everything: bool = False
-    broken_down: bool = False
+    listing: bool = False
+    """The answer before listed these rows, so a measure asked of them is listed too."""
 
 
 def assign_roles(scene: Scene) -> Draft:
@@ -84,7 +85,6 @@ def _place_operator(scene: Scene, draft: Draft, word: Operator) -> bool:
     elif word.kind == "everything":
         draft.everything = True
     elif word.kind == "each":
-        draft.broken_down = True
         if word.end == word.start or scene.next(word) is not None:
             return (
                 word.variant == "each"
@@ -96,7 +96,7 @@ def _place_operator(scene: Scene, draft: Draft, word: Operator) -> bool:
     elif word.kind == "versus" and (
         word.variant == "compare" or scene.previous or len(scene.terms("measure", "total")) > 1
     ):
-        draft.broken_down = True
+        pass
     else:
         raise Unfit
     return False
@@ -181,7 +181,12 @@ def _place_table(scene: Scene, draft: Draft, table: Table) -> None:
         shown = scene.trail.which("table_with_totals", options, scene.cue(table), scene.cue(following)) == "shown"
     elif first and not modifier and not scene.led_by(table, "of", "for", "among", "from", "in", "with", "by"):
         shown = True
-    elif first or in_list or scene.new_sentence(table) or scene.led_by(table, "which", "what"):
+    elif (
+        first
+        or in_list
+        or scene.new_sentence(table)
+        or (scene.led_by(table, "which", "what") and scene.led_by(table, "and", ","))
+    ):
         options = ["context", "shown"] if modifier else ["shown", "context"]
         shown = (
             scene.trail.which("table", options, scene.cue(table), f"first:{first}", f"modifier:{modifier}") == "shown"
@@ -291,13 +296,15 @@ def _question_words(scene: Scene, draft: Draft) -> None:
             0, replace(scene.one_of("when", [(term, "time") for term in (*ranked, *times)]), role="time")
         )
     elif "where" in opening and not any(each.tag == "attribute" for each in draft.shown) and not draft.totals:
-        fields = [
-            (table, f) for table in scene.tables_around(here)[:2] for f in scene.schema.entities[table].fields.values()
-        ]
+        around = scene.tables_around(here)[:2]
+        tables = dict.fromkeys(
+            [*around, *(table for table in scene.schema.nearby(around[0]) if scene.schema.determines(around[0], table))]
+        )
+        fields = [(table, f) for table in tables for f in scene.schema.entities[table].fields.values()]
         places = [
             (scene.schema.term(table, f.name), word)
-            for word in _PLACES
             for table, f in fields
+            for word in _PLACES
             if word in f.words.split()
         ]
         draft.shown.insert(0, scene.one_of("where", places))

@@ -18,65 +18,83 @@ EARLIER = -1
 """The position of phrases recalled from the question before."""
 
 
-_BEFORE_A_SUBJECT = frozenset({"do", "does", "did", "has", "have", "is", "are", "was", "were", "can"})
-_BEFORE_AN_OBJECT = frozenset({"of", "in", "for", "at", "from", "to", "with", "by", "on", "does", "is"})
+_PRONOUNS = frozenset({"they", "them", "their", "it", "its", "he", "she", "him", "his", "her", "ones"})
+_AMENDING = frozenset({"for", "by", "in", "without", "add", "include", "sort", "order", "split", "per", "make", "keep"})
+_BEFORE_AN_OBJECT = frozenset(
+    {
+        "of",
+        "in",
+        "for",
+        "at",
+        "from",
+        "to",
+        "with",
+        "by",
+        "on",
+        "does",
+        "did",
+        "is",
+        "was",
+        "than",
+        "sort",
+        "split",
+        "break",
+        "show",
+    }
+)
 
 
 def leans_on_previous(scene: Scene, slots: list[Slot]) -> bool:
     """Whether to read the question as a follow-up. One that stands by itself inherits nothing."""
-    skipped = [word for lead in scene.leads.values() for word in lead]
-    words = [token.word for token in scene.tokens if not token.is_sign]
-    first_noun = next((slot.start for slot in slots if slot.tag == "table"), len(scene.tokens))
-    early = [word for position, lead in scene.leads.items() if position <= first_noun for word in lead]
-    pointing = [word for word in early if word in question_words("pointing") - {"there", "that"}]
-    pointing += [word for word in skipped if word in ("those", "these", "instead", "same")]
-    pointing += [
-        word
-        for at, word in enumerate(words)
-        if word in ("that", "there") and word in early and at == len(words) - 1 and "many" not in words
+    linked = {at for slot in slots for at in range(slot.start, slot.end) if slot.tag in ("stored", "text")}
+    words = [
+        token.word if at not in linked else ""
+        for at, token in enumerate(scene.tokens)
+        if not token.is_sign or token.word == "%"
     ]
-    pointing += [
-        after
-        for before, after in pairwise(words)
-        if (after in ("they", "he", "she", "it", "this") and before in _BEFORE_A_SUBJECT)
-        or (after in ("that", "this", "them", "him") and before in _BEFORE_AN_OBJECT)
-    ]
-    continuing = bool(words) and (
-        words[0] in question_words("continuing") or " ".join(words[:2]) in question_words("continuing")
-    )
     tags = {slot.tag for slot in slots}
-    narrowing = (
-        "only" in skipped
-        or "just" in skipped
-        or (bool(slots) and slots[0].tag in ("not", "each", "sort"))
-        or words[:1] == ["by"]
+    first_noun = next(
+        (slot.start for slot in slots if slot.tag == "table" and not slot.meanings[0].verbal), len(scene.tokens)
     )
-    names_table, names_amount = "table" in tags, bool(tags & {"measure", "total", "event"})
+    early = {token.word for token in scene.tokens[:first_noun]}
+    pairs = list(pairwise([*words, "."]))
+    # A pronoun with no noun before it, or one that no noun of the question could be the antecedent of.
+    pointing = (
+        bool(early & _PRONOUNS)
+        or not {"those", "these", "instead"}.isdisjoint(words)
+        or any(after in ("that", "this") and before in _BEFORE_AN_OBJECT for before, after in pairs)
+    )
+    trailing = not pointing and (
+        not _PRONOUNS.isdisjoint(set(words) - {"their", "its", "his", "her"})
+        or any(after == "there" and before not in ("is", "are", "were", "was") for before, after in pairs)
+    )
+    opener = words[0] if words else ""
+    continuing = opener in question_words("continuing") or " ".join(words[:2]) in question_words("continuing")
+    amending = (
+        opener in _AMENDING
+        or not {"too", "well", "same"}.isdisjoint(words[-3:])
+        or (bool(slots) and slots[0].tag in ("not", "instead") and not slots[0].start)
+    )
+    narrowing = not {"only", "just"}.isdisjoint(words) or (
+        bool(slots) and slots[0].tag in ("each", "sort", "most", "direction")
+    )
+    names_table, names_amount = first_noun < len(scene.tokens), bool(tags & {"measure", "total", "event"})
+    asks_a_figure = bool(tags & {"count", "aggregate", "much"})
+    if pointing or ((amending or continuing) and not (asks_a_figure and names_table)):
+        return True
     fragment = not names_table and not names_amount
-    likely = bool(pointing) or continuing or fragment or (narrowing and not names_amount and "count" not in tags)
-    cues = [
-        f"pointing:{bool(pointing)}",
+    likely = trailing or continuing or amending or fragment or (narrowing and not names_amount and not asks_a_figure)
+    if not likely and not narrowing and (names_table or len(words) > 3 or asks_a_figure):
+        return False
+    cues = (
+        f"trailing:{trailing}",
         f"continuing:{continuing}",
         f"fragment:{fragment}",
         f"narrowing:{narrowing}",
         f"table:{names_table}",
-    ]
-    if (
-        not likely
-        and not narrowing
-        and (names_table or len(words) > 3 or "aggregate" in tags)
-        and "that" not in skipped
-    ):
-        return False
-    sure = (
-        words[:1] in (["only"], ["just"], ["for"], ["by"], ["same"], ["without"], ["in"])
-        or "instead" in skipped
-        or {"those", "them", "these"} & set(pointing)
+        f"value:{'stored' in tags}",
+        f"opener:{opener if opener in question_words('function') else ''}",
     )
-    if (sure or "instead" in tags or slots and slots[0].tag == "not" and not slots[0].start) and not (
-        tags & {"count", "aggregate"} and not pointing
-    ):
-        return True
     return scene.trail.which("turn", ["follows", "fresh"] if likely else ["fresh", "follows"], *cues) == "follows"
 
 
@@ -150,32 +168,64 @@ def _condition(test: q.Filter, table: str) -> Condition:
 
 
 def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
-    swapping = "instead" in scene.words or bool({"about", "same"} & scene.words)
+    swapping = bool({"instead", "about", "same"} & scene.words)
+    words = [token.word for token in scene.tokens]
     if scene.operators("versus") and len(new.conditions) == 1:
         rivals = [each for each in old.conditions if each.about == new.conditions[0].about]
         new.conditions = [either((*rivals[:1], new.conditions[0]), split=True)] if rivals else new.conditions
+    old.shown = [each for each in old.shown if getattr(each, "expression", None) not in scene.unwanted]
     merged = replace(new, subject=old.subject, conditions=_conditions(scene, new, old, swapping))
-    asking = {"which", "list", "show", "who", "what", "give", "name", "names"} & (
-        scene.words - ({"what"} if "about" in scene.words else set())
+    tables = [each for each in new.shown if isinstance(each, Table) or each.whole]
+    # "Only for German customers" and "which of those had a German customer" do not ask for the customers.
+    of_those = (
+        any(a == "of" and b in ("them", "those", "these") for a, b in pairwise(words[:4]))
+        or words[:2] in (["which", "one"], ["which", "ones"])
+        or "those" in words[:4]
+    )
+    asking = (
+        bool({"which", "list", "show", "who", "what", "give", "name", "names"} & scene.words)
+        and not swapping
+        and not any(scene.led_by(each, "for", "in", "from") for each in (*new.conditions, *tables))
     )
     if (
-        old.totals
-        and new.conditions
-        and not asking
-        and all(isinstance(each, Table) or each.whole for each in new.shown)
+        tables == new.shown
+        and (new.conditions or new.ranks or new.havings)
+        and (of_those or (old.totals and not asking))
     ):
-        # "Only for German customers" narrows the figure; it does not ask for the customers.
-        merged.shown, merged.context = [], [*new.context, *(each for each in new.shown if isinstance(each, Table))]
-    if isinstance(old.subject, Table):
-        # "Which of those customers ..." names the rows in hand; it does not ask for other columns.
-        again = [each for each in new.shown if isinstance(each, Table) and each.table == old.subject.table]
-        if again and len(new.shown) == 1 and not old.totals and (new.conditions or new.ranks or new.havings):
-            if scene.trail.which("same_table", ["same_columns", "records"]) == "same_columns":
-                merged.shown = []
+        merged.shown, merged.context = [], [*new.context, *(each for each in tables if isinstance(each, Table))]
+    elif (
+        isinstance(old.subject, Table)
+        and len(tables) == len(new.shown) == 1
+        and tables[0].table == old.subject.table
+        and not old.totals
+    ):
+        if (new.conditions or new.ranks or new.havings) and scene.trail.which(
+            "same_table", ["same_columns", "records"]
+        ) == "same_columns":
+            merged.shown = []
     if merged.shown or merged.totals:
         _new_outputs(scene, merged, old)
-    else:
+    elif (
+        new.conditions
+        or new.groups
+        or new.ranks
+        or new.havings
+        or new.orders
+        or new.distinct
+        or new.everything
+        or new.context
+        or scene.unwanted
+    ):
         _same_outputs(scene, merged, old, swapping)
+    elif (
+        (old.totals or {"called", "named", "names", "name", "list"} & scene.words)
+        and old.subject
+        and not scene.trail.features.get("skip:linking_verb")
+    ):
+        # "What are they?"
+        merged.shown, merged.ranks, merged.havings = [old.subject], old.ranks, old.havings
+    else:
+        raise Unfit
     return merged
 
 
@@ -206,20 +256,6 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
 def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> None:
     """The follow-up only filters, splits, ranks or sorts."""
     scene.trail.note("follow:same_outputs")
-    if not (
-        merged.conditions
-        or merged.groups
-        or merged.ranks
-        or merged.havings
-        or merged.orders
-        or merged.distinct
-        or merged.everything
-        or merged.context
-    ):
-        if not old.totals:
-            raise Unfit
-        merged.shown = [old.subject] if old.subject else []
-        return
     listing = bool({"which", "list", "who"} & scene.words) and not old.groups and not old.shown
     merged.shown, merged.totals, merged.distinct = (
         list(old.shown),
@@ -256,14 +292,23 @@ def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> No
         and old.ranks
         and merged.ranks[0].count is None
         and (old.ranks[0].count or 1) > 1
-        and not {"which", "one"} & scene.words
+        and not {"which", "one", "them", "those", "these"} & scene.words
     ):
         merged.ranks = [replace(merged.ranks[0], count=old.ranks[0].count)]
     if merged.ranks and merged.ranks[0].by is None and old.ranks:
         merged.ranks = [replace(old.ranks[0], count=merged.ranks[0].count)]
     if merged.ranks and merged.ranks[0].by is not None and merged.ranks[0].by.role == "total" and merged.shown:
         merged.totals = []
-    merged.ranks, merged.orders = merged.ranks or old.ranks, merged.orders or old.orders
+    among_them = (
+        bool(merged.ranks and old.ranks)
+        and (old.ranks[0].count or 1) > 1
+        and merged.ranks[0].by is not old.ranks[0].by
+        and bool({"them", "those", "these"} & scene.words)
+    )
+    merged.ranks, merged.orders = (
+        [*merged.ranks, *old.ranks] if among_them else merged.ranks or old.ranks,
+        merged.orders or old.orders,
+    )
     merged.havings = merged.havings or old.havings
 
 
@@ -272,7 +317,12 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
     measures = [each for each in merged.shown if isinstance(each, Term) and each.role == "measure"]
     only_figures = len(measures) == len(merged.shown) and not merged.ranks and not merged.havings
     adding = bool({"also", "too", "include", "add", "along", "well"} & {token.word for token in scene.tokens})
-    if old.totals and only_figures:
+    about_subject = (
+        isinstance(old.subject, Table)
+        and bool(old.shown)
+        and any(each.table == old.subject.table != old.totals[0].table for each in measures if old.totals)
+    )
+    if old.totals and only_figures and not about_subject:
         grouped = bool(old.groups or old.shown)
         asks_count = not measures and "many" in {token.word for token in scene.tokens}
         options = ["about_rows", "same_groups"] if asks_count and old.shown else ["same_groups", "about_rows"]
@@ -301,6 +351,7 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
             merged.ranks = [replace(rank, by=figures[0]) if by_new else rank for rank in old.ranks]
             return
     scene.trail.note("follow:about_rows")
+    merged.listing = bool(measures) and not merged.totals and (not old.totals or about_subject)
     if adding or (not old.totals and not merged.totals and scene.tokens[0].word == "and"):
         merged.shown, merged.totals, merged.groups = (
             [*old.shown, *merged.shown],
@@ -309,7 +360,11 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
         )
     if old.ranks or old.havings:
         renewed = bool(merged.ranks or merged.havings)
-        if not renewed or scene.trail.which("old_selection", ["dropped", "kept"]) == "kept":
+        pointing = bool({"them", "those", "these", "it", "its", "their"} & scene.words)
+        if (
+            not renewed
+            or scene.trail.which("old_selection", ["kept", "dropped"] if pointing else ["dropped", "kept"]) == "kept"
+        ):
             merged.ranks, merged.havings = [*merged.ranks, *old.ranks], merged.havings or old.havings
     if not merged.totals and not merged.ranks:
         merged.orders = merged.orders or old.orders

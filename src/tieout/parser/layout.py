@@ -40,13 +40,16 @@ def grouping_of(
     """The keys and the shown columns of a grouped result. Whatever is asked for beside a figure is grouped by too."""
     keys: list[q.Expression] = []
     shown: list[q.Expression] = []
+    spare: list[q.Expression] = []
     owners = {each.table for each in asked if isinstance(each, Term)}
     for thing in (*groups, *asked):
         thing_keys, thing_shown = columns_of(scene, thing)
         keys += thing_keys
         if isinstance(thing, Term) or thing.table not in owners or any(each is thing for each in asked):
             shown += thing_shown
-    return keys, list(dict.fromkeys(shown))
+        else:
+            spare += [column for column in thing_shown if isinstance(column, q.Column)]
+    return keys, list(dict.fromkeys([*shown, *spare]))
 
 
 def routes(scene: Scene, draft: Draft) -> tuple[str, ...]:
@@ -117,6 +120,18 @@ def participation(scene: Scene, draft: Draft, home: str, used: Iterable[q.Expres
     return tests
 
 
+def with_parents(scene: Scene, home: str, shown: Iterable[q.Expression], through: tuple[str, ...]) -> list[q.Filter]:
+    """Tickets per team are those that have an agent. The condition is added only where it matters, and the reading says it."""
+    tests: list[q.Filter] = []
+    for table, via in dict.fromkeys(
+        (node.table, node.via) for node in q.walk(tuple(shown), stop=q.Query) if isinstance(node, q.Column)
+    ):
+        path = scene.schema.graph.path(home, table, via, through)
+        if path and not any(hop.to_many for hop in path) and any(scene.schema.has_strays(hop) for hop in path):
+            tests.append(q.Not(q.Missing(q.Column(table, path[-1].pairs[0][1], via))))
+    return tests
+
+
 def list_rows(scene: Scene, draft: Draft, rank: Rank | None) -> q.Query:
     by = rank.by if rank else None
     per = draft.groups if rank else []
@@ -150,6 +165,7 @@ def list_rows(scene: Scene, draft: Draft, rank: Rank | None) -> q.Query:
         *(each.filter for each in draft.conditions),
         *participation(scene, draft, base, (*select, *(sort.by for sort in sorts))),
     )
+    where = q.all_of(where, *with_parents(scene, base, select, routes(scene, draft)))
     query = q.Query(
         base, tuple(dict.fromkeys(select)), where, order=tuple(sorts), distinct=distinct, through=routes(scene, draft)
     )

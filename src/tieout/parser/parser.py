@@ -71,7 +71,10 @@ class Parser:
                     raise
                 return None
 
-        found = [_understood(each, self.ranker) for each in contenders(composed, len(linked.tokens), result_of)]
+        found = [
+            _understood(each, self.ranker)
+            for each in contenders(composed, len(linked.tokens), self.ranker.weights, result_of)
+        ]
         found.sort(key=lambda each: -each.confidence)
         if found and found[0].confidence >= WORTH_OFFERING:
             best, rows = found[0], run(found[0].query)
@@ -89,7 +92,12 @@ class Parser:
         """The likeliest reading, judged without running anything."""
         linked = self.linker.link(question)
         composed = compose(linked, self.schema, previous, self.ranker.weights)
-        found = contenders(composed, len(linked.tokens), lambda candidate: (hash(candidate.query), frozenset()))
+        found = contenders(
+            composed,
+            len(linked.tokens),
+            self.ranker.weights,
+            lambda each: Fingerprint(1, frozenset({hash(each.query)}), False),
+        )
         return _understood(found[0], self.ranker) if found else None
 
     def _suggestions(self, after: q.Query | None) -> tuple[str, ...]:

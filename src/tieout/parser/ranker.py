@@ -11,6 +11,8 @@ from zlib import crc32
 
 from tieout.linking.meanings import Features
 from tieout.parser.compose import Candidate, Composed
+from tieout.parser.search import Weights
+from tieout.semantic.query import walk
 from tieout.warehouse.rows import Rows
 
 MAX_CONTENDERS = 4
@@ -19,7 +21,18 @@ MIN_SHARE = 0.05
 
 Tree = float | list[Any]
 """A leaf's value, or [feature, threshold, tree if at most the threshold, tree if above]."""
-Fingerprint = tuple[int, frozenset[int]]
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Enough of a result to tell whether another shows the same thing."""
+
+    rows: int
+    columns: frozenset[int]
+    has_gaps: bool
+
+    def agrees_with(self, other: "Fingerprint") -> bool:
+        return self.rows == other.rows and (self.columns <= other.columns or self.columns >= other.columns)
 
 
 @dataclass(frozen=True)
@@ -53,12 +66,14 @@ class Contender:
 
 
 def fingerprint(rows: Rows) -> Fingerprint:
-    """Enough of a result to tell whether another shows the same thing."""
-    columns = zip(*rows.rows, strict=True)
-    return len(rows.rows), frozenset(crc32(repr(sorted(map(str, column))).encode()) for column in columns)
+    columns = list(zip(*rows.rows, strict=True))
+    sums = frozenset(crc32(repr(sorted(map(str, column))).encode()) for column in columns)
+    return Fingerprint(len(rows.rows), sums, len(rows.rows) > 1 and any(None in column for column in columns[:3]))
 
 
-def contenders(composed: Composed, words: int, result_of: Callable[[Candidate], Fingerprint | None]) -> list[Contender]:
+def contenders(
+    composed: Composed, words: int, weights: Weights, result_of: Callable[[Candidate], Fingerprint | None]
+) -> list[Contender]:
     """The likeliest readings with different results. `result_of` gives None for one that cannot run."""
     candidates = composed.candidates
     shares = _softmax([each.score for each in composed.candidates])
@@ -68,25 +83,26 @@ def contenders(composed: Composed, words: int, result_of: Callable[[Candidate], 
     for candidate in likely:
         if (result := result_of(candidate)) is None:
             continue
-        same = next(
-            (
-                group
-                for other, group in groups
-                if other[0] == result[0] and (other[1] <= result[1] or other[1] >= result[1])
-            ),
-            None,
-        )
+        same = next((group for other, group in groups if other.agrees_with(result)), None)
         if same is None:
             groups.append((result, [candidate]))
         else:
             same.append(candidate)
     totals = [sum(share_of[id(each)] for each in group) for _, group in groups]
     found = []
-    for at, (_, group) in enumerate(groups):
+    for at, (result, group) in enumerate(groups):
         rival = max((total for other, total in enumerate(totals) if other != at), default=0.0)
         found.append(
             Contender(
-                group[0], totals[at], _evidence(composed, group[0], words) | {"share": totals[at], "rival": rival}
+                group[0],
+                totals[at],
+                _evidence(composed, group[0], words, weights)
+                | {
+                    "share": totals[at],
+                    "rival": rival,
+                    "has_gaps": result.has_gaps,
+                    "ties": result.rows > (group[0].query.limit or result.rows) and not group[0].query.per,
+                },
             )
         )
     return sorted(found, key=lambda each: -each.share)
@@ -97,17 +113,23 @@ def _softmax(scores: Sequence[float]) -> list[float]:
     return [power / sum(powers) for power in powers]
 
 
-def _evidence(composed: Composed, candidate: Candidate, words: int) -> Features:
+def _evidence(composed: Composed, candidate: Candidate, words: int, weights: Weights) -> Features:
     general = {
         name: value
         for name, value in candidate.features.items()
         if "|" not in name and not name.startswith(("lead:", "order:", "operator:"))
     }
+    nodes = list(walk(candidate.query))
+    weighed = [weights.get(name, 0.0) * value for name, value in candidate.features.items()]
     things = sum(value for name, value in general.items() if name.startswith("tag:") and name.count(":") == 1)
     return general | {
         "score": candidate.score,
         "score_per_thing": candidate.score / max(things, 1),
         "things": things,
+        "nodes": len(nodes),
+        "tables": len({table for node in nodes if (table := getattr(node, "table", None))}),
+        "doubts": -sum(value for value in weighed if value < 0),
+        "worst_doubt": -min(weighed, default=0.0),
         "words": words,
         "readings": len(composed.candidates),
         "behind_best": composed.candidates[0].score - candidate.score,

@@ -34,6 +34,8 @@ class Scene:
     compared_figures: list[Expression] = field(default_factory=list)
     """What a growth figure or running total is worked out from, to be shown beside it."""
     spelled: tuple[list[Phrase], str] = field(default_factory=lambda: ([], ""))
+    unwanted: list[Expression] = field(default_factory=list)
+    """Columns of the answer before that are to be left out."""
     in_percent: bool = False
     released: list[Filter] = field(default_factory=list)
     """Filters of the question before that this one has used up."""

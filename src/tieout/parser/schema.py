@@ -13,9 +13,26 @@ from tieout.linking.names import pointed_to, term_for
 from tieout.parser.phrases import Thing
 from tieout.parser.search import Unfit
 from tieout.semantic.inference.entities import stem
-from tieout.semantic.joins import JoinGraph
+from tieout.semantic.joins import Hop, JoinGraph
 from tieout.semantic.model import Field, SemanticModel
-from tieout.semantic.query import Aggregate, Column, DateDiff, Expression, Function, Meets, Metric, Named, Query, walk
+from tieout.semantic.query import (
+    Aggregate,
+    Column,
+    DateDiff,
+    Exists,
+    Expression,
+    Function,
+    Meets,
+    Metric,
+    Missing,
+    Named,
+    Not,
+    Query,
+    walk,
+)
+
+MAX_ROWS_PROBED = 200_000
+"""Past this, rows whose key joins to nothing stay in, as a group with no name."""
 
 
 class Schema:
@@ -68,6 +85,24 @@ class Schema:
         """Whether each row of `start` has at most one row of `end`."""
         path = self.graph.path(start, end, via, tuple(through))
         return path is not None and not any(hop.to_many for hop in path)
+
+    def has_strays(self, hop: Hop) -> bool:
+        """Whether some row has nothing at the other end of the hop."""
+        link = hop.relationship
+        near, far = (
+            self.model.field(table, name).profile
+            for table, name in zip((hop.start, hop.end), hop.pairs[0], strict=True)
+        )
+        if near is None or far is None or near.missing or near.distinct > far.distinct:
+            return True
+        if self.entities[hop.start].rows > MAX_ROWS_PROBED:
+            return False
+        stray = (
+            Not(Exists(hop.start, hop.end, None, link.name))
+            if hop.start != hop.end
+            else Missing(Column(hop.end, hop.pairs[0][1], link.name))
+        )
+        return bool(self.probe(Query(hop.start, (Column(hop.start, hop.pairs[0][0]),), stray, limit=1)))
 
     def nearby(self, table: str) -> list[str]:
         """The table, those that it points to, and those that point to it."""

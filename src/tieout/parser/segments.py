@@ -11,7 +11,7 @@ from tieout.parser.search import Weights, score
 
 BEAM = 16
 MEANINGS_KEPT = 10
-UNREAD = ("skip:noun", "skip:adjective", "skip:unknown", "skip:essential")
+UNREAD = ("skip:noun", "skip:adjective", "skip:unknown", "skip:essential", "skip:final_verb")
 """Leaving out such a word would change the question."""
 SILENT = ("idle", "chart", "currency")
 """Tags that are read, but take no part in composition."""
@@ -154,10 +154,22 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
             "skip:listed": float(listed),
         }
     if "distinct" in operators or word in ("total", "average", "each", "every", "per", "annual", "monthly"):
-        return features | {"skip:operator": 1.0, f"skip:{word}": 1.0}
+        return features | {"skip:operator": float(bool(operators)), f"skip:{word}": 1.0}
     if operators - {"grain", "match", "elapsed", "growth"} or capital or any(character.isdigit() for character in word):
         return features | {"skip:essential": 1.0}
-    return features | {f"skip:{_kind_of_word(word, previous)}": 1.0}
+    graded = previous in ("best", "worst", "top") or (
+        previous.endswith("est") and any(slot.tag == "most" for slot in starting.get(at - 1, ()))
+    )
+    kind = _kind_of_word(word, previous)
+    relates = any(
+        isinstance(slot.meanings[0], Grounded) and slot.promise > 0
+        for later in range(at + 1, at + 5)
+        for slot in starting.get(later, ())
+    )
+    if kind == "verb" and not relates:
+        # With nothing after it to relate to, a verb says what became of the rows: "were laid off".
+        kind = "final_verb"
+    return features | {f"skip:{kind}": 1.0, "skip:after_superlative": float(graded)}
 
 
 def _kind_of_word(word: str, previous: str) -> str:
@@ -165,7 +177,7 @@ def _kind_of_word(word: str, previous: str) -> str:
     bases, as_noun = set(entry.bases), previous in _BEFORE_A_NOUN
     verb = "v" in entry.parts and (entry.participle or not as_noun) and not (as_noun and entry.parts[0] == "n")
     surely_verb = entry.participle or entry.parts[:1] == "v" or previous in _SUBJECTS
-    if verb and bases & question_words("linking_verbs"):
+    if verb and bases & question_words("linking_verbs") and not (previous == "." and entry.parts[0] == "n"):
         return "linking_verb" if surely_verb else "verb"
     if "v" in entry.parts and bases & question_words("outcome_verbs"):
         return "essential"
@@ -186,7 +198,25 @@ _BEFORE_A_COMMAND = frozenset(
     {".", "?", "!", ",", ";", ":", "and", "please", "also", "then", "you", "just", "only", "now", "to", "we", "i"}
 )
 _BEFORE_A_NOUN = frozenset(
-    {"the", "a", "an", "of", "by", "per", "each", "our", "their", "many", "much", "average", "total", "for", "in"}
+    {
+        "any",
+        "one",
+        "the",
+        "a",
+        "an",
+        "of",
+        "by",
+        "per",
+        "each",
+        "our",
+        "their",
+        "many",
+        "much",
+        "average",
+        "total",
+        "for",
+        "in",
+    }
 )
 _SUBJECTS = frozenset({"we", "they", "i", "you", "who", "that", "which", "not", "to", "never"})
 

@@ -240,7 +240,7 @@ def counted_test(scene: Scene, total: Term, bound: Bound) -> Having:
 @rule("bound|number distinct? condition* table|attribute|event")
 def how_many(
     scene: Scene, figure: Bound | Number, _: Operator | None, conditions: list[Condition], noun: Table | Term
-) -> Having | None:
+) -> Having | list[Phrase] | None:
     """ "at least 3 late orders"."""
     bound = _as_bound(figure)
     joined = all(
@@ -258,6 +258,12 @@ def how_many(
             scene.operators("most") or scene.trail.which("bare_count", ["limit", "count"], scene.cue(figure)) == "limit"
         ):
             return None
+    if (
+        isinstance(noun, Table)
+        and (bound.operator, bound.number.value) in ((">=", 1), (">", 0))
+        and scene.things_before(figure)
+    ):
+        return [*conditions, replace(noun, verbal=True)]
     return _how_many(scene, noun, conditions, bound)
 
 
@@ -324,6 +330,8 @@ def bare_bound(scene: Scene, figure: Bound | Number, unit: Operator | None) -> l
         return None
     if bound.number.unit == "%" and scene.operators("share", "growth"):
         return None
+    if bound.number.unit == "times" and (bound.operator, bound.number.value) == (">=", 1):
+        return []
     if bound.number.unit == "times":
         later = [each.table for each in scene.phrases if isinstance(each, Table) and each.verbal]
         subject = scene.tables_around(figure)[0]
@@ -423,6 +431,7 @@ def _implied_field(scene: Scene, bound: Bound, unit: Operator | None) -> tuple[T
             ]
         else:
             guesses = [*ages, *named, *amounts[:1]] if bound.number.unit is None else named
+            guesses.sort(key=lambda each: each[1] != "previous")
         options += [(term, rises_with(bound.scale, term), why) for term, why in guesses]
     term = scene.one_of("implied_field", [(term, why) for term, _, why in options], f"unit:{bound.number.unit}")
     return term, next(rising for each, rising, _ in options if each is term)

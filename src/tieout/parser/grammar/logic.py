@@ -118,7 +118,7 @@ def _joined(scene: Scene, first: Condition, second: Condition, words: set[str], 
         _values(part.filter) or (isinstance(part.filter, q.During) and part.filter.start and part.filter.end)
         for part in parts
     )
-    said_both = "both" in scene.words
+    said_both = "both" in scene.words or any(token.word == "shared" for token in scene.tokens)
     if not words & {"and", ",", "/", "but", "also"} and not said_both:
         if exclusive and not isinstance(first.filter, q.During):
             shared = tuple(value for value in _values(first.filter) or () if value in (_values(second.filter) or ()))
@@ -226,7 +226,14 @@ def _negate_earlier(scene: Scene, word: Operator) -> None:
     """ "Which ones are not?" turns the question before around; "never used" denies having any rows elsewhere."""
     tests = q.conjuncts(scene.previous.where) if scene.previous else ()
     if scene.previous is not None and tests:
-        scene.put(Condition(scene.previous.table, negated(tests[-1]), about_of(tests[-1])), word)
+        scene.released.append(tests[-1])
+        far = [
+            node.table
+            for node in q.walk(tests[-1], stop=(q.Query, q.Exists))
+            if isinstance(node, q.Column) and not scene.schema.determines(scene.previous.table, node.table)
+        ]
+        opposite = q.Not(q.Exists(scene.previous.table, far[0], tests[-1])) if far else negated(tests[-1])
+        scene.put(Condition(scene.previous.table, opposite, about_of(tests[-1])), word)
         return
     subject = scene.subject_of(word, "not")
     children = [

@@ -46,6 +46,7 @@ IS = (
 )
 
 
+_BEFORE_A_QUESTION = frozenset({"and", "so", "me", "now", "then", "to", "by"})
 _GENERIC = frozenset({"name", "names", "type", "types", "title", "titles", "details", "code", "codes", "kinds"})
 
 
@@ -285,61 +286,72 @@ def left_out_anyway(scene: Scene, word: Operator, term: Term) -> list[Phrase] | 
 
 def who(scene: Scene) -> None:
     """A question that opens with "who" is about people, whether or not it says which."""
-    for phrase in list(scene.phrases):
-        lead = scene.lead(phrase)
-        opens = not scene.before(phrase) or scene.new_sentence(phrase)
-        if not opens or not {"who", "whom", "whose"} & set(lead):
-            continue
-        schema = scene.schema
-        things = [
-            each for each in (phrase, *scene.clause_after(phrase)) if isinstance(each, Table | Term) and is_thing(each)
-        ]
-        named = (
-            bool(things)
-            and not {"by", "each", "for", "with", "in", "to"} & set(scene.lead(things[0]))
-            and not _grouped(scene, things[0])
+    asking = [
+        at
+        for at, token in enumerate(scene.tokens)
+        if token.word in ("who", "whom", "whose")
+        and (
+            not at
+            or (
+                scene.tokens[at - 1].word in ".?"
+                or (at < 3 and scene.tokens[at - 1].word in _BEFORE_A_QUESTION)
+                or (scene.tokens[at - 1].word == "," and scene.tokens[0].word in ("in", "for", "of", "among"))
+            )
         )
-        is_party = named and (
-            isinstance(things[0], Term) or schema.is_person(things[0].table) or lead[-1] in ("is", "are", "was", "were")
-        )
-        if is_party and (
-            lead[-1] in ("is", "are", "was", "were")
-            or scene.trail.which("who", ["named", "unnamed"], things[0].tag) == "named"
+    ]
+    if not asking or any(each.start <= asking[0] < each.end for each in scene.phrases):
+        return
+    schema, at = scene.schema, asking[0]
+    word = Phrase(start=at, end=at + 1)
+    rest = scene.after(word)
+    verb = scene.tokens[at + 1].word if at + 1 < len(scene.tokens) else ""
+    being = verb in ("is", "are", "was", "were")
+    first = next((each for each in rest if isinstance(each, Table | Term) and is_thing(each)), None)
+    if (
+        first is not None
+        and not {"by", "each", "for", "with", "in", "to"} & set(scene.lead(first))
+        and not _grouped(scene, first)
+    ):
+        if being or (
+            (isinstance(first, Term) or schema.is_person(first.table))
+            and scene.trail.which("who", ["named", "unnamed"], first.tag) == "named"
         ):
             return
-        around = scene.tables_around(phrase)[:2]
-        options: list[tuple[Thing, str]] = [
-            (replace(p, verbal=False), "verb")
-            for p in [phrase]
-            if isinstance(p, Table) and p.verbal and not p.via and schema.is_person(p.table)
-        ]
-        options += [
-            (replace(p, verbal=False), "verb")
-            for p in [phrase]
-            if isinstance(p, Term) and p.verbal and p.role == "attribute"
-        ]
-        options += [(Table(table), "own") for table in around if schema.is_person(table)]
-        near = [table for first in around for second in schema.nearby(first) for table in schema.nearby(second)]
-        options += [
-            (Table(table), "parent")
-            for table in near
-            if schema.is_person(table) and schema.determines(around[0], table)
-        ]
-        options += [(term, "agent") for term in schema.agents(around[0])]
-        options += [(Table(table), "near") for table in near if schema.is_person(table)]
-        options += [(Table(table), "labelled") for table in around if schema.entities[table].label]
-        at = next(at for at in range(phrase.start - 1, -1, -1) if scene.tokens[at].word in ("who", "whom", "whose"))
-        person = replace(scene.one_of("who", options), start=at, end=at + 1, plural=lead[-1] in ("are", "were"))
-        scene.leads = scene.leads | {at: (*lead[: len(lead) - 1 - lead[::-1].index(scene.tokens[at].word)], "which")}
-        scene.phrases.insert(scene.index(phrase), person)
-        if (
-            options
-            and options[0][1] == "verb"
-            and getattr(person, "expression", person.table)
-            == getattr(phrase, "expression", getattr(phrase, "table", None))
-        ):
-            scene.remove(phrase)
+    if scene.previous is not None and not rest and being:
         return
+    verbs = [
+        each for each in rest if isinstance(each, Table | Term) and each.verbal and each.tag in ("table", "attribute")
+    ]
+    doers = [
+        each
+        for each in verbs
+        if isinstance(each, Term) or (schema.is_person(each.table) and not (each.via and each is rest[0]))
+    ]
+    around = scene.tables_around(word)[:2]
+    near = [table for first in around for second in schema.nearby(first) for table in schema.nearby(second)]
+    own = [(Table(table), "own") for table in around if schema.is_person(table)]
+    parents = [
+        (Table(table), "parent") for table in near if schema.is_person(table) and schema.determines(around[0], table)
+    ]
+    agents = [(term, "agent") for term in schema.agents(around[0])]
+    others = [(Table(table), "near") for table in near if schema.is_person(table)]
+    labelled = [(Table(table), "labelled") for table in around if schema.entities[table].label]
+    options: list[tuple[Thing, str]] = [(replace(each, verbal=False), "verb") for each in doers]
+    person = scene.one_of("who", [*options, *own, *parents, *agents, *others, *labelled], f"being:{being}")
+    scene.remove(*(each for each in doers if replace(each, verbal=False) == person))
+    placed = replace(person, start=at, end=at + 1, plural=verb in ("are", "were"))
+    scene.leads = scene.leads | {at: ((".",) if scene.before(word) else ()) + ("which",)}
+    scene.phrases.insert(len(scene.before(word)), placed)
+
+
+@rule("not field+")
+def column_dropped(scene: Scene, word: Operator, terms: list[Term]) -> list[Phrase] | None:
+    """After a listing, "drop the price" is about a column and not about rows."""
+    listed = scene.previous.select if scene.previous else ()
+    if word.variant != "except" or not all(term.expression in listed and term.role != "flag" for term in terms):
+        return None
+    scene.unwanted += [term.expression for term in terms]
+    return []
 
 
 @rule("table number|text")

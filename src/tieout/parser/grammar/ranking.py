@@ -1,6 +1,8 @@
 """Rules for superlatives, top N and sorting."""
 
 from dataclasses import replace
+from itertools import takewhile
+from typing import cast
 
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
@@ -80,6 +82,35 @@ def _stated_measure(scene: Scene, word: Operator) -> Term | None:
     return None
 
 
+def _only_limits(scene: Scene, word: Operator) -> bool:
+    """ "The first five" of something already sorted."""
+    number = scene.next(word)
+    in_order = bool(scene.operators("sort", "direction")) or bool(
+        scene.previous and scene.previous.order and not scene.previous.group_by
+    )
+    if (
+        scene.said(word).lower() not in ("first", "top")
+        or not isinstance(number, Number)
+        or not isinstance(number.value, int)
+        or not in_order
+        or _stated_measure(scene, word)
+    ):
+        return False
+    scene.put(Rank(None, True, number.value), word, number)
+    return True
+
+
+def _earlier_figure(scene: Scene, scale: str) -> Term | None:
+    """What "largest first" sorts the last answer by."""
+    if scene.previous is None or scale not in _GENERAL:
+        return None
+    for value in reversed(scene.previous.select):
+        field = scene.schema.field_of(value)
+        if isinstance(value, q.Measure | q.Named) or (field is not None and field.role == "measure"):
+            return Term(getattr(value, "table", scene.previous.table), value, "measure" if field else "total", field)
+    return None
+
+
 def _downward(scene: Scene, word: Operator, term: Term) -> bool:
     """Whether the greatest value comes first. The worst wait is the longest, while the worst profit is the lowest."""
     if scene.said(word).lower() in ("best", "worst"):
@@ -94,6 +125,8 @@ def _downward(scene: Scene, word: Operator, term: Term) -> bool:
 
 def _superlative(scene: Scene, word: Operator) -> None:
     run = _run_after(scene, word)
+    if _only_limits(scene, word):
+        return
     things = [each for each in run if isinstance(each, Table | Term) and is_thing(each)]
     values = [each for each in run if isinstance(each, Term) and each.role in _ORDERED]
     stated = _stated_measure(scene, word)
@@ -162,12 +195,14 @@ def _by_value(scene: Scene, word: Operator, term: Term, subject: Thing | None) -
     descending = _downward(scene, word, term)
     earlier = [each for each in scene.before(word) if isinstance(each, Table | Term)]
     heads = [each for each in earlier if not _is_group(scene, each) and not each.verbal]
-    relative = scene.led_by(word, "with", "has", "have", "had", "having", "whose", "who", "which", "that")
+    which = bool({"which", "who"} & set(scene.lead(scene.phrases[0])))
+    relative = which or scene.led_by(word, "with", "has", "have", "had", "having", "whose", "who", "which", "that")
     figure_first = subject is None and not heads and not relative and not scene.every(Number)
     if term.role != "total" or not heads:
         options = ["figure", "rank"] if figure_first and term.role != "total" else ["rank", "figure"]
         cues = (
             f"heads:{bool(heads)}",
+            f"which:{which}",
             scene.cue(word),
             f"subject:{subject is not None}",
             f"max:{word.scale is None}",
@@ -177,13 +212,18 @@ def _by_value(scene: Scene, word: Operator, term: Term, subject: Thing | None) -
             _extreme(scene, word, term, descending)
             return
     scene.put(Rank(term, descending, subject=subject), word, term)
-    if not heads and subject is None:
+    if not heads and subject is None and not scene.previous:
         scene.phrases.append(replace(term, start=len(scene.tokens), end=len(scene.tokens), verbal=False))
 
 
 def _extreme(scene: Scene, word: Operator, term: Term, descending: bool) -> None:
     function: q.Function = "max" if descending else "min"
     if term.role != "total":
+        listed = list(takewhile(lambda each: each.tag == "measure" and scene.listed(each), scene.after(term)))
+        for other in (
+            listed if listed and scene.trail.which("aggregate_scope", ["wide", "narrow"], "most") == "wide" else ()
+        ):
+            scene.put(aggregated(cast(Term, other), function), other)
         scene.put(replace(aggregated(term, function), verbal=False), word, term)
         return
     per = next((each for each in scene.after(term) if isinstance(each, Table | Term) and is_thing(each)), None)
@@ -268,6 +308,16 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     asked = scene.holds(term) and not term.verbal and not scene.before(term) and not scene.every(Number)
     descending = _downward(scene, word, term) if word.scale is None else (word.variant in _HIGH) == rising
     alone = ranked is None and not scene.previous and (term.role != "total" and not scene.every(Number))
+    figure = term.expression
+    if (
+        scene.previous
+        and not scene.previous.group_by
+        and isinstance(figure, q.Aggregate)
+        and figure.function in ("min", "max", "avg")
+        and "which" not in scene.words
+    ):
+        scene.put(replace(term, expression=replace(figure, function="max" if descending else "min")), word)
+        return
     if (asked and term.role != "total" or alone) and not scene.terms("attribute"):
         if scene.trail.which("implied_superlative", ["figure", "rank"], term.role) == "figure":
             scene.put(aggregated(term, "max" if descending else "min"), word, term if scene.holds(term) else None)
@@ -319,11 +369,15 @@ def sorting(scene: Scene) -> None:
     if scale is not None and scene.every(Rank):
         order = Order(None, True)
     elif scale is not None:
-        key = key or next((term for term in scene.terms("total", "measure") if scale in _GENERAL), None)
+        key = (
+            key
+            or next((term for term in scene.terms("total", "measure")[::-1] if scale in _GENERAL), None)
+            or _earlier_figure(scene, scale)
+        )
         by = key or scene.one_of(
             "sorted_by_age", [(t, why) for t, _, why in scene.schema.on_scale(scale, scene.tables_around(words[0])[0])]
         )
-        order = Order(by, rises_with(scale, by))
+        order = Order(by, rises_with(scale, by) != (way == "against_scale"))
     elif way is None:
         ranked = any(scene.said(word).lower().startswith("rank") for word in words)
         high_first = ranked or (key is not None and key.role == "total")

@@ -100,7 +100,7 @@ def _rate(scene: Scene, word: Operator) -> None:
             break
     run = run or [each for each in scene.after(word)[:1] if scene.led_by(each, "of")]
     parts = [each for each in run if isinstance(each, Condition)] or [
-        holds(each) for each in run[:1] if isinstance(each, Term) and each.role != "total"
+        holds(each) for each in run[:1] if isinstance(each, Term) and each.role not in ("total", "measure")
     ]
     if not parts:
         raise Unfit

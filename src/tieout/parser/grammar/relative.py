@@ -21,6 +21,8 @@ def comparisons(scene: Scene) -> None:
         rest = scene.clause_after(word)
         left = _left_side(scene, word, rest)
         rest = [each for each in rest if each is not left]
+        if not rest and _than_that(scene, word, left):
+            continue
         if not rest or any(each.tag == "direction" for each in rest[:2]):
             raise Unfit
         anchor = left if left is not None and scene.holds(left) else None
@@ -34,6 +36,22 @@ def comparisons(scene: Scene) -> None:
             _two_fields(scene, word, operator, left, right, anchor)
         else:
             _against_figure(scene, word, operator, left, rest, anchor)
+
+
+def _than_that(scene: Scene, word: Operator, left: Term | None) -> bool:
+    """ "Which cost more than that?" compares with the figure just given."""
+    previous = scene.previous
+    figure = previous.select[0] if previous and len(previous.select) == 1 and not previous.group_by else None
+    if previous is None or not isinstance(figure, q.Aggregate) or not isinstance(figure.of, q.Column):
+        return False
+    term = scene.schema.term(figure.of.table, figure.of.name)
+    operator = cast(q.Operator, word.variant)
+    test = q.Compare(
+        operator if rises_with(word.scale, term) else MIRRORED[operator], term.expression, q.Subquery(previous)
+    )
+    scene.put(Condition(term.table, test, term.expression), word, left)
+    scene.released = list(q.conjuncts(previous.where))
+    return True
 
 
 def _left_side(scene: Scene, word: Operator, rest: list[Phrase]) -> Term | None:
@@ -60,7 +78,9 @@ def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
     options: list[tuple[Term, str]] = []
     for term in (each for each in rest[:2] if isinstance(each, Term) and each.role in _ORDERED):
         inner = term.expression
-        if isinstance(inner, q.Aggregate) and isinstance(inner.of, q.Column):
+        if isinstance(inner, q.Aggregate) and inner.function in ("sum", "count") and rest[0].tag == "aggregate":
+            options.append((replace(term), "same_total"))
+        elif isinstance(inner, q.Aggregate) and isinstance(inner.of, q.Column):
             options.append((schema.term(inner.of.table, inner.of.name), "same"))
         elif term.role in ("time", "event"):
             options += [(each, "date") for each in schema.times(table) if each.expression != inner]

@@ -33,6 +33,11 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
     ]
     columns = [each.about for each in earlier if isinstance(each.filter, q.During | q.Compare)]
     columns += [node.of for node in q.walk(scene.previous) if isinstance(node, q.During | q.TimeBucket)]
+    columns += [
+        node.left
+        for node in q.walk(scene.previous)
+        if isinstance(node, q.Compare) and (field := schema.field_of(node.left)) and field.role == "time"
+    ]
     options += [(schema.term(c.table, c.name), "earlier") for c in columns if isinstance(c, q.Column)]
     # A status such as Delivered or Closed Won points to the date of that name.
     for condition in scene.every(Condition):
@@ -384,6 +389,8 @@ def buckets(scene: Scene) -> None:
         over_periods = last is not None and last.tag in ("aggregate", "most") and not scene.lead(word) and not trend
         if over_periods and getattr(last, "variant", None) == "sum" and word.variant == "year":
             scene.trail.note("total_annual")
+        if word.kind == "every" and last is not None and last.tag == "count" and not scene.lead(word):
+            scene.trail.note("every_before_noun")
         if word.kind == "every" and not (over_periods and getattr(last, "variant", None) in ("avg", "median")):
             scene.phrases.insert(scene.index(placed), Operator("each", "split", start=placed.start, end=placed.start))
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal, cast
 
+from tieout.language.lexicon import names_a_party
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import filtered, holds
@@ -12,7 +13,9 @@ from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.entities import stem
 
+_IN_TOTAL = frozenset({"concept:loss", "concept:over_budget", "concept:under_budget"})
 _OF = (
     "of",
     "for",
@@ -72,7 +75,7 @@ def losses(scene: Scene) -> None:
     for condition in scene.every(Condition):
         test, things = condition.filter, scene.things_before(condition)
         if (
-            "concept:loss" in condition.features
+            not _IN_TOTAL.isdisjoint(condition.features)
             and isinstance(test, q.Compare)
             and things
             and _coarser(scene, things[0], condition.table)
@@ -159,7 +162,20 @@ def _beside_total(scene: Scene, word: Operator, term: Term) -> bool:
     """In "the average age and the highest salary", highest is one more aggregate."""
     last, following = scene.last(word), scene.next(term)
     after = last is not None and last.tag == "total" and scene.listed(word)
-    return after or (following is not None and following.tag in ("aggregate", "most") and scene.listed(following))
+    tested = following is not None and following.tag == "bound" and scene.led_by(word, "whose", "with", "have", "has")
+    return (
+        after
+        or tested
+        or (following is not None and following.tag in ("aggregate", "most") and scene.listed(following))
+    )
+
+
+def echoes(scene: Scene) -> None:
+    """The "sold" of "average units per line sold" only repeats what is being averaged."""
+    for term in scene.terms("measure"):
+        earlier = (each.expression for each in scene.before(term) if isinstance(each, Term) and each.role == "total")
+        if term.verbal and any(getattr(total, "of", None) == term.expression for total in earlier):
+            scene.remove(term)
 
 
 def _aggregate(scene: Scene, function: q.Function, term: Term, per: Thing | None) -> Term:
@@ -290,7 +306,17 @@ def _count_noun(scene: Scene, word: Operator, noun: Table | Term, between: list[
     several = len(scene.operators("count", "aggregate")) + len(scene.terms("total")) > 1
     total = count_of(scene, noun, conditions if several else [], distinct)
     sold = _sold(scene, stocked=False)
-    if sold and not distinct and scene.trail.which("count_or_quantity", ["quantity", "count"], noun.tag) == "quantity":
+    party = (
+        scene.schema.is_person(noun.table)
+        if isinstance(noun, Table)
+        else noun.field is not None and names_a_party(stem(noun.field))
+    )
+    if (
+        sold
+        and not distinct
+        and not party
+        and scene.trail.which("count_or_quantity", ["quantity", "count"], noun.tag) == "quantity"
+    ):
         total = aggregated(sold[0], "sum")
         scene.remove(sold[0])
     scene.remove(*(each for each in between if several or each.tag != "condition"))
@@ -316,13 +342,25 @@ def _quantity(scene: Scene, word: Operator, noun: Term | None, run: list[Phrase]
         return
     term = said[0] if said else _default_amount(scene, word)
     last = scene.last(word)
+    if term.role == "measure" and scene.led_by(word, "by") and scene.terms("total") and noun is not None:
+        term = replace(term, role="attribute")
     if term.role == "measure" and not (
         last is not None
         and last.tag in ("most", "sort", "direction", "compare")
         and scene.led_only_by(word, "of", "by")
     ):
         options = ["total", "value"] if term.field is None or term.field.additive else ["value", "total"]
-        if scene.trail.which("how_many_of", options, scene.said(word).lower(), scene.cue(word)) == "total":
+        if (
+            scene.trail.which(
+                "how_many_of",
+                options,
+                scene.said(word).lower(),
+                scene.cue(word),
+                f"each:{bool(scene.operators('each'))}",
+                f"follows:{scene.previous is not None}",
+            )
+            == "total"
+        ):
             term = totalled(term)
     scene.remove(*said[:1])
     placed = scene.put(replace(term, verbal=False), word)
@@ -338,8 +376,11 @@ def _default_amount(scene: Scene, word: Phrase) -> Term:
     ]
     if scene.previous:
         earlier = (n.of for n in q.walk(scene.previous.select) if isinstance(n, q.Aggregate) and n.function != "count")
+        listed = [
+            each for each in scene.previous.select if (field := scene.schema.field_of(each)) and field.role == "measure"
+        ]
         options = [
-            (scene.schema.term(c.table, c.name), "previous") for c in earlier if isinstance(c, q.Column)
+            (scene.schema.term(c.table, c.name), "previous") for c in (*earlier, *listed[:1]) if isinstance(c, q.Column)
         ] + options
     return scene.one_of("default_amount", sorted(options, key=lambda option: option[1] == "near"))
 
@@ -374,6 +415,8 @@ def _count_implied(scene: Scene, word: Operator) -> None:
     noun = scene.one_of("counted", options, scene.said(word).lower())
     total = aggregated(noun, "sum") if isinstance(noun, Term) and noun.role == "measure" else count_of(scene, noun, [])
     if isinstance(noun, Table) and word.variant == "people":
+        if not scene.schema.is_person(noun.table):
+            raise Unfit
         total = _current_only(scene, total)
     if noun.tag == "event":
         scene.put(replace(noun, verbal=True), noun)

@@ -19,6 +19,13 @@ def infer_entity(table: StoredTable, words: str, known: frozenset[str]) -> Entit
     key = _key(table, own, words)
     entity = Entity(table.name, table.path, words, fields, table.rows, key)
     entity = _named_by_key(entity, own)
+    thing = entity.words.split()[-1]
+    if not key and any(
+        field.role == "key" and stem(field) == thing and field.profile and field.profile.distinct < 0.8 * table.rows
+        for field in own
+    ):
+        # A sheet of "orders" in which order numbers repeat is a sheet of order lines.
+        entity = replace(entity, words=f"{thing} line")
     time = _time(own, entity)
     return replace(
         entity, label=_label(own, entity), time=time, measure=headline_measure(entity), span=_span(own, time)
@@ -35,7 +42,11 @@ def stem(field: Field) -> str:
 
 
 def headline_measure(entity: Entity) -> str | None:
-    amounts = [field for field in entity.fields.values() if field.role == "measure" and field.additive]
+    amounts = [
+        field
+        for field in entity.fields.values()
+        if field.role == "measure" and field.additive and name_words("planned").isdisjoint(field.words.split())
+    ]
     preferred = section("names", "lists")["headline"]
     own = {word for name in (entity.words, *entity.synonyms) for word in name.split()}
 
@@ -51,6 +62,20 @@ def headline_measure(entity: Entity) -> str | None:
     best = min(money, key=rank, default=None)
     incidental = best is not None and best.words in ("freight", "tax", "shipping cost", "shipping fee")
     return best.name if best and (rank(best)[0] < 2 or len(money) == 1) and not incidental else None
+
+
+def revenue_field(entity: Entity) -> Field | None:
+    """The headline amount, if this table records sales."""
+    if entity.measure is None:
+        return None
+    field = entity.fields[entity.measure]
+    words = {*field.words.split(), *entity.words.split(), *" ".join(entity.synonyms).split()}
+    sold = words & (name_words("selling") | {"revenue", "sales"})
+    return (
+        field
+        if sold and not {"cost", "fee", "refund", "freight", "tax", "balance"} & set(field.words.split())
+        else None
+    )
 
 
 def _key(table: StoredTable, fields: list[Field], words: str) -> tuple[str, ...]:

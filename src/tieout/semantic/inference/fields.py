@@ -15,7 +15,9 @@ def infer_field(column: StoredColumn, words: str, table: StoredTable) -> Field:
     averaged = unit in ("%", "days", "months", "years") or bool(
         name_words("not_additive").intersection(terms[:-1] if terms[-1] == "unit" else terms)
     )
-    totalled = terms[0] == "total" or (terms[-1] in ("amount", "quantity", "count") and "per" not in terms)
+    totalled = terms[0] in ("total", "amount") or (
+        terms[-1] in ("amount", "quantity", "count", "fee", "fees") and "per" not in terms
+    )
     additive = role == "measure" and unit != "%" and (totalled or not averaged)
     return Field(column.name, column.kind, role, words, column.profile, unit, additive, yes=yes)
 

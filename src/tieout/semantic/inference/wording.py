@@ -19,7 +19,14 @@ def spell_out(name: str, known: Collection[str] = ()) -> list[str]:
     >>> spell_out("custid"), spell_out("ORD_QTY"), spell_out("allergytype"), spell_out("shpr_nm", ["shipper"])
     (['customer', 'id'], ['order', 'quantity'], ['allergy', 'type'], ['shipper', 'name'])
     """
-    words = [word for piece in split_name(name) for word in _expand(piece)]
+    pieces = split_name(name)
+    if len(pieces) > 1 and pieces[-2] + pieces[-1] in section("names", "abbreviations"):
+        pieces[-2:] = [pieces[-2] + pieces[-1]]
+    if pieces[-1:] == ["min"] and len(pieces) > 1 and not {"price", "salary", "temp"} & set(pieces):
+        pieces[-1] = "minutes"
+    if pieces[:1] == ["term"] and pieces[1:] in (["date"], ["dt"], ["reason"]):
+        pieces[0] = "termination"
+    words = [word for piece in pieces for word in _expand(piece)]
     return [_unabbreviate(word, known) for word in words] or [name.lower()]
 
 
