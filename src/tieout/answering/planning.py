@@ -168,10 +168,11 @@ class Planner:
         match outcome:
             case Understood():
                 return answer_query(outcome, self.executor)
-            case Ambiguous(choices):
-                return conversation.clarify(choices, self.context, self.model)
-            case NotUnderstood(reason):
-                return Reply("declined").notice(reason)
+            # "How many are there?" after a question that got no answer is not about the one before that.
+            case Ambiguous(choices, amends):
+                return conversation.clarify(choices, self.context if amends else Context(), self.model)
+            case NotUnderstood(reason, amends=amends):
+                return Reply("declined", context=None if amends else Context()).notice(reason)
             case WhyRule():
                 return explain_rule(outcome, self.executor)
             case Taught(rule):

@@ -24,6 +24,8 @@ class Ambiguous:
     """Readings that are about as likely as each other and give different results."""
 
     choices: tuple[Understood, ...]
+    amends: bool = False
+    """See NotUnderstood."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class NotUnderstood:
     """Names what was not understood, and the nearest things that the workspace does have."""
     coverage: float = 0.0
     """The share of the question's meaningful words that name something in the data."""
+    amends: bool = False
+    """It only tried to change the last answer, which the next question may therefore still build on."""
 
 
 @dataclass(frozen=True)
