@@ -16,6 +16,7 @@ from tieout.answering.knowledge import Knowledge
 from tieout.errors import ConfigError, TieoutError
 from tieout.events import Emit, ErrorEvent, Event, FinalEvent
 from tieout.progress import Progress, unwatched
+from tieout.saving import write_whole
 from tieout.semantic.config import FILE_NAME, Config, apply_config, render_config
 from tieout.semantic.inference import infer
 from tieout.settings import load_settings
@@ -188,14 +189,11 @@ class Workspace:
 
 
 def _replace(path: Path, text: str) -> None:
-    """Never leaves half a file, and never loses the old one."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    """Keeps a copy of the old file."""
     try:
-        draft.write_text(text, encoding="utf-8")
         if path.exists():
             copies = (path.with_name(f"{path.name}.bak{number or ''}") for number in range(10_000))
-            next(copy for copy in copies if not copy.exists()).write_bytes(path.read_bytes())
-        draft.replace(path)
+            write_whole(next(copy for copy in copies if not copy.exists()), path.read_bytes())
+        write_whole(path, text.encode())
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise ConfigError(f"{path.name} could not be written: {error.strerror}.") from None

@@ -12,7 +12,7 @@ NAMES: tuple[str, ...] = ("receivables",)
 
 def generate(name: str, into: Path, progress: Progress = unwatched) -> None:
     """Write a demo into a folder that is new or empty. The data is the same every time."""
-    import duckdb
+    from tieout.warehouse.connection import connect
 
     if name not in NAMES:
         raise ConfigError(f'There is no demo called "{name}". Choose from: {", ".join(NAMES)}.')
@@ -20,8 +20,7 @@ def generate(name: str, into: Path, progress: Progress = unwatched) -> None:
         raise ConfigError(f"{into} is not an empty folder, and was left alone. Name a new one.")
     recipe, task = Path(__file__).parent / name, f"Generating the {name} demo"
     (into / "data").mkdir(parents=True)
-    with TemporaryDirectory() as scratch, duckdb.connect(config={"temp_directory": scratch}) as connection:
-        connection.execute("SET enable_progress_bar = false")
+    with TemporaryDirectory() as scratch, connect(temp_directory=scratch) as connection:
         statements = connection.extract_statements((recipe / "generate.sql").read_text(encoding="utf-8"))
         for done, statement in enumerate(statements):
             progress(task, done, len(statements) + 1)

@@ -8,6 +8,7 @@ from huggingface_hub import constants
 from tieout import embeddings
 from tieout.embeddings import EmbeddingsUnavailable, Encoder, model_file, once
 from tieout.progress import Progress, unwatched
+from tieout.saving import write_whole
 
 MAX_TOKENS = 320
 GRAPH_VERSION = 2
@@ -38,9 +39,7 @@ class Model:
             self._graph.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._graph.with_suffix(".lock")):
                 if not self.is_prepared():
-                    partial = self._graph.with_suffix(".partial")
-                    partial.write_bytes(build_graph(weights, config, MAX_TOKENS))
-                    partial.replace(self._graph)
+                    write_whole(self._graph, build_graph(weights, config, MAX_TOKENS))
         except Exception as error:  # safetensors raises a direct subclass of Exception.
             raise EmbeddingsUnavailable(
                 f"The model {self.name} could not be prepared ({error}). Check that {self._graph.parent} can be "

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from tieout.saving import write_whole
 from tieout.warehouse.loads import Load, decode_load, encode
 
 FORMAT = 5
@@ -82,10 +83,8 @@ class Cache:
         self._retired = {name: at for name, at in retired.items() if now - at < self._grace_s and name not in current}
         self.latest = latest
         saved = {"format": FORMAT, "loads": self.loads, "latest": latest, "retired": self._retired}
-        draft = self._manifest.with_suffix(".draft")
         with suppress(OSError):  # On a full disk this process serves what it has, and the next loads it again.
-            draft.write_text(json.dumps(saved, default=encode))
-            draft.replace(self._manifest)
+            write_whole(self._manifest, json.dumps(saved, default=encode).encode())
             self._remove_litter()
 
     def values(self, load: str) -> dict[str, dict[str, list[str]]]:

@@ -4,11 +4,11 @@ import sqlglot
 from sqlglot import exp
 
 from tieout.semantic.compiler import compile_query
-from tieout.semantic.compiler.text import identifier
 from tieout.semantic.model import Entity, SemanticModel
 from tieout.semantic.query import Column, Query
 from tieout.warehouse import Warehouse
 from tieout.warehouse.catalog import Kind
+from tieout.warehouse.quoting import identifier
 
 _KINDS: tuple[tuple[str, Kind], ...] = (
     ("BOOLEAN", "boolean"),
@@ -24,10 +24,6 @@ _KINDS: tuple[tuple[str, Kind], ...] = (
 )
 
 
-def quoted(*path: str) -> str:
-    return ".".join(map(identifier, path))
-
-
 def derived_kind(table: str, name: str, model: SemanticModel, warehouse: Warehouse) -> Kind:
     sql = compile_query(Query(table, (Column(table, name),)), model)
     [(stored,)] = warehouse.run(f"SELECT typeof(any_value(x)) FROM ({sql}) AS t(x) WHERE false").rows
@@ -38,10 +34,10 @@ def repeated_value(entity: Entity, columns: tuple[str, ...], warehouse: Warehous
     """The value that these columns hold most often, and how often, unless none repeats."""
     if any((profile := entity.fields[name].profile) and profile.unique for name in columns):
         return None
-    names = ", ".join(map(quoted, columns))
-    present = " AND ".join(f"{quoted(name)} IS NOT NULL" for name in columns)
+    names = ", ".join(map(identifier, columns))
+    present = " AND ".join(f"{identifier(name)} IS NOT NULL" for name in columns)
     found = warehouse.run(
-        f"SELECT count(*), {names} FROM {quoted(*entity.path)} WHERE {present} "
+        f"SELECT count(*), {names} FROM {identifier(*entity.path)} WHERE {present} "
         f"GROUP BY {names} HAVING count(*) > 1 ORDER BY 1 DESC, 2 LIMIT 1"
     ).rows
     return (", ".join(map(str, found[0][1:])), found[0][0]) if found else None

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tieout.warehouse.reading.sql import literal, literals
+from tieout.warehouse.quoting import literal
+from tieout.warehouse.reading.sql import literals
 
 NULLS = frozenset({"", "NULL", "null", "\\N", "#N/A"})
 """Missing in any column. "None", "NA" and "?" are not: in a text column they can be real answers."""

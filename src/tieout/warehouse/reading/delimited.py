@@ -14,10 +14,11 @@ import duckdb
 
 from tieout.warehouse.loads import Unreadable
 from tieout.warehouse.options import FileOptions, Place
+from tieout.warehouse.quoting import literal
 from tieout.warehouse.reading.body import TOTAL_WORDS, Body
 from tieout.warehouse.reading.layout import HEAD_ROWS, Layout, Row, find_layout
 from tieout.warehouse.reading.numbers import read_number
-from tieout.warehouse.reading.sql import literal, read_csv
+from tieout.warehouse.reading.sql import read_csv
 from tieout.warehouse.reading.text import encoding_notes, open_text
 from tieout.warehouse.reading.writer import MAX_COLUMNS, SAMPLE_ROWS, Irregular, Writer, raw_table
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from tieout.warehouse.options import ColumnOptions, Place, TableOptions, agreed
+from tieout.warehouse.quoting import literal
 from tieout.warehouse.reading import dates
 from tieout.warehouse.reading.cells import (
     NULLS,
@@ -21,7 +22,7 @@ from tieout.warehouse.reading.cells import (
     tidy_sql,
 )
 from tieout.warehouse.reading.numbers import MAX_DIGITS, Number, number_format, read_number
-from tieout.warehouse.reading.sql import full_match, literal
+from tieout.warehouse.reading.sql import full_match
 
 T = TypeVar("T")
 

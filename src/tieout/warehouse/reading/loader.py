@@ -14,11 +14,12 @@ from uuid import uuid4
 
 import duckdb
 
+from tieout.warehouse.connection import connect
 from tieout.warehouse.loads import Load, Member, NotNow, Unreadable
 from tieout.warehouse.options import FileOptions, Place
+from tieout.warehouse.quoting import literal
 from tieout.warehouse.reading.delimited import read_delimited
 from tieout.warehouse.reading.json_lines import read_json_lines
-from tieout.warehouse.reading.sql import literal
 from tieout.warehouse.reading.sqlite import read_sqlite
 from tieout.warehouse.reading.typed import read_duckdb, read_parquet
 from tieout.warehouse.reading.union import write_stack
@@ -41,7 +42,7 @@ class Loader:
         self._db: duckdb.DuckDBPyConnection | None = None
 
     def load(self, path: Path, file: str, options: FileOptions) -> Load:
-        """Raises NotNow when the cause may pass; any other failure is the load's result."""
+        """Raises NotNow unless the file is surely to blame: a failure that is returned is cached until it changes."""
         try:
             reader = _reader(path)
             if reader is None:
@@ -54,11 +55,13 @@ class Loader:
             return Load(failure=str(error))
         except OSError as error:
             raise NotNow(error.strerror or str(error)) from None
+        except duckdb.IOException as error:  # As likely a failing disk or network share as a damaged file.
+            raise NotNow(_first_line(error, path)) from None
         except duckdb.Error as error:
             return Load(failure=_first_line(error, path))
         except Exception as error:  # No file, however odd, may keep the others from loading.
             logger.debug("Reading %s failed", file, exc_info=True)
-            return Load(failure=f"reading it failed unexpectedly ({error!r:.200})")
+            raise NotNow(f"reading it failed unexpectedly ({error!r:.200})") from None
         if reader is read_duckdb:
             self.close()  # It has been cut off from other files.
         parts = tuple(replace(part, table=replace(part.table, files=(file,))) for part in writer.parts)
@@ -69,6 +72,8 @@ class Loader:
         try:
             with self._writing(size) as (name, writer):
                 write_stack(self._folder, members, origin_column, writer)
+        except (OSError, duckdb.IOException) as error:
+            raise NotNow(_first_line(error, self._folder)) from None
         except duckdb.Error as error:
             return Load(failure=_first_line(error, self._folder))
         finally:
@@ -88,12 +93,7 @@ class Loader:
         name = uuid4().hex
         path = self._folder / f"{name}.duckdb"
         try:
-            db = self._db = self._db or self._connect()
-            # Small blocks make a small file a tenth of the size, and a large one much slower to write.
-            block = 2**14 if size < _SMALL_BYTES else 2**18
-            db.execute(f"ATTACH {literal(path)} AS cache (BLOCK_SIZE {block}, RECOVERY_MODE no_wal_writes)")
-            # Compressing text takes a quarter of a large load's time, and queries are hardly faster for it.
-            db.execute(f"SET disabled_compression_methods = '{_TEXT_COMPRESSION if size > _LARGE_BYTES else ''}'")
+            db = self._attach(path, size)
             writer = Writer(db, self._scratch)
             yield name, writer
             db.execute("CHECKPOINT cache; DETACH cache")
@@ -102,25 +102,27 @@ class Loader:
             self.close()
             for litter in self._folder.glob(f"{name}.*"):
                 litter.unlink()
-            if _is_out_of_room(error):
-                raise NotNow("there is not enough disk space or memory to load it") from None
-            if isinstance(error, duckdb.Error) and path.name in str(error):
-                raise NotNow(f"the cache in .tieout cannot be written ({_first_line(error, path)})") from None
+            if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB reports Ctrl-C as a RuntimeError.
+                raise error.__cause__ from None
+            if passing := _passing(error, path):
+                raise passing from None
             raise
 
-    def _connect(self) -> duckdb.DuckDBPyConnection:
+    def _attach(self, path: Path, size: int) -> duckdb.DuckDBPyConnection:
         self._scratch.mkdir(parents=True, exist_ok=True)
-        db = duckdb.connect(
-            config={
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
-                "python_enable_replacements": False,
-                "memory_limit": f"{MEMORY_MB}MiB",
-                "threads": min(os.cpu_count() or 1, 8),
-                "temp_directory": str(self._scratch / "spill"),
-            }
-        )
-        db.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_progress_bar = false")
+        try:
+            db = self._db = self._db or connect(
+                memory_limit=f"{MEMORY_MB}MiB",
+                threads=min(os.cpu_count() or 1, 8),
+                temp_directory=str(self._scratch / "spill"),
+            )
+            # Small blocks make a small file a tenth of the size, and a large one much slower to write.
+            block = 2**14 if size < _SMALL_BYTES else 2**18
+            db.execute(f"ATTACH {literal(path)} AS cache (BLOCK_SIZE {block}, RECOVERY_MODE no_wal_writes)")
+            # Compressing text takes a quarter of a large load's time, and queries are hardly faster for it.
+            db.execute(f"SET disabled_compression_methods = '{_TEXT_COMPRESSION if size > _LARGE_BYTES else ''}'")
+        except duckdb.Error as error:  # The user's file has not been touched yet, so it is not to blame.
+            raise _passing(error, path) or NotNow(f"DuckDB could not be set up ({_first_line(error, path)})") from None
         return db
 
 
@@ -152,6 +154,17 @@ def _reader(path: Path) -> Reader | None:
     raise Unreadable(f"it is damaged, or is not a {suffix} file")
 
 
+def _passing(error: BaseException, cached: Path) -> NotNow | None:
+    """The error as a cause that may pass, when it lies with the machine or DuckDB and not with the file."""
+    if _is_out_of_room(error):
+        return NotNow("there is not enough disk space or memory to load it")
+    if isinstance(error, duckdb.Error) and cached.name in str(error):
+        return NotNow(f"the cache in .tieout cannot be written ({_first_line(error, cached)})")
+    if isinstance(error, duckdb.InternalException | duckdb.FatalException | duckdb.InterruptException):
+        return NotNow(f"DuckDB gave up on it ({_first_line(error, cached)})")
+    return None
+
+
 def _is_out_of_room(error: BaseException) -> bool:
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -161,5 +174,5 @@ def _is_out_of_room(error: BaseException) -> bool:
     return bool(full) or isinstance(error, MemoryError | duckdb.OutOfMemoryException)
 
 
-def _first_line(error: duckdb.Error, path: Path) -> str:
+def _first_line(error: Exception, path: Path) -> str:
     return str(error).splitlines()[0].replace(str(path), path.name)[:300]

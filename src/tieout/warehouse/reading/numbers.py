@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from tieout.warehouse.options import Place
+from tieout.warehouse.quoting import literal
 from tieout.warehouse.reading.cells import Format, Stored
-from tieout.warehouse.reading.sql import decimal_type, full_match, literal
+from tieout.warehouse.reading.sql import decimal_type, full_match
 
 MAX_SCALE = 10
 """More decimal places than this are the output of a calculation, and are kept as floating point."""

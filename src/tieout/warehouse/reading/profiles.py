@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from tieout.warehouse.catalog import COMMON_VALUES, Kind, Profile, Scalar
-from tieout.warehouse.reading.sql import identifier
+from tieout.warehouse.quoting import identifier
 
 MAX_VALUES = 20_000
 MAX_VALUE_CHARS = 120

@@ -1,16 +1,10 @@
-"""Quoting for the SQL that loads files. Headings, cells and paths are the user's text."""
+"""Pieces of the SQL that loads files."""
 
 import glob
 from collections.abc import Iterable
 from pathlib import Path
 
-
-def identifier(*parts: str) -> str:
-    return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
-
-
-def literal(text: object) -> str:
-    return "'" + str(text).replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+from tieout.warehouse.quoting import literal
 
 
 def literals(texts: Iterable[str]) -> str:

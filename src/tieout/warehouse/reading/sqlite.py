@@ -12,8 +12,8 @@ from typing import Any
 from tieout.warehouse.catalog import ForeignKey
 from tieout.warehouse.loads import NotNow, Unreadable
 from tieout.warehouse.options import FileOptions, Place
+from tieout.warehouse.quoting import identifier
 from tieout.warehouse.reading.cells import Stored
-from tieout.warehouse.reading.sql import identifier
 from tieout.warehouse.reading.writer import VIEW_TIMEOUT_S, Writer
 
 _DECLARED = (("INT", "BIGINT"), ("TIME", "TIMESTAMP"), ("DATE", "DATE"), ("BOOL", "BOOLEAN"))

@@ -11,9 +11,10 @@ import duckdb
 from tieout.warehouse.catalog import ForeignKey
 from tieout.warehouse.loads import NotNow, Part
 from tieout.warehouse.options import FileOptions, Place, TableOptions
+from tieout.warehouse.quoting import identifier, literal
 from tieout.warehouse.reading.formats import RawColumn
 from tieout.warehouse.reading.layout import column_names
-from tieout.warehouse.reading.sql import decimal_type, identifier, literal, one_file
+from tieout.warehouse.reading.sql import decimal_type, one_file
 from tieout.warehouse.reading.writer import SAMPLE_ROWS, VIEW_TIMEOUT_S, RawTable, Writer
 
 _WHOLE = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tieout.warehouse.loads import Member
+from tieout.warehouse.quoting import identifier, literal
 from tieout.warehouse.reading.cells import Format
-from tieout.warehouse.reading.sql import decimal_type, identifier, literal
+from tieout.warehouse.reading.sql import decimal_type
 from tieout.warehouse.reading.writer import Writer
 
 _DECIMAL = re.compile(r"DECIMAL\((\d+),(\d+)\)")

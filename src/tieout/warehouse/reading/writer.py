@@ -12,12 +12,13 @@ import duckdb
 from tieout.warehouse.catalog import StoredColumn, StoredTable
 from tieout.warehouse.loads import Part, Unreadable
 from tieout.warehouse.options import Place, TableOptions, agreed
+from tieout.warehouse.quoting import identifier
 from tieout.warehouse.reading.body import Body
 from tieout.warehouse.reading.cells import Format, is_placeholder, shape_sql
 from tieout.warehouse.reading.formats import RawColumn, Reading, read_columns
 from tieout.warehouse.reading.layout import HEAD_ROWS, Row, column_names, find_layout
 from tieout.warehouse.reading.profiles import describe
-from tieout.warehouse.reading.sql import identifier, read_csv
+from tieout.warehouse.reading.sql import read_csv
 
 SAMPLE_ROWS = 1_000
 """Types are inferred from this many rows, then checked against every row as the table is written."""
