@@ -10,6 +10,7 @@ MAX_SNIPPET_CHARS = 800
 Cell = bool | int | float | str | None
 Status = Literal["answered", "clarify", "declined", "failed"]
 Route = Literal["memory", "parser", "model"]
+Origin = Literal["cell", "derived", "passage", "question", "workspace"]
 
 
 class Table(BaseModel):
@@ -18,6 +19,10 @@ class Table(BaseModel):
     """Dates and times are ISO text; NaN and infinities are null."""
     truncated: bool = False
     sql: str
+    warnings: list[str] = []
+    """Why it may not show the files as they are now."""
+    notes: list[str] = []
+    """What was assumed in loading the tables and columns that it reads."""
 
 
 class Citation(BaseModel, frozen=True):
@@ -27,6 +32,22 @@ class Citation(BaseModel, frozen=True):
     page: int | None = None
     snippet: str
     """Verbatim, so a reader can find it in the source."""
+
+
+class Figure(BaseModel, frozen=True):
+    """A number, date or code in an answer's text, and what it ties out to."""
+
+    text: str
+    start: int
+    """Its offset in the answer's text."""
+    origin: Origin
+    table: int | None = None
+    """With `row` and `column`, positions in the answer's tables. A derived figure has only `table`."""
+    row: int | None = None
+    column: int | None = None
+    citation: int | None = None
+    derivation: str | None = None
+    """How a derived figure was worked out from the whole result."""
 
 
 class Answer(BaseModel):
@@ -39,6 +60,8 @@ class Answer(BaseModel):
     text: str
     reading: str = ""
     """How the question was read, with each assumption."""
+    figures: list[Figure] = []
+    """Where each figure in the text comes from."""
     tables: list[Table] = []
     citations: list[Citation] = []
     chart: dict[str, Any] | None = None

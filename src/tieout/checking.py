@@ -12,13 +12,13 @@ from tieout.answering.wording import counted, listed, plain
 from tieout.errors import ConfigError, DataInDoubt, QueryError, TieoutError
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.config import Config
-from tieout.semantic.config.probes import quoted
 from tieout.semantic.inference import infer
 from tieout.semantic.model import Field, Relationship, SemanticModel
 from tieout.semantic.query import Aggregate, Column, Meets, Metric, Query
 from tieout.semantic.rules import cite_rule
 from tieout.warehouse import Warehouse
 from tieout.warehouse.catalog import Catalog, StoredTable
+from tieout.warehouse.quoting import identifier
 
 _EXAMPLES = 3
 
@@ -32,6 +32,8 @@ class TableReport(BaseModel):
     duplicate_rows: int | None
     """Rows that repeat an earlier one in every column. They are kept. None when that cannot be told."""
     stacked_into: str | None = None
+    notes: list[str] = []
+    """What was assumed in reading the table and its columns."""
 
 
 class Problem(BaseModel):
@@ -78,7 +80,8 @@ def check(knowledge: Knowledge) -> Report:
         except TieoutError as stale:
             errors.append(str(stale))
     tables = [_report(table, warehouse) for table in catalog.tables.values()]
-    warnings = [
+    warnings = [*catalog.stale(), *catalog.skipped]
+    warnings += [
         f"{table.name} has {counted(table.duplicate_rows, 'duplicate row')}, the same as another in every column. "
         "Counts and totals include them."
         for table in tables
@@ -146,26 +149,21 @@ def _report(table: StoredTable, warehouse: Warehouse) -> TableReport:
         set_aside=table.set_aside,
         duplicate_rows=_duplicate_rows(table, warehouse),
         stacked_into=table.stacked_into,
+        notes=table.assumptions(table.columns),
     )
 
 
 def _duplicate_rows(table: StoredTable, warehouse: Warehouse) -> int | None:
-    # Without the loader's own columns, a row that two monthly files both hold is found too.
-    columns = [column for column in table.columns if not column.added]
-    if table.rows < 2 or any(column.profile.unique for column in columns):
-        return 0
-    names = ", ".join(quoted(column.name) for column in columns)
     try:
-        [(distinct,)] = warehouse.run(f"SELECT count(*) FROM (SELECT DISTINCT {names} FROM {quoted(*table.path)})").rows
+        return warehouse.duplicate_rows(table.name)
     except QueryError:
         return None
-    return table.rows - int(distinct)
 
 
 def _unjoined(relationship: Relationship, model: SemanticModel, warehouse: Warehouse) -> str | None:
     start, end = model.entities[relationship.table], model.entities[relationship.to_table]
-    near = [quoted("near", name) for name in relationship.columns]
-    far = [quoted("far", name) for name in relationship.to_columns]
+    near = [identifier("near", name) for name in relationship.columns]
+    far = [identifier("far", name) for name in relationship.to_columns]
     # Like the compiler, compare as text when either side is text.
     kinds = {start.fields[name].kind for name in relationship.columns}
     kinds |= {end.fields[name].kind for name in relationship.to_columns}
@@ -174,9 +172,9 @@ def _unjoined(relationship: Relationship, model: SemanticModel, warehouse: Wareh
     link = f"{start.name}.{'+'.join(relationship.columns)}"
     try:
         found = warehouse.run(
-            f"SELECT sum(count(*)) OVER (), {', '.join(near)} FROM {quoted(*start.path)} AS near "
+            f"SELECT sum(count(*)) OVER (), {', '.join(near)} FROM {identifier(*start.path)} AS near "
             f"WHERE {' AND '.join(f'{each} IS NOT NULL' for each in near)} "
-            f"AND NOT EXISTS (SELECT 1 FROM {quoted(*end.path)} AS far WHERE {equal}) "
+            f"AND NOT EXISTS (SELECT 1 FROM {identifier(*end.path)} AS far WHERE {equal}) "
             f"GROUP BY {', '.join(near)} ORDER BY count(*) DESC, 2 LIMIT {_EXAMPLES}"
         ).rows
     except DataInDoubt:

@@ -5,10 +5,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from tieout.answer import Answer, Citation, Route
+from tieout.answer import Answer, Citation, Figure, Route
 
 Tool = Literal["query", "sql", "search", "cite"]
-Origin = Literal["cell", "derived", "passage", "question", "workspace"]
 
 
 class _Frozen(BaseModel):
@@ -19,22 +18,6 @@ class PlannedStep(_Frozen):
     call_id: str
     tool: Tool
     label: str
-
-
-class Figure(_Frozen):
-    """A number, date or code in an answer's text, and what it ties out to."""
-
-    text: str
-    start: int
-    """Its offset in the answer's text."""
-    origin: Origin
-    table: int | None = None
-    """With `row` and `column`, positions in the answer's tables. A derived figure has only `table`."""
-    row: int | None = None
-    column: int | None = None
-    citation: int | None = None
-    derivation: str | None = None
-    """How a derived figure was worked out from the whole result."""
 
 
 class PlanEvent(_Frozen):

@@ -29,7 +29,7 @@ def test_the_events_tell_the_turn_and_end_with_the_answer(workspace):
     assert [event.type for event in events] == ["plan", "tool_start", "tool_end", "token", "final"]
     plan, start, end, token, final = events
     assert plan.steps[0].call_id == start.call_id == end.call_id
-    assert token.text == final.answer.text
+    assert (token.text, list(token.figures)) == (final.answer.text, final.answer.figures)
     assert [(each.text, each.table, each.row, each.column) for each in token.figures] == [("0.30", 0, 0, 0)]
     assert final.answer.tables[0].rows == workspace.sql(final.answer.tables[0].sql).rows == [[0.3]]
 
@@ -82,12 +82,14 @@ def test_walking_away_cancels_the_query(workspace, monkeypatch, way):
     assert workspace.ask("count").status == "answered"
 
 
-def test_a_follow_up_gets_the_last_query_even_after_a_decline(workspace, parser):
+@pytest.mark.parametrize(("amends", "kept"), [(True, TOTAL), (False, None)])
+def test_a_follow_up_gets_the_last_query_after_a_decline_only_if_that_amended_it(workspace, parser, amends, kept):
+    parser.outcomes["gibberish"] = NotUnderstood("I did not follow.", amends=amends)
     thread = workspace.ask("total").thread_id
     declined = workspace.ask("gibberish", thread=thread)
     workspace.ask("count", thread=thread)
     workspace.ask("count")
-    assert parser.previous[-4:] == [None, TOTAL, TOTAL, None]
+    assert parser.previous[-4:] == [None, TOTAL, kept, None]
     assert (declined.status, declined.text, declined.suggestions) == (
         "declined",
         "I did not follow.",

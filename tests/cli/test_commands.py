@@ -163,3 +163,11 @@ def test_every_command_and_setting_is_documented():
     manual, example = (PROJECT / "docs/cli.md").read_text("utf-8"), (PROJECT / ".env.example").read_text("utf-8")
     assert all(f"`tieout {command.callback.__name__}" in manual for command in app.registered_commands)
     assert all(f"TIEOUT_{name.upper()}=" in example for name in Settings.model_fields)
+
+
+def test_sql_and_check_say_what_was_assumed(folder, tieout_says, capsys):
+    (folder / "orders.csv").write_text(ORDERS + "10004,South,n/a\n")
+    note = 'On "amount" of orders: "n/a" counted as missing.'
+    assert main(["sql", "SELECT sum(amount) FROM orders"]) == 0
+    assert capsys.readouterr().err == f"note: {note}\n"
+    assert note in tieout_says("check")

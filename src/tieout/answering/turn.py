@@ -16,6 +16,7 @@ from tieout.errors import DataInDoubt, QueryStopped, TieoutError
 from tieout.events import CitationEvent, Emit, Event, FinalEvent
 from tieout.semantic.rules import StaleRule
 from tieout.steps.executor import Executor
+from tieout.warehouse.catalog import Catalog
 
 MAX_QUESTION_CHARS = 2_000
 _NAMED_FILES = 3
@@ -56,6 +57,7 @@ class Turn:
             route="parser",
             text="".join(token.text for token in tokens),
             reading=reply.reading,
+            figures=[figure for token in tokens for figure in token.figures],
             tables=reply.tables,
             citations=reply.citations,
             chart=reply.chart,
@@ -84,7 +86,9 @@ class Turn:
                 reply.suggestions = self._suggest(reply, snapshot)
         except TieoutError as error:
             return Reply("failed").notice(str(error))
-        _mention_unreadable(reply, snapshot)
+        reply.reading = " ".join([reply.reading, *(note for table in reply.tables for note in table.notes)])
+        _mention_stale(reply, self._knowledge.warehouse.catalog)
+        _mention_unreadable(reply, self._knowledge.warehouse.catalog)
         return reply
 
     def _suggest(self, reply: Reply, snapshot: Snapshot) -> list[str]:
@@ -107,8 +111,16 @@ class Turn:
             return Reply("declined").notice(str(cause))
 
 
-def _mention_unreadable(reply: Reply, snapshot: Snapshot) -> None:
-    files = [each.file for each in snapshot.catalog.unreadable]
+def _mention_stale(reply: Reply, catalog: Catalog) -> None:
+    warnings = [warning for table in reply.tables for warning in table.warnings]
+    if not reply.tables and not reply.citations:  # "There is no such customer" may be true only of the earlier rows.
+        warnings = catalog.stale()
+    for warning in dict.fromkeys(warnings):
+        reply.notice(f"Warning: {warning}", PARAGRAPH)
+
+
+def _mention_unreadable(reply: Reply, catalog: Catalog) -> None:
+    files = [each.file for each in catalog.unreadable]
     if files and not any(file in sentence for file in files for sentence in reply.sentences):
         more = [f"{len(files) - _NAMED_FILES} more"] if len(files) > _NAMED_FILES else []
         names, verb = listed([*files[:_NAMED_FILES], *more]), "is" if len(files) == 1 else "are"

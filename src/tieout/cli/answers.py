@@ -16,6 +16,7 @@ from tieout.events import ErrorEvent, Event, FinalEvent, TokenEvent, ToolEndEven
 
 TERMINAL_ROWS = 25
 _EXCERPT_CHARS = 160
+_SQL_LINE = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\n])+""")
 _SQL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^ ])+""")
 _STYLES = {"declined": "yellow", "failed": "red"}
 
@@ -117,9 +118,12 @@ def _fold_sql(sql: str, width: int) -> str:
       WHERE city =
       'New York'
     """
-    lines = [" "]
-    for word in _SQL_WORD.findall(sql):
-        if lines[-1] != " " and cell_len(f"{lines[-1]} {word}") > width:
-            lines.append(" ")
-        lines[-1] += f" {word}"
+    lines = []
+    for written in _SQL_LINE.findall(sql):
+        margin = " " * (1 + len(written) - len(written.lstrip(" ")))
+        lines.append(margin)
+        for word in _SQL_WORD.findall(written):
+            if lines[-1] != margin and cell_len(f"{lines[-1]} {word}") > width:
+                lines.append(margin)
+            lines[-1] += f" {word}"
     return "\n".join(lines)

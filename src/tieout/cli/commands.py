@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tieout.cli.progress import Bars
-from tieout.cli.terminal import print_json, say
+from tieout.cli.terminal import print_aside, print_json, say
 from tieout.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -101,6 +101,9 @@ def sql(
         from tieout.cli.tables import show_table
 
         show_table(table)
+        for label, messages in (("note", table.notes), ("warning", table.warnings)):
+            for message in messages:
+                print_aside(label, message)
 
 
 @app.command()

@@ -23,6 +23,8 @@ def show_report(report: "Report") -> None:
         if table.set_aside and not table.stacked_into:
             reasons = ", ".join(f"{reason} ({count:,})" for reason, count in table.set_aside.items())
             say(one_line(f"Set aside from {table.name}: {reasons}."))
+    for note in (note for table in report.tables if not table.stacked_into for note in table.notes):
+        say(one_line(note))
     for problem in report.problems:
         say(f"{problem.severity}: {problem.message}", _STYLES[problem.severity])
     sizes = {"table": len(report.tables), "document": report.documents, "definition": report.definitions}

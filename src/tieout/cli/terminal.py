@@ -49,5 +49,9 @@ def print_json(value: "BaseModel") -> None:
     print(value.model_dump_json(ensure_ascii=True), flush=True)
 
 
+def print_aside(label: str, message: str) -> None:
+    print(f"{label}: {one_line(message)}", file=sys.stderr)
+
+
 def print_error(message: str) -> None:
-    print(f"error: {one_line(message)}", file=sys.stderr)
+    print_aside("error", message)

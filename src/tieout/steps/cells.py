@@ -15,7 +15,14 @@ MENTION_CHARS = 120
 def to_table(rows: Rows) -> Table:
     cells = [[to_cell(value) for value in row] for row in rows.rows[:MAX_ROWS]]
     truncated = rows.truncated or len(rows.rows) > MAX_ROWS
-    return Table.model_construct(columns=list(rows.columns), rows=cells, truncated=truncated, sql=rows.sql)
+    return Table.model_construct(
+        columns=list(rows.columns),
+        rows=cells,
+        truncated=truncated,
+        sql=rows.sql,
+        warnings=list(rows.warnings),
+        notes=list(rows.notes),
+    )
 
 
 def to_cell(value: Any) -> Cell:

@@ -22,6 +22,7 @@ from tieout.steps.digest import digest
 from tieout.steps.evidence import Evidence, Result
 from tieout.steps.periods import coverage
 from tieout.steps.plan import CiteRule, RunQuery, RunSql, Search, Step
+from tieout.steps.precision import with_quotients_rounded
 from tieout.steps.shape import Shape, shape_of
 from tieout.warehouse import Warehouse
 from tieout.warehouse.rows import Rows
@@ -132,7 +133,7 @@ class Executor:
         bucket = None if shape.period is None else unnamed(query.select[shape.period])
         covered = coverage(bucket, query, self.model) if isinstance(bucket, TimeBucket) else None
         facts = replace(digest(rows, shape, covered, self._run_sql), tied_beyond=self._tied_beyond(query, rows, shape))
-        return Result(query, rows, to_table(rows), shape, facts)
+        return Result(query, rows, to_table(with_quotients_rounded(query, rows, self.model)), shape, facts)
 
     def _tied_beyond(self, query: Query, rows: Rows, shape: Shape) -> int:
         if not query.order or query.ties or query.per or not rows.rows or len(rows.rows) != query.limit:

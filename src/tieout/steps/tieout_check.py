@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from tieout.answer import Citation, Table
-from tieout.events import Figure
+from tieout.answer import Citation, Figure, Table
 from tieout.semantic.kinds import MONTHS
 from tieout.steps.cells import mention, to_cell
 

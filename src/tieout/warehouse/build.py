@@ -106,7 +106,7 @@ class Build:
             key = self._cache.latest.get(subject, "")
             if (earlier := self._cache.loads.get(key)) is None or earlier.failure:
                 return Load(failure=str(error))
-            stale = f"{subject} has changed, but {error}, so these are its earlier rows."
+            stale = f"{subject} has changed, but {error}, so its earlier rows are being used."
             load = replace(earlier, parts=tuple(replace(p, table=replace(p.table, stale=stale)) for p in earlier.parts))
         self._used.add(key)
         self._latest[subject] = key

@@ -1,5 +1,6 @@
 """What the warehouse holds: tables, columns and their profiles, and how each file was read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
@@ -75,6 +76,15 @@ class StoredTable:
     def rows_read(self) -> int:
         return self.rows + sum(self.set_aside.values())
 
+    def assumptions(self, columns: Iterable[StoredColumn]) -> list[str]:
+        """The notes on the table and on these columns of it, each said once and with what it is about."""
+        about: dict[str, list[str]] = {}
+        for column in columns:
+            for note in column.notes:
+                about.setdefault(note, []).append(f'"{column.name}"')
+        own = [f"On {self.name}: {note}" for note in self.notes]
+        return own + [f"On {', '.join(names)} of {self.name}: {note}" for note, names in about.items()]
+
 
 @dataclass(frozen=True)
 class UnreadableFile:
@@ -93,3 +103,7 @@ class Catalog:
     """Changes whenever any table's rows or types do."""
     skipped: tuple[str, ...] = ()
     """A sentence for each sheet or view that holds no table, and each `files:` entry that matches no file."""
+
+    def stale(self) -> list[str]:
+        """A sentence for each file whose earlier rows are being served."""
+        return list(dict.fromkeys(t.stale for t in self.tables.values() if t.stale and not t.stacked_into))

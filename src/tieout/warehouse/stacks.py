@@ -90,8 +90,18 @@ def stacked_table(stack: Stack, table: StoredTable) -> StoredTable:
         files=tuple(dict.fromkeys(member.file for member in stack.members)),
         set_aside=dict(set_aside),
         doubt=next(iter(doubts), None),
-        stale=next((member.stale for member in (table, *tables) if member.stale), None),
+        notes=tuple(_stacked_notes(stack)),
+        stale=" ".join(dict.fromkeys(member.stale for member in (*tables, table) if member.stale)) or None,
     )
+
+
+def _stacked_notes(stack: Stack) -> Iterator[str]:
+    origins: dict[str, list[str]] = {}
+    for member in stack.members:
+        for note in member.part.table.notes:
+            origins.setdefault(note, []).append(member.origin)
+    for note, (first, *others) in origins.items():
+        yield f"{note} (From {first}{f' and {len(others):,} more' if others else ''}.)"
 
 
 def _stacked_column(stack: Stack, column: StoredColumn) -> StoredColumn:

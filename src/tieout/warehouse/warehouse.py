@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 
@@ -17,6 +18,7 @@ from tieout.warehouse.catalog import Catalog
 from tieout.warehouse.engine import Engine
 from tieout.warehouse.guard import Checked, check
 from tieout.warehouse.options import FileOptions
+from tieout.warehouse.quoting import identifier
 from tieout.warehouse.rows import Rows
 
 
@@ -72,7 +74,11 @@ class Warehouse:
         if doubt := _first_doubt(checked, catalog):
             raise DataInDoubt(doubt)
         self._restore(*checked.tables)
-        return self._engine.run(checked, max_rows=max_rows, timeout_s=self._timeout_s, cancel=cancel)
+        rows = self._engine.run(checked, max_rows=max_rows, timeout_s=self._timeout_s, cancel=cancel)
+        # A refresh may have come between the check and the run, and either set of tables may have been read.
+        read = [each.tables.get(name) for each in (catalog, self.catalog) for name in sorted(checked.tables)]
+        warnings = dict.fromkeys(table.stale for table in read if table and table.stale)
+        return replace(rows, warnings=tuple(warnings), notes=tuple(_assumptions(checked, catalog)))
 
     def values(self, table: str, column: str) -> Sequence[str]:
         """A text column's distinct values, most frequent first: at most 20,000, and none over 120 characters."""
@@ -87,10 +93,10 @@ class Warehouse:
     def duplicate_rows(self, table: str) -> int:
         """How many rows repeat an earlier one in every column that came from the file."""
         stored = self.catalog.tables[table]
-        if any(column.profile.unique and not column.added for column in stored.columns):
+        if stored.rows < 2 or any(column.profile.unique and not column.added for column in stored.columns):
             return 0
-        columns = ", ".join(_quoted(column.name) for column in stored.columns if not column.added)
-        sql = f"SELECT count(*) FROM (SELECT DISTINCT {columns} FROM {'.'.join(map(_quoted, stored.path))})"
+        columns = ", ".join(identifier(column.name) for column in stored.columns if not column.added)
+        sql = f"SELECT count(*) FROM (SELECT DISTINCT {columns} FROM {identifier(*stored.path)})"
         self._restore(table)
         [(distinct,)] = self._engine.run(check(sql, self.catalog), max_rows=1, timeout_s=self._timeout_s).rows
         return stored.rows - int(distinct)
@@ -124,5 +130,7 @@ def _first_doubt(checked: Checked, catalog: Catalog) -> str | None:
     return None
 
 
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def _assumptions(checked: Checked, catalog: Catalog) -> Iterator[str]:
+    for name in sorted(checked.tables):
+        table = catalog.tables[name]
+        yield from table.assumptions(column for column in table.columns if (name, column.name) in checked.columns)

@@ -22,6 +22,18 @@ def test_ordinary_sql_keeps_its_headings_types_and_rows(sql, catalog, database):
     assert result(database, check(sql, catalog).sql) == result(database, sql)
 
 
+@pytest.mark.parametrize(
+    "sql", [*cases("ordinary.sql"), "SELECT (SELECT 'a\n b\r\n' AS \"c\n d\"), E'x\\ny'", "SELECT '__SQLGLOT__LB__'"]
+)
+def test_setting_long_sql_out_on_lines_changes_nothing(sql, catalog, database):
+    assert result(database, check(sql + " " * 100, catalog).sql) == result(database, check(sql, catalog).sql)
+
+
+def test_only_long_sql_is_set_out_on_lines(catalog):
+    short, long = (f"SELECT id FROM orders WHERE status = '{'x' * size}'" for size in (1, 100))
+    assert (check(short, catalog).sql, check(long, catalog).sql.splitlines()[2]) == (short, "FROM orders")
+
+
 @pytest.mark.parametrize("case", cases("refused.sql"))
 def test_refusals_name_their_cause(case, catalog):
     sql, cause = case.split(" --> ")

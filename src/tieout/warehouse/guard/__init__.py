@@ -46,4 +46,4 @@ def _check(sql: str, key: _ByVersion, principal: Principal) -> Checked:
     tree = parse_query(sql)
     require_allowed(tree)
     tables, columns = resolve_names(tree, key.catalog)
-    return Checked(regenerate(tree), tables, columns)
+    return Checked(regenerate(tree, len(sql)), tables, columns)

@@ -174,5 +174,12 @@ def parse(tokens: list[Token], sql: str) -> exp.Expr:
     return tree
 
 
-def generate(tree: exp.Expr) -> str:
-    return _Generator(dialect=_DIALECT, comments=False, unsupported_level=ErrorLevel.RAISE).generate(tree, copy=False)
+def generate(tree: exp.Expr, *, pretty: bool) -> str:
+    generator = _Generator(dialect=_DIALECT, comments=False, unsupported_level=ErrorLevel.RAISE, pretty=pretty)
+    return generator.generate(tree, copy=False)
+
+
+def survives_indenting(tree: exp.Expr) -> bool:
+    """Indenting works on lines of text, so it could reach into a string or a name that has line breaks."""
+    texts = (value for node in tree.walk() for value in node.args.values() if isinstance(value, str))
+    return all(text.isprintable() and _Generator.SENTINEL_LINE_BREAK not in text for text in texts)

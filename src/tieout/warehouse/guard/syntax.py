@@ -18,6 +18,7 @@ MAX_DEPTH = 900
 # On some broken SQL, sqlglot builds a tree with parts missing and then trips over it.
 _MALFORMED = (AttributeError, IndexError, TypeError, ValueError)
 _UNREADABLE = "The SQL could not be read: it has a syntax error."
+_SET_OUT_CHARS = range(100, 20_000)
 _FRAMES_NEEDED = 5_000
 _OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
 _CLOSERS = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
@@ -52,9 +53,10 @@ def parse_query(sql: str) -> exp.Expr:
     return tree
 
 
-def regenerate(tree: exp.Expr) -> str:
+def regenerate(tree: exp.Expr, written_chars: int) -> str:
+    """SQL too long for one line is set out a clause to a line, for whoever reads it in an answer."""
     try:
-        return dialect.generate(tree)
+        return dialect.generate(tree, pretty=written_chars in _SET_OUT_CHARS and dialect.survives_indenting(tree))
     except SqlglotError as error:
         raise QueryRefused(f"This SQL is not supported: {_cause(error)}") from None
     except RecursionError:
