@@ -22,6 +22,7 @@ from tieout.parser.intents import change_request
 from tieout.parser.ranker import Fingerprint, Ranker, fingerprint
 from tieout.semantic import query as q
 from tieout.semantic.compiler import compile_query
+from tieout.semantic.config import apply_config, load_config
 from tieout.semantic.inference import infer
 from tieout.settings import Settings
 from tieout.steps.cells import to_table
@@ -80,7 +81,7 @@ def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: 
     memo = json.loads(memo_path.read_text()) if memo_path.exists() else {}
     examples = []
     with opened(folder, scratch) as warehouse:
-        model = infer(warehouse)
+        model = apply_config(load_config(warehouse.root), infer(warehouse), warehouse)
         parser = Parser(model, warehouse, Ranker(weights, [], 0))
         derived = [field.sql for entity in model.entities.values() for field in entity.fields.values()]
         version = repr(
@@ -119,7 +120,9 @@ def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: 
             previous = None
             for question in case.get("before", []):
                 readings = compose(parser.linker.link(question), parser.schema, previous, weights).candidates
-                previous = readings[0].query if readings else previous
+                previous = readings[0].query if readings else None
+            if case.get("before") and previous is None:
+                continue
             linked = parser.linker.link(case["question"])
             found = example(case, linked, previous)
             best = next(iter(found.composed.candidates), None)

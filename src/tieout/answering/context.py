@@ -19,12 +19,20 @@ class Context:
     """Offered by a clarifying question, for the next turn to pick from."""
     topic: str | None = None
     """The question, when the last answer came from the documents alone."""
+    unanswered: bool = False
+    """The last question was about the data and got no answer."""
 
 
 def dump_context(context: Context) -> dict[str, Any]:
     choices = [{**vars(each), "query": dump_query(each.query)} for each in context.choices]
     query = context.query and dump_query(context.query)
-    return {"version": VERSION, "query": query, "choices": choices, "topic": context.topic}
+    return {
+        "version": VERSION,
+        "query": query,
+        "choices": choices,
+        "topic": context.topic,
+        "unanswered": context.unanswered,
+    }
 
 
 def load_context(stored: Any, model: SemanticModel) -> Context:
@@ -40,6 +48,7 @@ def load_context(stored: Any, model: SemanticModel) -> Context:
         query if query and _still_fits(query, model) else None,
         choices if all(_still_fits(each.query, model) for each in choices) else (),
         stored["topic"],
+        stored["unanswered"],
     )
 
 

@@ -157,7 +157,8 @@ class Planner:
         return isinstance(self.parse(whole), NotUnderstood) and self.executor.run(search).confidence >= _SURE_PASSAGE
 
     def parse(self, question: str) -> Outcome:
-        return self.snapshot.parser.parse(question, previous=self.context.query, run=self.executor.fetch)
+        context, run = self.context, self.executor.fetch
+        return self.snapshot.parser.parse(question, previous=context.query, run=run, unanswered=context.unanswered)
 
     def search(self, question: str) -> Findings:
         return self.executor.run(Search(question))
@@ -170,9 +171,9 @@ class Planner:
                 return answer_query(outcome, self.executor)
             # "How many are there?" after a question that got no answer is not about the one before that.
             case Ambiguous(choices, amends):
-                return conversation.clarify(choices, self.context if amends else Context(), self.model)
+                return conversation.clarify(choices, self.context if amends else Context(unanswered=True), self.model)
             case NotUnderstood(reason, amends=amends):
-                return Reply("declined", context=None if amends else Context()).notice(reason)
+                return Reply("declined", context=None if amends else Context(unanswered=True)).notice(reason)
             case WhyRule():
                 return explain_rule(outcome, self.executor)
             case Taught(rule):

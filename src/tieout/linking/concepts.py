@@ -115,8 +115,16 @@ def _things(entity: Entity, is_pointed_to: bool) -> Iterator[tuple[str, Grounded
 
 def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Grounded]]:
     if entity.measure:
-        yield "amount", term_for(entity, entity.fields[entity.measure])
-        yield "spending", term_for(entity, entity.fields[entity.measure])
+        amount = entity.fields[entity.measure]
+        earned = not {"sales", "revenue", "salary", "income"}.isdisjoint(amount.words.split())
+        concepts = {
+            "amount": True,
+            "spending": True,
+            "size": entity.time,
+            "costing": not earned,
+            "balance": entity.span,
+        }
+        yield from ((concept, term_for(entity, amount)) for concept, applies in concepts.items() if applies)
     unit_amounts = [
         (Column(owner.name, field.name), field)
         for word in ("cost", "price")

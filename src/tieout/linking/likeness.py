@@ -73,7 +73,7 @@ class Likeness:
 
     def near(self, word: str) -> dict[str, float]:
         """The few schema words nearest in meaning by embedding, with their similarity."""
-        if not self._meaningful:
+        if not self._meaningful or singular(word) in section("thesaurus", "words")["exact"]:
             return {}
         if self._vectors is None:
             self._vectors = embed(self._meaningful)
@@ -115,7 +115,7 @@ class Likeness:
         yield "implied", self._among("base", (other for form in forms for other in implies.get(form, ())))
         yield "thesaurus", self._among("base", (other for form in forms for other in _thesaurus().get(form, ())))
         yield "derived", self._among("base", entry.derived) | self._among("derived", forms)
-        if word not in question_words("filler"):
+        if word not in question_words("filler") and singular(word) not in section("thesaurus", "words")["exact"]:
             stems = {form.removesuffix("e") for form in forms if len(form) >= 5}
             yield (
                 "prefix",

@@ -61,7 +61,11 @@ class Linker:
                 named = list(
                     self.names.links(tokens, {at: self.names.likeness.near(tokens[at].word) for at in unknown})
                 )
-                links += [link for at in unknown for link in self.values.proposed(tokens[at], at)]
+                links += [
+                    link
+                    for at in set(unknown) - {link.start for link in links if isinstance(link, Stored)}
+                    for link in self.values.proposed(tokens[at], at)
+                ]
         links += named
         links += _texts(tokens, links)
         links += self._beyond_the_index(tokens, links)

@@ -58,7 +58,7 @@ class Name:
     implied: frozenset[str] = frozenset()
     """Words that go without saying, being the name of the column's own table."""
     counted: frozenset[str] = frozenset()
-    """Words for what the table's other columns identify, which a date is not a better reading of."""
+    """What the table's id columns identify. "Orders" are those, and neither order dates nor order lines."""
 
 
 def term_for(entity: Entity, field: Field) -> Term:
@@ -181,6 +181,11 @@ def _link(
         return None
     if isinstance(name.meaning, Condition) and (unsaid or weak):
         return None
+    if len(matched) > 1 and any(ground == "embedded" for ground in list(matched.values())[:-1]):
+        # An approval limit is no credit limit, however alike the two may sound.
+        return None
+    if isinstance(name.meaning, Table) and unsaid and matched.keys() <= name.counted:
+        return None
     if "name:by_role" in name.meaning.features and name.words[-1] not in matched:
         return None
     counting = (
@@ -240,15 +245,9 @@ def _names(model: SemanticModel) -> Iterator[Name]:
         own = frozenset(word for name in (entity.words, *entity.synonyms) for word in name.split())
         own_key = {stem(entity.fields[name]) for name in entity.key} | {entity.words}
         counted = frozenset(stem(field) for field in entity.fields.values() if field.role == "key")
-        yield from named(
-            Table(entity.name),
-            entity.words,
-            *(
-                [entity.name]
-                if singular(split_name(entity.name)[-1] if split_name(entity.name) else "") not in counted - own_key
-                else []
-            ),
-        )
+        of_lines = singular(" ".join(split_name(entity.name)[-1:])) in counted - own_key
+        for name in named(Table(entity.name), entity.words, *([] if of_lines else [entity.name])):
+            yield replace(name, counted=counted - own_key) if of_lines else name
         yield from named(Table(entity.name, features={"name:table_synonym": 1}), *entity.synonyms)
         for word, columns in (("id", entity.key), ("name", entity.label)):
             if len(columns) == 1 and word not in entity.fields[columns[0]].words.split():

@@ -56,6 +56,12 @@ def operator_links(tokens: list[Token]) -> Iterator[Operator | Currency]:
 def _graded(words: list[str], at: int) -> Iterator[Operator]:
     """Comparatives and superlatives. "max" and ">" follow the adjective's scale; "min" and "<" oppose it."""
     scales, word = section("questions", "scales"), words[at]
+    if word == "longest" and (
+        length := next(
+            (n for n in (2, 3) if words[at + n - 1 : at + n] in (["serving"], ["standing"], ["tenured"])), None
+        )
+    ):
+        yield Operator("most", "max", "senior", start=at, end=at + length, features={"operator:words": 2})
     if word in _DEGREE and at + 1 < len(words) and words[at + 1] in scales:
         yield Operator(*_DEGREE[word], words[at + 1], start=at, end=at + 2, features={"operator:words": 1})
     kind, scale = _IRREGULAR.get(word) or ("most" if word.endswith("est") else "compare", None)
@@ -68,6 +74,10 @@ def _graded(words: list[str], at: int) -> Iterator[Operator]:
 
 def _from_end_to_end(words: list[str], at: int) -> Iterator[Operator]:
     """A sort order told by its ends: "cheapest first", "from the most to the least expensive", "best paid to worst paid"."""
+    if words[at : at + 3] in (["starting", "with", "the"], ["starting", "from", "the"]):
+        for first in (each for each in _graded([*words, ""], at + 3) if each.kind == "most" and at + 3 < len(words)):
+            variant = "scale" if first.variant == "max" else "against_scale"
+            yield Operator("direction", variant, first.scale, start=at, end=first.end, features={"operator:words": 2})
     match = _ENDS.match(" ".join(words[at : at + 7]))
     if match is None:
         return

@@ -2,10 +2,36 @@
 
 from dataclasses import replace
 
-from tieout.linking.meanings import Grounded, Number, Operator, Period, Phrase, Stored, Term
+from tieout.linking.meanings import Condition, Grounded, Number, Operator, Period, Phrase, Stored, Table, Term
 from tieout.linking.tokens import Token, question_words
 
-_GUESSED_AMOUNTS = frozenset({"concept:revenue", "concept:spending", "concept:profit", "concept:margin"})
+_GUESSED_AMOUNTS = frozenset(
+    {"concept:revenue", "concept:spending", "concept:costing", "concept:balance", "concept:profit", "concept:margin"}
+)
+_LOOSE = frozenset(
+    {
+        "name:unsaid",
+        "name:said_elsewhere",
+        "name:qualifier_unsaid",
+        "name:synonym",
+        "name:broader",
+        "name:narrower",
+        "name:embedded",
+        "name:derived",
+        "name:implied",
+    }
+)
+_FAR_FETCHED = frozenset(
+    {
+        "name:abbreviated",
+        "name:synonym",
+        "name:broader",
+        "name:narrower",
+        "name:prefix",
+        "value:word_prefix",
+        "value:word_derived",
+    }
+)
 _EXACT = ("name:exact", "value:whole")
 _MANNERS = ("alphab", "asc", "desc", "from", "accord", "lexico")
 
@@ -44,6 +70,8 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
             return opens or any(token.word.startswith(_MANNERS) for token in tokens[link.end : link.end + 2])
         if link.kind == "each" and word == "every":
             return not link.start or tokens[link.start - 1].word not in ("across", "over", "than")
+        if link.kind == "growth" and link.end < len(tokens):
+            return tokens[link.end].word not in ("due", "short", "into", "within")
         if link.kind == "arithmetic":
             return link.start in measures
         if link.kind == "compare" and word in ("within", "past", "beyond"):
@@ -67,14 +95,46 @@ def with_rivalry(links: list[Phrase]) -> list[Phrase]:
     Some lose outright: the "last" of a column called last name, and a guess at "spend" beside a column called that.
     """
     exact = [link for link in links if _is_exact(link)]
+    named = [
+        link
+        for link in links
+        if any(name.startswith("name:") for name in link.features)
+        and _LOOSE.isdisjoint(link.features)
+        and not any(name.startswith("concept:") for name in link.features)
+    ]
+    plain_operators = {
+        (link.start, link.end)
+        for link in links
+        if link.tag in ("direction", "sort", "compare", "not", "aggregate", "distinct", "most")
+    }
     marked = []
     for link in links:
         around = [each for each in exact if each.start <= link.start and link.end <= each.end and each is not link]
         longer = [each for each in around if each.end - each.start > link.end - link.start]
         guessed_amount = not _GUESSED_AMOUNTS.isdisjoint(link.features)
+        same_span = [each for each in named if (each.start, each.end) == (link.start, link.end) and each is not link]
         if guessed_amount and any(
-            each.tag in ("measure", "total") and "name:worked_out" not in each.features for each in around
+            each.tag in ("measure", "total") and "name:worked_out" not in each.features
+            for each in (*around, *same_span)
         ):
+            continue
+        if (
+            "name:qualifier_unsaid" in link.features
+            and isinstance(link, Term)
+            and any(isinstance(each, Table) for each in same_span)
+        ):
+            continue
+        if (
+            isinstance(link, Table)
+            and sum(each.tag == "measure" and link.start <= each.start and each.end <= link.end for each in exact) > 1
+        ):
+            continue
+        if not _FAR_FETCHED.isdisjoint(link.features) and (link.start, link.end) in plain_operators:
+            continue
+        whole_amount = any(
+            each.tag in ("measure", "total") and "name:reordered" not in each.features for each in longer
+        )
+        if whole_amount and isinstance(link, Term | Condition):
             continue
         if isinstance(link, Operator) and any(
             isinstance(each, Term) and "name:reordered" not in each.features for each in longer

@@ -41,7 +41,7 @@ def tokenize(question: str) -> list[Token]:
     ['who', 'has', 'not', 'paid', '$', '1,200.50', 'for', 'blue sky', '?']
     """
     text = question.replace("≥", ">=").replace("≤", "<=").translate(_PLAIN_MARKS)
-    tokens = []
+    tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
         quotation = (match["double"] or match["single"] or "").strip()
         word = (quotation or match[0]).lower()

@@ -99,7 +99,7 @@ class Values:
                 else ()
             ):
                 words = fold(value).split()
-                for word in words if len(words) <= 3 else ():
+                for word in dict.fromkeys(words) if len(value) <= 40 else ():
                     holding[word].setdefault(column, []).append(value)
         return holding
 

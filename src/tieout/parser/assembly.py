@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tieout.linking.meanings import Condition, Table, Term
+from tieout.linking.tokens import question_words
 from tieout.parser.draft import Draft
 from tieout.parser.grammar.filters import negated
 from tieout.parser.grammar.totals import count_of
@@ -167,11 +168,11 @@ def _settle_rank(scene: Scene, draft: Draft, rank: Rank) -> tuple[Rank, list[Thi
             cues = (
                 first.tag,
                 f"additive:{additive}",
-                f"headline:{bool(by.field) and by.field.name == entity.measure}",
+                f"headline:{by.field is not None and by.field.name == entity.measure}",
                 f"verbal:{by.verbal}",
                 f"keyed:{bool(entity.label)}",
                 f"many:{entity.rows > 100}",
-            )  # type: ignore[union-attr]
+            )
             by = scene.trail.choose("rank_level", options, *cues)
             if (
                 by.role != "total"
@@ -374,11 +375,16 @@ def _imply_totals(scene: Scene, draft: Draft) -> None:
     event = bool(nouns) and "event" in nouns[0].features
     if not draft.groups and not (terse and draft.conditions and not draft.orders):
         return
-    amount = scene.schema.amount(table) if not nouns else None
+    moneyed = (
+        bool(nouns)
+        and nouns[0].start >= 0
+        and scene.said(nouns[0]).lower() in question_words("revenue") | question_words("costing")
+    )
+    amount = scene.schema.amount(table) if not nouns or moneyed else None
     plural = any(each.plural for each in draft.conditions)
     figures = ["count", "amount" if amount else ""] if plural else ["amount" if amount else "", "count"]
-    options = [*figures, "list"] if draft.groups or event else ["list", *figures]
-    how = scene.trail.which("bare_noun", options, *cues, f"event:{event}", f"noun:{bool(nouns)}")
+    options = [*figures, "list"] if draft.groups or event or moneyed else ["list", *figures]
+    how = scene.trail.which("bare_noun", options, *cues, f"event:{event}", f"noun:{bool(nouns)}", f"moneyed:{moneyed}")
     if how != "list":
         draft.totals.append(
             totalled(amount)
@@ -445,7 +451,8 @@ def _grouped(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thing]
     if not order and keys and figures and not any(_is_ordered(scene, key) for key in shown):
         order = [q.Sort(figures[0], descending=True)]
     select = tuple(dict.fromkeys([*shown, *figures, *tested, *scene.compared_figures]))
-    home = next(each.table for each in (*draft.totals, *draft.havings, *([rank.by] if rank and rank.by else [])))
+    homes = [each.table for each in draft.totals] + [each.table for each in draft.havings]
+    home = homes[0] if homes else rank.by.table if rank and rank.by else subject[0].table
     where = q.all_of(*(each.filter for each in draft.conditions), *participation(scene, draft, home, (*select, *keys)))
     if rank is not None or draft.havings or any(isinstance(key, q.TimeBucket) for key in keys):
         where = q.all_of(where, *(test for key in keys[:1] if (test := _named_only(scene, key))))

@@ -1,7 +1,7 @@
 """From links to candidate queries."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from tieout.linking.linker import Linked
@@ -19,8 +19,9 @@ from tieout.linking.meanings import (
 )
 from tieout.linking.tokens import Token
 from tieout.parser.assembly import assemble
+from tieout.parser.dependence import dependence
 from tieout.parser.draft import assign_roles
-from tieout.parser.followup import leans_on_previous, merge, recall
+from tieout.parser.followup import merge, recall
 from tieout.parser.grammar import STEPS
 from tieout.parser.grounding import Weighed, ground
 from tieout.parser.money import check_currency, with_outflows_positive
@@ -139,7 +140,7 @@ def _read(
     scene.words |= {scene.tokens[at].word for at in segmentation.skipped}
     if previous is not None and not slots and chart is not None:
         return previous, chart
-    if previous is not None and leans_on_previous(scene, slots):
+    if previous is not None and dependence(scene.tokens, slots).follows(scene.trail):
         scene.previous = previous
     ground(scene, slots, weighed)
     links = list(scene.phrases)
@@ -151,12 +152,34 @@ def _read(
     if scene.previous is not None:
         draft = merge(scene, draft, recall(scene.previous, scene.schema))
     query = assemble(scene, draft)
-    query = with_outflows_positive(scene, query)
+    query = _without_idle_routes(scene, with_outflows_positive(scene, query))
     check_currency(scene, query, asked, written)
     _check_consistent(query)
     for feature in (*_shape(scene, query), *_loose_ends(scene, query, links)):
         scene.trail.note(f"shape:{feature}")
     return query, chart
+
+
+def _without_idle_routes(scene: Scene, query: q.Query) -> q.Query:
+    """A preference among joins is kept only if it changes one."""
+    graph = scene.schema.graph
+
+    def change(node: q.Node) -> q.Node | None:
+        if not isinstance(node, q.Query):
+            return None
+        node = replace(node, where=q.rewritten(node.where, change), having=q.rewritten(node.having, change))
+        ends = {
+            (each.table, getattr(each, "via", None))
+            for each in q.walk(node)
+            if isinstance(each, q.Column | q.Aggregate | q.Exists)
+        }
+        starts = {node.table, *(table for table, _ in ends)}
+        matters = any(
+            graph.path(start, *end, node.through) != graph.path(start, *end) for start in starts for end in ends
+        )
+        return node if matters else replace(node, through=())
+
+    return q.rewritten(query, change) if len(scene.schema.model.relationships) > 1 else query
 
 
 def _shape(scene: Scene, query: q.Query) -> Iterator[str]:

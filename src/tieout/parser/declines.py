@@ -34,13 +34,17 @@ def not_understood(linked: Linked, composed: Composed, schema: Schema, linker: L
             f"I found nothing in the data for {said}. {_nearest(linked, composed, start, end, schema, linker)}",
             coverage,
         )
-    told = next(
-        (reason for score, reason in composed.dead_ends[:3] if reason and (best is None or score > best.score)), None
-    )
     return NotUnderstood(
-        told or "I could not read that with enough confidence to give a figure. Try it in simpler or fewer words.",
+        told_reason(composed)
+        or "I could not read that with enough confidence to give a figure. Try it in simpler or fewer words.",
         coverage,
     )
+
+
+def told_reason(composed: Composed) -> str | None:
+    """Why a reading that was doing better than any finished one could not be finished, if it says."""
+    best = composed.candidates[0].score if composed.candidates else float("-inf")
+    return next((reason for score, reason in composed.dead_ends[:3] if reason and score > best + 1), None)
 
 
 def _runs(positions: list[int]) -> list[tuple[int, int]]:
@@ -69,7 +73,7 @@ def _nearest(linked: Linked, composed: Composed, start: int, end: int, schema: S
         isinstance(link, Text) and link.start == start for link in linked.links
     )
     if named and not columns:
-        columns = linker.values.columns_like(word)
+        columns = [*linker.values.columns_like(word)]
     for column in columns:
         if isinstance(column, q.Column) and (values := linker.values.of(column)):
             return f"The nearest values of {describe(column, schema.model)} are {_closest(word, values)}."

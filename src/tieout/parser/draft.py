@@ -58,6 +58,18 @@ def assign_roles(scene: Scene) -> Draft:
             grouping = _place_operator(scene, draft, phrase) or (grouping and phrase.kind == "distinct")
         else:
             _place_built(draft, phrase)
+    joined = any(isinstance(each, Contrast) or isinstance(each.filter, q.All | q.Either) for each in draft.conditions)
+    several = (
+        len(draft.conditions) + len(draft.context) + len(draft.havings) > 1 or len(draft.shown) + len(draft.totals) > 1
+    )
+    if {"both", "either"} & scene.words and not joined and not several:
+        raise Unfit
+    last_words = scene.leads[len(scene.tokens)]
+    if "by" in last_words[:-2] and not {"them", "it", "that", "those", "him", "her", "us"} & {
+        last_words[last_words.index("by") + 1]
+    }:
+        # A split by something that was not understood.
+        raise Unfit
     _question_words(scene, draft)
     return draft
 
@@ -204,6 +216,16 @@ def _used_elsewhere(scene: Scene, term: Term) -> bool:
     return any(node == term.expression for each in (*built, *ranked) for node in q.walk(each))
 
 
+def _may_be_absent(term: Term) -> bool:
+    """Whether saying that a row has one tells it from others."""
+    profile = term.field.profile if term.field else None
+    if profile is None:
+        return False
+    return bool(profile.missing) or (
+        term.role == "measure" and isinstance(profile.low, int | float) and profile.low <= 0
+    )
+
+
 def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
     last, following = scene.last(term), scene.next(term)
     used = _used_elsewhere(scene, term)
@@ -231,17 +253,20 @@ def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
         and not following.verbal
         and not term.plural
     )
-    possessed = scene.led_by(term, "with", "have", "has", "had", "having", "get", "got") and not asked
-    nullable = bool(
-        term.field
-        and term.field.profile
-        and (term.field.profile.missing or (term.role == "measure" and not (term.field.profile.low or 0) > 0))
-    )  # type: ignore[operator]
+    possessed = (
+        scene.led_by(
+            term, "with", "have", "has", "had", "having", "get", "got", "include", "includes", "involve", "use", "used"
+        )
+        and not asked
+    )
+    nullable = _may_be_absent(term)
     options = ["shown", "echo", "condition" if nullable and (possessed or modifier or term.verbal) else ""]
     if nullable and not used and (possessed or (modifier and following is not None and following.tag == "table")):
         options = ["condition", "shown", "echo"]
     elif (used and not asked) or (term.verbal and (scene.terms("total") or draft.shown or draft.ranks)):
         options = ["echo", "shown", options[2]]
+    if scene.terms("total") and term.role == "measure" and not asked:
+        options = [option for option in options if option != "shown"]
     cues = (
         term.tag,
         f"asked:{asked}",
@@ -258,7 +283,14 @@ def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
     elif role == "condition":
         draft.conditions.append(holds(term))
     else:
-        scene.trail.note("echo_unused", float(not used and not term.verbal))
+        scene.trail.note(
+            "echo_unused",
+            float(
+                not used
+                and not term.verbal
+                and not (term.role == "attribute" and not asked and (term.whole or term.plural))
+            ),
+        )
         draft.context.append(Table(term.table, start=term.start, end=term.end, verbal=True))
 
 

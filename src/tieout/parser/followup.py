@@ -4,98 +4,16 @@ from dataclasses import replace
 from itertools import pairwise
 
 from tieout.linking.meanings import Condition, Table, Term
-from tieout.linking.tokens import question_words
 from tieout.parser.draft import Draft
 from tieout.parser.grammar.logic import about_of, either
 from tieout.parser.phrases import Having, Order, Rank, Thing
 from tieout.parser.scene import Scene
-from tieout.parser.schema import Schema, counted, totalled
+from tieout.parser.schema import Schema, aggregated, counted, totalled
 from tieout.parser.search import Unfit
-from tieout.parser.segments import Slot
 from tieout.semantic import query as q
 
 EARLIER = -1
 """The position of phrases recalled from the question before."""
-
-
-_PRONOUNS = frozenset({"they", "them", "their", "it", "its", "he", "she", "him", "his", "her", "ones"})
-_AMENDING = frozenset({"for", "by", "in", "without", "add", "include", "sort", "order", "split", "per", "make", "keep"})
-_BEFORE_AN_OBJECT = frozenset(
-    {
-        "of",
-        "in",
-        "for",
-        "at",
-        "from",
-        "to",
-        "with",
-        "by",
-        "on",
-        "does",
-        "did",
-        "is",
-        "was",
-        "than",
-        "sort",
-        "split",
-        "break",
-        "show",
-    }
-)
-
-
-def leans_on_previous(scene: Scene, slots: list[Slot]) -> bool:
-    """Whether to read the question as a follow-up. One that stands by itself inherits nothing."""
-    linked = {at for slot in slots for at in range(slot.start, slot.end) if slot.tag in ("stored", "text")}
-    words = [
-        token.word if at not in linked else ""
-        for at, token in enumerate(scene.tokens)
-        if not token.is_sign or token.word == "%"
-    ]
-    tags = {slot.tag for slot in slots}
-    first_noun = next(
-        (slot.start for slot in slots if slot.tag == "table" and not slot.meanings[0].verbal), len(scene.tokens)
-    )
-    early = {token.word for token in scene.tokens[:first_noun]}
-    pairs = list(pairwise([*words, "."]))
-    # A pronoun with no noun before it, or one that no noun of the question could be the antecedent of.
-    pointing = (
-        bool(early & _PRONOUNS)
-        or not {"those", "these", "instead"}.isdisjoint(words)
-        or any(after in ("that", "this") and before in _BEFORE_AN_OBJECT for before, after in pairs)
-    )
-    trailing = not pointing and (
-        not _PRONOUNS.isdisjoint(set(words) - {"their", "its", "his", "her"})
-        or any(after == "there" and before not in ("is", "are", "were", "was") for before, after in pairs)
-    )
-    opener = words[0] if words else ""
-    continuing = opener in question_words("continuing") or " ".join(words[:2]) in question_words("continuing")
-    amending = (
-        opener in _AMENDING
-        or not {"too", "well", "same"}.isdisjoint(words[-3:])
-        or (bool(slots) and slots[0].tag in ("not", "instead") and not slots[0].start)
-    )
-    narrowing = not {"only", "just"}.isdisjoint(words) or (
-        bool(slots) and slots[0].tag in ("each", "sort", "most", "direction")
-    )
-    names_table, names_amount = first_noun < len(scene.tokens), bool(tags & {"measure", "total", "event"})
-    asks_a_figure = bool(tags & {"count", "aggregate", "much"})
-    if pointing or ((amending or continuing) and not (asks_a_figure and names_table)):
-        return True
-    fragment = not names_table and not names_amount
-    likely = trailing or continuing or amending or fragment or (narrowing and not names_amount and not asks_a_figure)
-    if not likely and not narrowing and (names_table or len(words) > 3 or asks_a_figure):
-        return False
-    cues = (
-        f"trailing:{trailing}",
-        f"continuing:{continuing}",
-        f"fragment:{fragment}",
-        f"narrowing:{narrowing}",
-        f"table:{names_table}",
-        f"value:{'stored' in tags}",
-        f"opener:{opener if opener in question_words('function') else ''}",
-    )
-    return scene.trail.which("turn", ["follows", "fresh"] if likely else ["fresh", "follows"], *cues) == "follows"
 
 
 def recall(query: q.Query, schema: Schema) -> Draft:
@@ -331,16 +249,12 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
             or scene.trail.which("new_figure", options, f"count:{asks_count}", f"selected:{bool(old.shown)}")
             == "same_groups"
         ):
-            function = getattr(old.totals[0].expression, "function", "count")
+            earlier = old.totals[0].expression
+            function = earlier.function if isinstance(earlier, q.Aggregate) else "count"
             figures = [
                 *merged.totals,
-                *(
-                    totalled(each)
-                    if function in ("count", "sum")
-                    else replace(each, expression=q.Aggregate(function, each.table, each.expression), role="total")
-                    for each in measures
-                ),
-            ]  # type: ignore[arg-type]
+                *(totalled(each) if function in ("count", "sum") else aggregated(each, function) for each in measures),
+            ]
             merged.totals = [*old.totals, *figures] if adding else figures
             merged.shown, merged.groups, merged.havings = old.shown, merged.groups or old.groups, old.havings
             by_new = (

@@ -79,18 +79,18 @@ def _as_seen_from(scene: Scene, home: str, table: Table) -> Table:
 def participation(scene: Scene, draft: Draft, home: str, used: Iterable[q.Expression]) -> list[q.Filter]:
     """A table that is named but not otherwise used must still have a row: "customers with orders"."""
     graph, through = scene.schema.graph, routes(scene, draft)
-    nodes = list(q.walk((*used, *(each.filter for each in (*draft.conditions, *draft.havings)))))
+    nodes = list(q.walk((*used, *(each.filter for each in draft.conditions), *(each.filter for each in draft.havings))))
     touched = {
         (node.table, getattr(node, "via", None))
         for node in nodes
         if isinstance(node, q.Column | q.Aggregate | q.Exists)
     }
-    touched |= {(each.table, None) for each in (*draft.conditions, *draft.totals)}
+    touched |= {(each.table, None) for each in draft.conditions} | {(each.table, None) for each in draft.totals}
     covered = {home}
-    for table, via in touched:
-        path = graph.path(home, table, via, through)
+    for name, via in touched:
+        path = graph.path(home, name, via, through)
         if path is None:
-            raise Unfit(f"Nothing joins {home} to {table}.")
+            raise Unfit(f"Nothing joins {home} to {name}.")
         covered.update(hop.end for hop in path)
         scene.trail.note("join:hops", len(path))
         scene.trail.note(
@@ -181,9 +181,9 @@ def _implied_subject(scene: Scene, draft: Draft, rank: Rank | None) -> Thing:
         (each, "ranked") for each in (rank.subject if rank else None, draft.subject) if each
     ]
     options += [(replace(each, verbal=False), "context") for each in draft.context if not each.verbal]
-    options += [
-        (Table(each.table), "condition") for each in (*draft.conditions, *([rank.by] if rank and rank.by else []))
-    ]
+    options += [(Table(each.table), "condition") for each in draft.conditions] + (
+        [(Table(rank.by.table), "condition")] if rank and rank.by else []
+    )
     scene.trail.note("subject_implied")
     return scene.one_of("listed", options)
 

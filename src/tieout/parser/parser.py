@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import cast
 
 from tieout.errors import DataInDoubt, QueryError, QueryStopped
-from tieout.linking.linker import Linker
+from tieout.linking.linker import Linked, Linker
+from tieout.linking.tokens import tokenize
 from tieout.parser import intents
-from tieout.parser.compose import Candidate, compose
-from tieout.parser.declines import is_nothing, not_understood, period_outside, value_outside
+from tieout.parser.compose import Candidate, Composed, compose
+from tieout.parser.declines import is_nothing, not_understood, period_outside, told_reason, value_outside
+from tieout.parser.dependence import dependence
 from tieout.parser.lessons import taught_rule
 from tieout.parser.outcome import Ambiguous, ChartKind, NotUnderstood, Outcome, Taught, Understood, WhyRule
 from tieout.parser.ranker import Contender, Fingerprint, Ranker, contenders, fingerprint, shipped_ranker
@@ -26,6 +29,8 @@ SUGGESTIONS = 4
 SURE_OF_NOTHING = 0.85
 """An empty result is more often a misreading than a fact, so it needs this much confidence."""
 WORTH_OFFERING = 0.25
+DEAD_HEAT = 0.8
+"""A rival reading at least this likely, relative to the best, is asked about whatever the confidence."""
 _WHY = re.compile(r"\s*(?:why(?: not)?|how come|explain why|is|does|should)\b", re.IGNORECASE)
 
 Run = Callable[[q.Query], Rows]
@@ -38,31 +43,45 @@ class Parser:
         self.ranker = ranker or shipped_ranker()
         self._suggest = lru_cache(maxsize=256)(self._suggestions)
 
-    def parse(self, question: str, *, previous: q.Query | None, run: Run) -> Outcome:
-        """`run` executes a query, so that close readings can be compared by their results."""
+    def parse(self, question: str, *, previous: q.Query | None, run: Run, unanswered: bool = False) -> Outcome:
+        """`run` executes a query, so that close readings can be compared by their results.
+
+        `unanswered` says that the question before got no answer, so that one which may follow on from it gets none either.
+        """
         if other := intents.small_talk(question) or intents.change_request(question, follows=previous is not None):
             return other
         if lesson := intents.lesson(question):
             return self._learn(*lesson, run)
-        if previous is not None and not self.schema.knows(previous):
-            previous = None
+        if len(tokenize(question)) > MAX_TOKENS:
+            return NotUnderstood("That is more than I can read as one question. Try one part of it at a time.")
         why = _WHY.match(question)
         if why and (asked := self._why(question[why.end() :], run)):
             return asked
-        return self._read(question, previous, run)
+        return self._read(question, previous, run, unanswered)
 
     def suggest(self, after: q.Query | None = None) -> list[str]:
-        return list(self._suggest(after if after is None or self.schema.knows(after) else None))
+        return list(self._suggest(after))
 
     def pick(self, reply: str, labels: Sequence[str]) -> int | None:
         return intents.pick(reply, labels)
 
-    def _read(self, question: str, previous: q.Query | None, run: Run) -> Understood | Ambiguous | NotUnderstood:
+    def _read(
+        self, question: str, previous: q.Query | None, run: Run, unanswered: bool = False
+    ) -> Understood | Ambiguous | NotUnderstood:
         linked = self.linker.link(question)
-        if len(linked.tokens) > MAX_TOKENS:
-            return NotUnderstood("That is more than I can read as one question. Try one part of it at a time.")
         composed = compose(linked, self.schema, previous, self.ranker.weights)
+        wording = dependence(linked.tokens, composed.segmentation.slots)
+        if previous is None and (
+            wording.points_back or (wording.continues and wording.likely) or (unanswered and wording.leans)
+        ):
+            return NotUnderstood(
+                "That refers to an earlier answer, and I have none to build on. Please ask it in full.", 1.0
+            )
+        outcome = self._decide(linked, composed, run)
+        amends = (wording.continues or wording.amends) and not wording.points_back
+        return outcome if isinstance(outcome, Understood) else replace(outcome, amends=amends)
 
+    def _decide(self, linked: Linked, composed: Composed, run: Run) -> Understood | Ambiguous | NotUnderstood:
         def result_of(candidate: Candidate) -> Fingerprint | None:
             try:
                 return fingerprint(run(candidate.query))
@@ -71,22 +90,23 @@ class Parser:
                     raise
                 return None
 
-        found = [
-            _understood(each, self.ranker)
-            for each in contenders(composed, len(linked.tokens), self.ranker.weights, result_of)
-        ]
-        found.sort(key=lambda each: -each.confidence)
-        if found and found[0].confidence >= WORTH_OFFERING:
-            best, rows = found[0], run(found[0].query)
-            if reason := period_outside(best.query, self.schema) or value_outside(best.query, self.schema):
-                return NotUnderstood(reason, 1.0)
-            if best.confidence >= max(self.ranker.threshold, SURE_OF_NOTHING * is_nothing(rows)):
-                return best
-            if not composed.segmentation.unread:
-                return Ambiguous(
-                    tuple(each for each in found[:3] if each is best or each.confidence >= WORTH_OFFERING / 2)
-                )
-        return not_understood(linked, composed, self.schema, self.linker)
+        rivals = contenders(composed, len(linked.tokens), self.ranker.weights, result_of)
+        found = sorted((_understood(each, self.ranker) for each in rivals), key=lambda each: -each.confidence)
+        if not found or found[0].confidence < WORTH_OFFERING:
+            return not_understood(linked, composed, self.schema, self.linker)
+        best = found[0]
+        if reason := period_outside(best.query, self.schema) or value_outside(best.query, self.schema):
+            return NotUnderstood(reason, 1.0)
+        dead_heat = len(rivals) > 1 and rivals[1].share >= DEAD_HEAT * rivals[0].share
+        if not dead_heat and best.confidence >= max(
+            self.ranker.threshold, SURE_OF_NOTHING * is_nothing(run(best.query))
+        ):
+            return best
+        if composed.segmentation.unread or told_reason(composed):
+            return not_understood(linked, composed, self.schema, self.linker)
+        return Ambiguous(
+            tuple(each for each in found[:3] if each is best or dead_heat or each.confidence >= WORTH_OFFERING / 2)
+        )
 
     def _best_reading(self, question: str, previous: q.Query | None) -> Understood | None:
         """The likeliest reading, judged without running anything."""

@@ -15,21 +15,7 @@ from tieout.parser.search import Unfit
 from tieout.semantic.inference.entities import stem
 from tieout.semantic.joins import Hop, JoinGraph
 from tieout.semantic.model import Field, SemanticModel
-from tieout.semantic.query import (
-    Aggregate,
-    Column,
-    DateDiff,
-    Exists,
-    Expression,
-    Function,
-    Meets,
-    Metric,
-    Missing,
-    Named,
-    Not,
-    Query,
-    walk,
-)
+from tieout.semantic.query import Aggregate, Column, DateDiff, Exists, Expression, Function, Missing, Named, Not, Query
 
 MAX_ROWS_PROBED = 200_000
 """Past this, rows whose key joins to nothing stay in, as a group with no name."""
@@ -53,23 +39,6 @@ class Schema:
         links = self.model.relationships
         twins = Counter((link.table, link.to_table) for link in links)
         return {(link.table, link.columns[0]): pointed_to(link, twins) for link in links if len(link.columns) == 1}
-
-    def knows(self, query: Query) -> bool:
-        """Whether everything that a query names is still in the model."""
-        model = self.model
-        for node in walk(query):
-            table = getattr(node, "table", None)
-            if table is not None and (
-                table not in self.entities or getattr(node, "via", None) not in (None, *self.graph.relationships)
-            ):
-                return False
-            if isinstance(node, Column) and node.name not in self.entities[node.table].fields:
-                return False
-            if (isinstance(node, Metric) and node.name not in model.metrics) or (
-                isinstance(node, Meets) and node.rule not in model.rules
-            ):
-                return False
-        return True
 
     def term(self, table: str, name: str) -> Term:
         return term_for(self.entities[table], self.model.field(table, name))
@@ -208,6 +177,11 @@ def rises_with(scale: str | None, term: Term) -> bool:
 
 def aggregated(term: Term, function: Function) -> Term:
     of = term.expression
+    dated = term.field is not None and term.field.kind in ("date", "timestamp")
+    if (function == "sum" and term.field is not None and term.field.unit == "%") or (
+        dated and function not in ("min", "max")
+    ):
+        raise Unfit
     total: Expression = Aggregate(function, term.table, of.of if isinstance(of, Named) else of)
     if isinstance(of, Named):
         total = Named(

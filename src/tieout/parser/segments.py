@@ -199,6 +199,10 @@ _BEFORE_A_COMMAND = frozenset(
 )
 _BEFORE_A_NOUN = frozenset(
     {
+        "on",
+        "at",
+        "with",
+        "from",
         "any",
         "one",
         "the",

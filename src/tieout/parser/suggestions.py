@@ -15,7 +15,7 @@ def opening_questions(schema: Schema) -> Iterator[str]:
     model = schema.model
     metrics = (f"What is our {metric.words}?" for metric in model.metrics.values())
     rules = (
-        f"Which {plural(model.entities[rule.table].words)} meet {rule.words}?"
+        f"Show the {rule.words} {plural(model.entities[rule.table].words)}"
         for rule in model.rules.values()
         if rule.source
     )
@@ -65,7 +65,11 @@ def next_questions(after: q.Query, schema: Schema) -> Iterator[str]:
         yield from ["By month"] if schema.time(after.table) else []
     else:
         yield from (f"By {field.words} instead" for field in unused[:1])
-        values = (field.profile.common[0] for field in unused[1:] if field.profile and field.kind == "text")
+        values = (
+            field.profile.common[0]
+            for field in unused[1:]
+            if field.profile and field.kind == "text" and after.where is None
+        )
         yield from (f"Only {value}" for value in list(values)[:1])
         yield from (
             ["Just the top 3"]

@@ -8,6 +8,7 @@ from tieout.parser.phrases import Bound, Thing
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.fields import is_money
 
 OPPOSITE: dict[str, q.Operator] = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 MIRRORED: dict[str, q.Operator] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -93,6 +94,8 @@ def _in_units_of(scene: Scene, term: Term, number: Number) -> int | float:
     if unit == "%" and (number.unit == "%" or number.value > 1):
         return float(Decimal(str(number.value)) / 100)
     if number.unit == "money" and unit in (*_PER_SECOND, "months", "years"):
+        raise Unfit
+    if number.unit == "%" and term.field is not None and (is_money(term.field) or unit in _PER_SECOND):
         raise Unfit
     profile = term.field.profile if term.field and term.role != "total" else None
     if profile and isinstance(profile.low, int | float) and isinstance(profile.high, int | float):

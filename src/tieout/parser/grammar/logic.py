@@ -118,7 +118,9 @@ def _joined(scene: Scene, first: Condition, second: Condition, words: set[str], 
         _values(part.filter) or (isinstance(part.filter, q.During) and part.filter.start and part.filter.end)
         for part in parts
     )
-    said_both = "both" in scene.words or any(token.word == "shared" for token in scene.tokens)
+    said_both = (
+        "both" in scene.words or any(token.word == "shared" for token in scene.tokens) or {"but", "also"} <= words
+    )
     if not words & {"and", ",", "/", "but", "also"} and not said_both:
         if exclusive and not isinstance(first.filter, q.During):
             shared = tuple(value for value in _values(first.filter) or () if value in (_values(second.filter) or ()))

@@ -409,7 +409,13 @@ def values_to_conditions(scene: Scene) -> None:
             last = scene.last(phrase)
             in_list = scene.listed(phrase) and last is not None and last.tag == "attribute"
             column = _grouped(scene, phrase) or in_list or scene.led_by(phrase, "whether", "if")
-            options = ["column", "condition"] if column else ["condition", "column"]
+            agent = (
+                len(scene.lead(phrase)) > 1
+                and scene.lead(phrase)[-1] == "by"
+                and scene.lead(phrase)[-2] not in ("down", ",")
+            )
+            asked = last is None or scene.new_sentence(phrase) or scene.led_by(phrase, "and", ",", "by")
+            options = ["column", "condition"] if column and not agent else ["condition", "column" if asked else ""]
             as_column = scene.trail.which("flag", options, scene.cue(phrase), scene.cue(scene.next(phrase))) == "column"
             scene.put(replace(phrase, role="attribute") if as_column else holds(phrase), phrase)
 

@@ -318,7 +318,12 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     ):
         scene.put(replace(term, expression=replace(figure, function="max" if descending else "min")), word)
         return
-    if (asked and term.role != "total" or alone) and not scene.terms("attribute"):
+    rows_wanted = (
+        subject is not None
+        or bool({"which", "who"} & set(scene.lead(scene.phrases[0])))
+        or any(each is term for each in _run_after(scene, word))
+    )
+    if (asked and term.role != "total" or alone) and not scene.terms("attribute") and not rows_wanted:
         if scene.trail.which("implied_superlative", ["figure", "rank"], term.role) == "figure":
             scene.put(aggregated(term, "max" if descending else "min"), word, term if scene.holds(term) else None)
             return

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
+from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.linking.periods import add_months
 from tieout.parser.grammar.filters import filtered, holds
@@ -182,12 +183,29 @@ def _share(scene: Scene, word: Operator) -> None:
     if noun is None:
         amounts = scene.terms("measure", "total")
         noun = amounts[0] if amounts else None
+    if isinstance(noun, Term) and noun.role == "measure" and noun.field is not None and not noun.field.additive:
+        raise Unfit
     if noun is not None:
         base = _figure(scene, noun)
     elif scene.previous and (earlier := [e for e in scene.previous.select if isinstance(e, q.Aggregate)]):
         base = Term(scene.previous.table, earlier[0], "total")
     else:
         base = counted(conditions[0].table if conditions else scene.tables_around(word)[0])
+    if (
+        isinstance(noun, Term)
+        and noun.field
+        and not name_words("planned").isdisjoint(noun.field.words.split())
+        and {"used", "reached", "spent", "achieved"} & {token.word for token in scene.tokens}
+    ):
+        actual = scene.schema.amount(noun.table)
+        if (
+            actual is None
+            or actual.field is None
+            or not {"actual", "actuals", "spent", "spend"} & set(actual.field.words.split())
+        ):
+            raise Unfit
+        scene.put(_ratio(totalled(actual), base, f"share of {noun.field.words} used"), word, noun)
+        return
     parts = _numerator(scene, word, noun, conditions)
     if (
         scene.previous

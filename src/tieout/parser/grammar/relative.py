@@ -10,6 +10,7 @@ from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.model import Field
 
 _ORDERED = ("measure", "total", "time", "event")
 
@@ -97,7 +98,7 @@ def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
             options += [
                 (schema.term(t, f.name), "limited")
                 for t, f in kin
-                if f.role == "measure" and f is not term.field and f.unit == term.field.unit and f.additive
+                if f.role == "measure" and f is not term.field and _limits(term.field, f)
             ]
     if word.scale or word.kind == "when":
         options += [(term, f"scale:{why}") for term, _, why in schema.on_scale(word.scale or "late", table)]
@@ -109,6 +110,13 @@ def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
         options += [(term, "previous") for c in columns if (term := schema.term(c.table, c.name)).role == "measure"]
     options += [(term, "amount") for term in schema.amounts_near(table)[:1]]
     return scene.one_of("implied_left", options)
+
+
+def _limits(limit: Field, field: Field) -> bool:
+    limit_words, words = set(limit.words.split()), set(field.words.split())
+    return field.additive and bool(
+        limit_words & words or ({"reorder", "safety", "minimum"} & limit_words and {"stock", "hand"} & words)
+    )
 
 
 def _two_fields(

@@ -125,7 +125,7 @@ def periods_to_conditions(scene: Scene) -> None:
     for when in scene.every(When):
         whole_years = all((day.month, day.day) == (1, 1) for day in (when.period.first, when.period.after))
         last, following = scene.last(when), scene.next(when)
-        if _open_at(scene, when):
+        if _means_now(scene, when) or _open_at(scene, when):
             continue
         if (
             isinstance(last, Term)
@@ -152,6 +152,26 @@ def periods_to_conditions(scene: Scene) -> None:
         if when_dated.period.relative:
             scene.notes.append(f'"{scene.said(when)}" counts from {scene.schema.model.as_of}.')
         scene.put(Condition(term.table, _during(term, when_dated), term.expression), when)
+
+
+def _means_now(scene: Scene, when: When) -> bool:
+    """ "Who should go on hold this week?" applies a rule as things stand. It does not filter on any date."""
+    as_of = scene.schema.model.as_of
+    present = when.period.first <= as_of < when.period.after and (when.period.relative or when.relation == "at")
+    ruled = any(isinstance(each.filter, q.Meets) for each in scene.every(Condition))
+    advising = bool({"should", "must", "need", "can"} & scene.words) and ruled
+    defined = any(isinstance(term.expression, q.Metric) for term in scene.terms("total")) and (
+        when.relation == "at" or when.period.grain == "day"
+    )
+    if (
+        not present
+        or not (advising or defined or (ruled and when.period.grain == "day"))
+        or scene.terms("event", "time")
+    ):
+        return False
+    scene.notes.append(f'Read "{scene.said(when)}" as the position on {as_of}.')
+    scene.remove(when)
+    return True
 
 
 def _during(term: Term, when: When) -> q.Filter:
@@ -199,6 +219,13 @@ def _open_at(scene: Scene, when: When) -> bool:
     )
     if table is None or (span := scene.schema.entities[table].span) is None:
         return False
+    if any(
+        isinstance(term.expression, q.Metric) or (term.field and term.field.sql and "SELECT" in term.field.sql.upper())
+        for term in scene.terms("measure", "total")
+    ):
+        raise Unfit(
+            f"That figure is defined as of {scene.schema.model.as_of}, and cannot be wound back to another date."
+        )
     opened, closed = (scene.schema.term(table, name) for name in span)
     day = _with_year(scene, when, opened).after - timedelta(days=1)
     scene.put(Condition(table, q.OpenAt(opened.expression, closed.expression, day), closed.expression), when)

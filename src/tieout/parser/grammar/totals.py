@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal, cast
 
-from tieout.language.lexicon import names_a_party
+from tieout.language.lexicon import look_up, names_a_party
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import filtered, holds
@@ -16,6 +16,7 @@ from tieout.semantic import query as q
 from tieout.semantic.inference.entities import stem
 
 _IN_TOTAL = frozenset({"concept:loss", "concept:over_budget", "concept:under_budget"})
+_MOVING_GOODS = frozenset({"sell", "buy", "order", "ship", "purchase"})
 _OF = (
     "of",
     "for",
@@ -280,6 +281,18 @@ def counts(scene: Scene) -> None:
         )
         if noun is not None and noun.verbal and scene.lead(noun):
             noun = None
+        after = scene.next(noun) if noun is not None else None
+        if (
+            noun is not None
+            and noun.tag == "measure"
+            and not noun.plural
+            and isinstance(after, Table)
+            and after.plural
+            and not scene.lead(after)
+        ):
+            # In "how many bonus payments", the measure only says which ones.
+            scene.trail.note("measure_as_adjective")
+            run, noun = [*run[:-1], scene.put(holds(cast(Term, noun)), noun), after], after
         if word.kind == "much" or (isinstance(noun, Term) and noun.role in ("measure", "total")):
             _quantity(scene, word, noun if isinstance(noun, Term) and noun.role in ("measure", "total") else None, run)
         elif noun is not None:
@@ -393,8 +406,46 @@ def _count_implied(scene: Scene, word: Operator) -> None:
         if isinstance(each, Table | Term) and each.tag in ("table", "attribute", "event")
     ]
     last, conditions = scene.last(word), [each for each in scene.after(word)[:1] if isinstance(each, Condition)]
+    if (
+        any(
+            isinstance(term.expression, q.Aggregate) and term.expression.function == "count"
+            for term in scene.terms("total")
+        )
+        and not conditions
+    ):
+        # "How many are in each city? Give the city and the count."
+        scene.remove(word)
+        return
+    if (
+        last is not None
+        and last.tag == "attribute"
+        and not scene.lead(word)
+        and scene.said(word).lower() in ("number", "number of")
+    ):
+        raise Unfit
     options: list[tuple[Table | Term, str]] = []
     options += [(term, "sold") for term in _sold(scene, stocked=True)]
+    if conditions and not scene.lead(conditions[0]) and conditions[0].plural:
+        # "How many kettles did we sell?" adds up quantities; it does not count order lines.
+        tables = [
+            table
+            for table in scene.schema.nearby(conditions[0].table)
+            if scene.schema.determines(table, conditions[0].table)
+        ]
+        fields = [
+            (table, field)
+            for table in tables
+            for field in scene.schema.entities[table].fields.values()
+            if field.role == "measure"
+        ]
+        moved = any(base in _MOVING_GOODS for token in scene.tokens for base in look_up(token.word).bases)
+        options += [
+            (scene.schema.term(table, field.name), "quantity")
+            for table, field in fields
+            if moved
+            and field.words.split()[0] in ("quantity", "units")
+            and not {"stock", "hand"} & set(field.words.split())
+        ]
     if earlier and earlier[0] is last and not scene.lead(word):
         options.append((earlier[0], f"compound:{earlier[0].tag}"))
     options += [
@@ -414,6 +465,8 @@ def _count_implied(scene: Scene, word: Operator) -> None:
     ]
     noun = scene.one_of("counted", options, scene.said(word).lower())
     total = aggregated(noun, "sum") if isinstance(noun, Term) and noun.role == "measure" else count_of(scene, noun, [])
+    if noun.tag == "measure":
+        scene.remove(*(each for each in scene.terms("measure") if each.verbal and each is not noun))
     if isinstance(noun, Table) and word.variant == "people":
         if not scene.schema.is_person(noun.table):
             raise Unfit

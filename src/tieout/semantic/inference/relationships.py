@@ -115,8 +115,8 @@ class _Targets:
                 yield (target, key), NAMED
         identifies = field.role == "key" or field.kind == "text"
         for start in range(len(words)):
-            for target in elsewhere(self._by_thing.get(" ".join(words[start:]), [])):
-                yield target, NAMED if identifies and not start else HINTED
+            for named in elsewhere(self._by_thing.get(" ".join(words[start:]), [])):
+                yield named, NAMED if identifies and not start else HINTED
         if set(field.words.split()) & name_words("superior") and len(entity.key) == 1:
             yield (entity, entity.fields[entity.key[0]]), 0.8
         if field.role == "key" or field.words.split()[-1] in ("by", "via", "to"):

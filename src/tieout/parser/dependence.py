@@ -1,0 +1,147 @@
+"""Whether a question stands by itself, going by its wording. One that does inherits nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tieout.linking.tokens import Token, question_words
+from tieout.parser.search import Trail
+from tieout.parser.segments import Slot
+
+_POSSESSIVES = frozenset({"their", "its", "his", "her"})
+_PRONOUNS = frozenset({"they", "them", "it", "he", "she", "him", "ones"})
+_AMENDING = frozenset(
+    {"for", "by", "in", "from", "without", "add", "include", "sort", "order", "split", "per", "make", "keep"}
+)
+_BEFORE_AN_OBJECT = frozenset(
+    {
+        "of",
+        "in",
+        "for",
+        "at",
+        "from",
+        "to",
+        "with",
+        "by",
+        "on",
+        "does",
+        "did",
+        "is",
+        "was",
+        "than",
+        "sort",
+        "split",
+        "break",
+        "show",
+    }
+)
+_MAX_AMENDMENT_WORDS = 7
+
+
+@dataclass(frozen=True)
+class Dependence:
+    points_back: bool
+    """It holds a pronoun that nothing in it explains: "which of those", "what is their total"."""
+    continues: bool
+    """It opens as a continuation: "and 2013?", "what about France"."""
+    amends: bool
+    """It is a short order to change the last answer: "by region", "leave out the disputed ones"."""
+    likely: bool | None
+    """For any other question, whether it seems to follow on; None when it cannot."""
+    cues: tuple[str, ...]
+
+    leans: bool = False
+    """Something in it, short of proof, suggests that it follows on."""
+
+    def follows(self, trail: Trail) -> bool:
+        if self.points_back or self.continues or self.amends or self.likely is None:
+            return self.points_back or self.continues or self.amends
+        return (
+            trail.which("turn", ["follows", "fresh"] if self.likely else ["fresh", "follows"], *self.cues) == "follows"
+        )
+
+
+def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
+    literal = {
+        at
+        for slot in slots
+        for at in range(slot.start, slot.end)
+        if slot.tag in ("stored", "text", "period", "direction")
+    }
+    words = ["" if at in literal else token.word for at, token in enumerate(tokens) if not token.is_sign] or [""]
+    tags = {slot.tag for slot in slots}
+    names_table = any(slot.tag == "table" and not slot.meanings[0].verbal for slot in slots)
+    names_amount, asks_a_figure = (
+        bool(tags & {"measure", "total", "event"}),
+        bool(tags & {"count", "aggregate", "much"}),
+    )
+    complete = asks_a_figure and (names_table or (names_amount and words[0] in _AMENDING))
+
+    points_back = _points_back(tokens, slots, words, literal)
+    continues = not complete and not question_words("continuing").isdisjoint({words[0], " ".join(words[:2])})
+    ordering = (
+        words[0] in _AMENDING
+        and words[1:2] != ["each"]
+        or (bool(slots) and slots[0].tag in ("not", "instead") and not slots[0].start)
+    )
+    amending = ordering or not {"too", "well", "same", "instead"}.isdisjoint(words[-3:])
+    amends = (
+        amending
+        and not complete
+        and len(words) <= _MAX_AMENDMENT_WORDS
+        and not (words[0] in ("sort", "order", "for", "in") and names_table and names_amount)
+    )
+
+    pronoun = not _PRONOUNS.isdisjoint(words) or any(
+        after == "there" and before not in ("is", "are", "were", "was") for before, after in pairwise(words)
+    )
+    narrowing = not {"only", "just"}.isdisjoint(words) or (
+        bool(slots) and slots[0].tag in ("sort", "most", "direction", "each") and len(words) <= _MAX_AMENDMENT_WORDS
+    )
+    fragment = not names_table and not names_amount
+    likely = (
+        pronoun or fragment or (amending and not complete) or (narrowing and not names_amount and not asks_a_figure)
+    )
+    possible = likely or narrowing or (not names_table and not asks_a_figure and len(words) <= 3)
+    cues = {
+        "pronoun": pronoun,
+        "fragment": fragment,
+        "narrowing": narrowing,
+        "table": names_table,
+        "value": "stored" in tags,
+        "opener": words[0] if words[0] in question_words("function") else "",
+    }
+    return Dependence(
+        points_back,
+        continues,
+        amends,
+        likely if possible else None,
+        tuple(f"{name}:{value}" for name, value in cues.items()),
+        continues or amends or pronoun or (fragment and (asks_a_figure or "most" in tags or "each" in tags)),
+    )
+
+
+def _points_back(tokens: list[Token], slots: Sequence[Slot], words: list[str], literal: set[int]) -> bool:
+    def is_antecedent(slot: Slot) -> bool:
+        meaning = slot.meanings[0]
+        generic = tokens[slot.end - 1].word in question_words("filler")
+        return not meaning.verbal and (
+            slot.tag in ("table", "stored", "text") or (slot.tag in ("attribute", "event") and not generic)
+        )
+
+    first_noun = next((slot.start for slot in slots if is_antecedent(slot)), len(tokens))
+    early = [token.word for at, token in enumerate(tokens[:first_noun]) if at not in literal]
+    pairs = list(pairwise([*words, "."]))
+    if ("it", "take") in pairs or ("it", "takes") in pairs:
+        early = [word for word in early if word != "it"]
+    # "Those who paid late" and "those customers that churned" say for themselves which ones.
+    defined = {"who", "that", "whose", "with", "which"}
+    those = any(
+        word in ("those", "these") and (words[at - 1 : at] == ["of"] or defined.isdisjoint(words[at + 1 : at + 3]))
+        for at, word in enumerate(words)
+    )
+    return (
+        those
+        or not (_PRONOUNS | _POSSESSIVES).isdisjoint(early)
+        or any(after in ("that", "this") and before in _BEFORE_AN_OBJECT for before, after in pairs)
+    )
