@@ -34,6 +34,7 @@ lock: | $(OWN_UV)
 $(INSTALLED): pyproject.toml requirements.txt | $(OWN_UV)
 	test -x $(BIN)/python || $(UV) venv --quiet --allow-existing --python "$(NEED_PYTHON)" .venv
 	$(UV) pip install --python $(BIN)/python --compile-bytecode --requirements requirements.txt --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 # Debian's Python can come with pip but without venv, or the other way round.

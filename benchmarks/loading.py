@@ -34,8 +34,8 @@ started, cpu = time.perf_counter(), time.process_time()
 seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
 print(json.dumps([seconds, cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]))
 """
-TIEOUT = "from tieout.settings import Settings; from tieout.warehouse import Warehouse"
-OPEN = "warehouse = Warehouse(folder, Settings()); catalog = warehouse.refresh(); assert not catalog.unreadable"
+TIEOUT = "from tieout import Workspace"
+OPEN = "workspace = Workspace.open(folder)"
 CREATE = """import duckdb
 with duckdb.connect({database}) as db:
     db.execute("SET enable_progress_bar = false")
@@ -52,7 +52,9 @@ def measure(label: str, folder: Path, work: str, imports: str = "") -> None:
 def measure_tieout(folder: Path) -> None:
     measure("tieout, first opening", folder, OPEN, TIEOUT)
     measure("tieout, reopening", folder, OPEN, TIEOUT)
-    measure("tieout, refresh", folder, "warehouse.refresh()", f"{TIEOUT}; {OPEN}")
+    measure("tieout, import, reopening", folder, f"{TIEOUT}; {OPEN}")
+    refresh = "assert not workspace._knowledge.load_files().unreadable"
+    measure("tieout, refresh", folder, refresh, f"{TIEOUT}; {OPEN}")
 
 
 def one_large_file(folder: Path, megabytes: int) -> None:

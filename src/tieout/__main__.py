@@ -1,6 +1,6 @@
 import sys
 
-from tieout.cli import main
+from tieout.cli import run
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run())

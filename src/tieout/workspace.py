@@ -18,7 +18,6 @@ from tieout.events import Emit, ErrorEvent, Event, FinalEvent
 from tieout.progress import Progress, unwatched
 from tieout.saving import write_whole
 from tieout.semantic.config import FILE_NAME, Config, apply_config, render_config
-from tieout.semantic.inference import infer
 from tieout.settings import load_settings
 from tieout.steps.cells import to_table
 
@@ -111,6 +110,8 @@ class Workspace:
 
     def init(self, *, overwrite: bool = False) -> Path:
         """Write the inferred model as tieout.yaml. Overwriting keeps a copy of the old file beside it."""
+        from tieout.semantic.inference import infer
+
         path = self.root / FILE_NAME
         if path.exists() and not overwrite:
             raise ConfigError(f"{FILE_NAME} already exists and was left alone. Ask to overwrite it to start afresh.")

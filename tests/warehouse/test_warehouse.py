@@ -204,3 +204,10 @@ print(warehouse.refresh().tables['t'].stale, warehouse.run('SELECT count(*) FROM
     assert "not enough disk space" in full
     assert full.endswith("[(3,)]")
     assert freed == "None [(50000,)]"
+
+
+def test_many_files_loaded_side_by_side_keep_their_own_rows(folder):
+    sizes = {f"table{letter}": count for count, letter in enumerate("abcdefghijklmnop", 1)}
+    catalog = folder.load({f"{name}.csv": numbers(count) for name, count in sizes.items()} | {"bad.csv": ""})
+    assert {name: folder.rows(f"SELECT count(*) FROM {name}")[0][0] for name in catalog.tables} == sizes
+    assert [each.file for each in catalog.unreadable] == ["bad.csv"]

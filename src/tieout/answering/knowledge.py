@@ -11,7 +11,6 @@ from tieout.access import Principal
 from tieout.documents import Library
 from tieout.progress import Progress
 from tieout.semantic.config import FILE_NAME, Config, apply_config, load_config
-from tieout.semantic.inference import infer
 from tieout.semantic.model import Rule, SemanticModel
 from tieout.settings import Settings
 from tieout.warehouse import Warehouse
@@ -86,6 +85,8 @@ class Knowledge:
 
     def current(self) -> Snapshot:
         """Picks up whatever changed. Raises ConfigError while tieout.yaml is wrong."""
+        from tieout.semantic.inference import infer
+
         with self._lock:
             config, taught = self.config(), self.store.taught()
             catalog = self.warehouse.refresh(config.files)

@@ -1,5 +1,6 @@
 """The `tieout` command."""
 
+import gc
 import io
 import logging
 import os
@@ -30,6 +31,16 @@ def main(args: Sequence[str] | None = None) -> int:
             raise
         print_error(_explain(error))
         return 1
+
+
+def run() -> int:
+    """`main`, in a process that is there for nothing else."""
+    # Imports make objects that live to the end. Searching them for cycles, again at exit, slows every command.
+    gc.set_threshold(200_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def _explain(error: Exception) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -10,10 +10,12 @@ from tieout.answer import MAX_ROWS, Cell, Table
 from tieout.warehouse.rows import Rows
 
 MENTION_CHARS = 120
+_AS_THEY_ARE = frozenset({str, int, bool, type(None)})
+_FLOAT_DIGITS = 15
 
 
 def to_table(rows: Rows) -> Table:
-    cells = [[to_cell(value) for value in row] for row in rows.rows[:MAX_ROWS]]
+    cells = [[each if type(each) in _AS_THEY_ARE else to_cell(each) for each in row] for row in rows.rows[:MAX_ROWS]]
     truncated = rows.truncated or len(rows.rows) > MAX_ROWS
     return Table.model_construct(
         columns=list(rows.columns),
@@ -35,13 +37,13 @@ def to_cell(value: Any) -> Cell:
     >>> to_cell(Decimal("12345678901234567.89"))
     '12345678901234567.89'
     """
-    if value is None or isinstance(value, str | int):
+    if type(value) in _AS_THEY_ARE:
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, Decimal):
         return _decimal_cell(value)
-    if isinstance(value, date | datetime | time):
+    if isinstance(value, (date, time)):
         return value.isoformat()
     if isinstance(value, timedelta):
         return str(value).removesuffix(", 0:00:00")
@@ -63,10 +65,11 @@ def mention(text: str) -> str:
 def _decimal_cell(value: Decimal) -> Cell:
     if not value.is_finite():
         return None
-    if value.as_tuple().exponent == 0:
-        return int(value)
-    nearest = float(value)
-    return nearest if Decimal(repr(nearest)) == value else format(value, "f")
+    text = format(value, "f")
+    if "." not in text:
+        return int(text)
+    nearest = float(text)
+    return nearest if len(text) <= _FLOAT_DIGITS or Decimal(repr(nearest)) == value else text
 
 
 def _nested(value: Any) -> Any:

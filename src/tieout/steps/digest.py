@@ -1,6 +1,7 @@
 """The few facts worth saying about a result, computed from all of it and not only the rows returned."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -17,6 +18,7 @@ Number = int | float | Decimal
 
 NAMED_TIES = 3
 _EDGE_PERIODS = 4
+_MORE_THAN_A_SCAN = re.compile(r"\b(WITH|JOIN|GROUP|ORDER|DISTINCT|OVER|LIMIT)\b|\(\s*SELECT")
 
 
 @dataclass(frozen=True)
@@ -142,8 +144,10 @@ def _telling_rows_sql(rows: Rows, at: int, period: int | None) -> str:
         for way in ("DESC", "ASC")
     )
     ties = ", ".join(f"count(*) FILTER (c{at} = (SELECT {end}(c{at}) FROM whole_result))" for end in ("max", "min"))
+    # Scanning one table again for the column that is needed is quicker than keeping a copy of every column.
+    kept = "" if _MORE_THAN_A_SCAN.search(rows.sql) else "NOT "
     return (
-        f"WITH whole_result({names}) AS ({rows.sql}) SELECT * "
+        f"WITH whole_result({names}) AS {kept}MATERIALIZED ({rows.sql}) SELECT * "
         f"FROM (SELECT count(*), sum(c{at}), {ties} FROM whole_result) AS totals(n, total, highs, lows) "
         f"CROSS JOIN ({picks}) AS telling ORDER BY {names}"
     )

@@ -132,7 +132,10 @@ class Executor:
         rows, shape = self.fetch(query), shape_of(query, self.model)
         bucket = None if shape.period is None else unnamed(query.select[shape.period])
         covered = coverage(bucket, query, self.model) if isinstance(bucket, TimeBucket) else None
-        facts = replace(digest(rows, shape, covered, self._run_sql), tied_beyond=self._tied_beyond(query, rows, shape))
+        whole = rows
+        if rows.truncated and query.order and query.limit is None:  # Summing up the rest need not sort it.
+            whole = replace(rows, sql=compile_query(replace(query, order=()), self.model))
+        facts = replace(digest(whole, shape, covered, self._run_sql), tied_beyond=self._tied_beyond(query, rows, shape))
         return Result(query, rows, to_table(with_quotients_rounded(query, rows, self.model)), shape, facts)
 
     def _tied_beyond(self, query: Query, rows: Rows, shape: Shape) -> int:

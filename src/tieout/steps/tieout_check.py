@@ -1,9 +1,11 @@
 """The tie-out check: every figure in a sentence must match the evidence, and every quote its source."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from functools import cached_property
 from typing import Any
 
 from tieout.answer import Citation, Figure, Table
@@ -28,6 +30,8 @@ _SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billio
 _DOWNWARD = re.compile(r"\b(fell|falls?|down|dropped|decreased?|declined?|lower|less|loss|below|minus)\b", re.I)
 _QUOTED = re.compile(r'“([^“”]+)”|(?<![\w"])"([^"]+)"(?!\w)')
 
+Place = tuple[int, int]
+"""A table and one of its rows, by position."""
 Found = dict[str, Any]
 """A Figure's fields that say where it comes from."""
 
@@ -47,6 +51,17 @@ class Grounds:
     citations: Sequence[Citation] = ()
     notes: Sequence[str] = ()
     """The workspace's own words: the query's reading, definitions, file names and the causes of errors."""
+
+    @cached_property
+    def rows_by_text(self) -> dict[str, list[Place]]:
+        """The rows that each text of the tables could name."""
+        rows = defaultdict(list)
+        for t, table in enumerate(self.tables):
+            for r, row in enumerate(table.rows):
+                for cell in row:
+                    if type(cell) is str and len(cell) > 1:
+                        rows[cell].append((t, r))
+        return rows
 
 
 def tie_out(sentence: str, grounds: Grounds, offset: int = 0) -> tuple[Figure, ...]:
@@ -79,25 +94,20 @@ class _Check:
     def __init__(self, sentence: str, grounds: Grounds) -> None:
         self.sentence, self.grounds = sentence, grounds
         self.downward = bool(_DOWNWARD.search(sentence))
-        self.named_rows: set[tuple[int | None, int | None]] = set()
+        self.named_rows = {(t, 0) for t, table in enumerate(grounds.tables) if len(table.rows) == 1}
+        self.named_rows.update(*(rows for text, rows in grounds.rows_by_text.items() if text in sentence))
 
-    def cells(self, *, named: bool = False) -> Iterator[tuple[Any, Found]]:
-        for t, table in enumerate(self.grounds.tables):
-            for r, row in enumerate(table.rows):
-                if not named or len(table.rows) == 1 or (t, r) in self.named_rows or self.names(row):
-                    yield from (
-                        (cell, {"origin": "cell", "table": t, "row": r, "column": c}) for c, cell in enumerate(row)
-                    )
-
-    def names(self, row: Sequence[Any]) -> bool:
-        return any(type(cell) is str and len(cell) > 1 and cell in self.sentence for cell in row)
+    def cells(self, rows: Iterable[Place]) -> Iterator[tuple[Any, Found]]:
+        for t, r in rows:
+            for c, cell in enumerate(self.grounds.tables[t].rows[r]):
+                yield cell, {"origin": "cell", "table": t, "row": r, "column": c}
 
     def values(self) -> Iterator[tuple[Any, Found]]:
         """In order of likelihood: "5 customers" is the row count before it is some cell that holds 5."""
-        yield from self.cells(named=True)
+        yield from self.cells(sorted(self.named_rows))
         for derivation, value in self.grounds.derived:
             yield to_cell(value), {"origin": "derived", "table": 0, "derivation": derivation}
-        yield from self.cells()
+        yield from self.cells((t, r) for t, table in enumerate(self.grounds.tables) for r in range(len(table.rows)))
 
     def texts(self) -> Iterator[tuple[str, Found]]:
         for at, citation in enumerate(self.grounds.citations):

@@ -1,8 +1,10 @@
 """Bring the cache up to date with the folder, and assemble the catalog from it."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -30,6 +32,7 @@ _LOGS = ("-wal", ".wal")
 QUIET_S = 0.1
 """A file that replaces one being served must have been left alone this long, or it may be half written."""
 _PATIENCE_S = 5
+_SMALL_BYTES, _MANY_FILES, _THREADS = 2**19, 12, 3
 _TASK = "Loading files"
 
 Stamps = dict[str, tuple[FileStamp, ...]]
@@ -60,7 +63,7 @@ class Build:
         self._root, self._cache, self._files, self._progress = root, cache, files, progress
         self._exits = ExitStack()
         self._locked = False
-        self._loader: Loader | None = None
+        self._loaders: dict[int, Loader] = {}
         self._used: set[str] = set()
         self._latest: dict[str, str] = {}
         self._complete = True
@@ -71,9 +74,9 @@ class Build:
             options = {file: own for file in stamps if not (own := options_for(file, self._files)).ignore}
             loads = self._load_all(options, stamps)
             sources = sources_of(loads)
-            hints = find_hints(sources, self._stacks(sources, loads, options))
-            loads |= self._load_all({file: hint.overlaid(options[file]) for file, hint in hints.items()}, stamps)
-            sources = sources_of(loads)
+            if hints := find_hints(sources, self._stacks(sources, loads, options)):
+                loads |= self._load_all({file: hint.overlaid(options[file]) for file, hint in hints.items()}, stamps)
+                sources = sources_of(loads)
             snapshot = self._assemble(sources, self._stacks(sources, loads, options), loads, stamps)
             if self._locked or self._cache.holds_more_than(self._used):
                 with suppress(NotNow):
@@ -85,14 +88,32 @@ class Build:
         keys = {file: _key(file, stamps[file], own) for file, own in options.items()}
         sizes = {file: stamps[file][0].size + 1 for file in options if keys[file] not in self._cache.loads}
         done, total, loads = 0, sum(sizes.values()), {}
-        for file, own in options.items():
-            if file in sizes:
-                self._progress(_TASK, done, total)
-                done += sizes[file]
-            loads[file] = self._load(file, keys[file], own, stamps[file])
+
+        def load(file: str) -> Load:
+            return self._load(file, keys[file], options[file], stamps[file])
+
+        with self._side_by_side(load, [file for file, size in sizes.items() if size < _SMALL_BYTES]) as started:
+            for file in options:
+                if file in sizes:
+                    self._progress(_TASK, done, total)
+                    done += sizes[file]
+                loads[file] = started[file].result() if file in started else load(file)
         if total:
             self._progress(_TASK, total, total)
         return loads
+
+    @contextmanager
+    def _side_by_side(self, load: Callable[[str], Load], files: list[str]) -> Iterator[dict[str, Future[Load]]]:
+        """A small file's load is mostly a wait for the disk, so when there are many, several run at once."""
+        pool, started = ThreadPoolExecutor(_THREADS, "tieout-load"), {}
+        try:
+            if len(files) >= _MANY_FILES:
+                with suppress(NotNow):
+                    self._lock()
+                    started = {file: pool.submit(load, file) for file in files}
+            yield started
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _load(self, file: str, key: str, options: FileOptions, stamps: tuple[FileStamp, ...]) -> Load:
         return self._newest(file, key, lambda loader: self._read_whole(loader, file, options, stamps[0]))
@@ -135,13 +156,16 @@ class Build:
         if key not in self._cache.loads:
             self._lock()
         if key not in self._cache.loads:
-            if not self._loader:
-                from tieout.warehouse.reading.loader import Loader
-
-                self._loader = Loader(self._cache.tables, self._cache.scratch)
-                self._exits.callback(self._loader.close)
-            self._cache.loads[key] = make(self._loader)
+            self._cache.loads[key] = make(self._loader())
         return self._cache.loads[key]
+
+    def _loader(self) -> "Loader":
+        from tieout.warehouse.reading.loader import Loader
+
+        if (thread := threading.get_ident()) not in self._loaders:
+            self._loaders[thread] = Loader(self._cache.tables, self._cache.scratch / str(thread))
+            self._exits.callback(self._loaders[thread].close)
+        return self._loaders[thread]
 
     def _lock(self) -> None:
         if not self._locked:

@@ -7,6 +7,7 @@ are current and is replaced in one step, so an interrupted load changes nothing.
 import hashlib
 import json
 import os
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -68,6 +69,7 @@ class Cache:
         with FileLock(self._lock):
             self.read()
             self._remove_litter()
+            shutil.rmtree(self.scratch, ignore_errors=True)
             yield
 
     def holds_more_than(self, used: set[str]) -> bool:

@@ -76,7 +76,8 @@ class Engine:
             self._release(worker)
         if "error" in reply:
             raise QueryError(_one_line(reply["error"]))
-        return Rows(tuple(reply["columns"]), list(map(tuple, reply["rows"])), reply["truncated"], checked.sql)
+        rows = list(zip(*(_decode_column(*column) for column in reply["cells"]), strict=True))
+        return Rows(tuple(reply["columns"]), rows, reply["truncated"], checked.sql)
 
     def close(self) -> None:
         with self._changed:
@@ -202,6 +203,13 @@ def _kill(process: subprocess.Popen[bytes], spill: Path, owner: int) -> None:
     with suppress(OSError):
         process.stdin.close()
     shutil.rmtree(spill, ignore_errors=True)
+
+
+def _decode_column(tag: str | None, cells: list[Any]) -> list[Any]:
+    if tag is None:
+        return cells
+    decode = _DECODERS[tag]
+    return [None if cell is None else decode(cell) for cell in cells]
 
 
 def _decode(value: dict[str, Any]) -> Any:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ class Naming(NamedTuple):
     """What could tell it from a namesake, shortest first. An empty one leaves the name bare."""
 
 
+@lru_cache(maxsize=4096)
 def snake_case(text: str) -> str:
     """
     >>> [snake_case(stem) for stem in ("Q3 Sales", "OrderDetails", "Umsätze (2024)", "売上")]

@@ -9,6 +9,7 @@ import shutil
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from datetime import time as time_of_day
@@ -22,6 +23,7 @@ import duckdb
 
 MAX_ATTACHED = 64
 MAX_REPLY_MB = 64
+_MANY_ROWS = 1_000
 SPILL_PER_MEMORY = 8
 """A query may spill this many times the memory cap to disk."""
 
@@ -78,11 +80,21 @@ class Database:
                 self.connection.execute(f"DETACH {self.attached.pop(file)}")
 
     def fetch(self, sql: str, max_rows: int) -> dict[str, Any]:
-        self.connection.execute(sql)
-        columns = [column[0] for column in self.connection.description]
+        if max_rows > _MANY_ROWS:
+            # Making a Decimal of each value, only to send it as text, would double the time that fetching takes.
+            relation = self.connection.sql(sql)
+            columns, decimal = relation.columns, [type_.id == "decimal" for type_ in relation.types]
+            cells = ", ".join(f"#{at}{'::VARCHAR' * as_text}" for at, as_text in enumerate(decimal, 1))
+            self.connection.execute(f"SELECT {cells} FROM ({sql})")
+        else:
+            columns = [column[0] for column in self.connection.execute(sql).description]
+            decimal = [False] * len(columns)
         rows = self.connection.fetchmany(max_rows + 1)
-        encoded = [[_encode(value) for value in row] for row in rows[:max_rows]]
-        return {"columns": columns, "rows": encoded, "truncated": len(rows) > max_rows}
+        encoded = [
+            ("decimal", values) if decimal[at] else _encode_column(values)
+            for at, values in enumerate(zip(*rows[:max_rows], strict=True))
+        ]
+        return {"columns": columns, "cells": encoded, "truncated": len(rows) > max_rows}
 
 
 def _name(*parts: str) -> str:
@@ -95,6 +107,16 @@ def _view(path: tuple[str, ...]) -> str:
 
 def _text(value: str) -> str:
     return "'" + value.replace("'", "''") + "'"
+
+
+def _encode_column(values: tuple[Any, ...]) -> tuple[str | None, Sequence[Any]]:
+    """The usual types are named once for a column, which is several times quicker than once for each value."""
+    types = set(map(type, values)) - {type(None)}
+    if types <= {bool, int, float, str}:
+        return None, values
+    if types in ({Decimal}, {date}, {datetime}):
+        return types.pop().__name__.lower(), [None if value is None else str(value) for value in values]
+    return None, list(map(_encode, values))
 
 
 def _encode(value: Any) -> Any:

@@ -1,9 +1,8 @@
-"""Small questions to the data, to settle what tieout.yaml leaves open or claims."""
+"""Small questions to the data, to settle what tieout.yaml leaves open or claims.
 
-import sqlglot
-from sqlglot import exp
+Opening a workspace imports this module and calls none of it, so sqlglot and the compiler are imported on use.
+"""
 
-from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Entity, SemanticModel
 from tieout.semantic.query import Column, Query
 from tieout.warehouse import Warehouse
@@ -25,6 +24,8 @@ _KINDS: tuple[tuple[str, Kind], ...] = (
 
 
 def derived_kind(table: str, name: str, model: SemanticModel, warehouse: Warehouse) -> Kind:
+    from tieout.semantic.compiler import compile_query
+
     sql = compile_query(Query(table, (Column(table, name),)), model)
     [(stored,)] = warehouse.run(f"SELECT typeof(any_value(x)) FROM ({sql}) AS t(x) WHERE false").rows
     return next((kind for word, kind in _KINDS if word in stored), "other")
@@ -49,6 +50,9 @@ def labels_in(sql: str) -> tuple[str, ...]:
     >>> labels_in("CASE WHEN size < 10 THEN 'small' ELSE 'large' END"), labels_in("size * 2")
     (('small', 'large'), ())
     """
+    import sqlglot
+    from sqlglot import exp
+
     try:
         tree = sqlglot.parse_one(sql, dialect="duckdb")
     except sqlglot.errors.SqlglotError:

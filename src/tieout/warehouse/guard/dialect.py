@@ -152,6 +152,19 @@ class _Generator(DuckDBGenerator):
             return f"{self.sql(test.this.pop())} NOT{self.sql(test)}"
         return f"({super().not_sql(expression)})"
 
+    def paren_sql(self, expression: exp.Paren) -> str:
+        """This and `case_sql` spend fewer lines than sqlglot does when it indents."""
+        inner = self.sql(expression, "this")
+        return f"(\n{self.indent(inner)}\n)" if self.pretty and "\n" in inner else f"({inner})"
+
+    def case_sql(self, expression: exp.Case) -> str:
+        lines = [f"CASE {self.sql(expression, 'this')}".rstrip()]
+        lines += (f"WHEN {self.sql(each, 'this')} THEN {self.sql(each, 'true')}" for each in expression.args["ifs"])
+        lines += [f"ELSE {default}", "END"] if (default := self.sql(expression, "default")) else ["END"]
+        if self.pretty and self.too_wide(lines):
+            return self.indent("\n".join(lines), skip_first=True, skip_last=True)
+        return " ".join(lines)
+
     def datatype_sql(self, expression: exp.DataType) -> str:
         return expression.meta.get("spelling") or super().datatype_sql(expression)
 
