@@ -14,7 +14,7 @@ class ScriptedParser:
     def __init__(self):
         self.outcomes, self.previous = {}, []
 
-    def parse(self, question, *, previous, run):
+    def parse(self, question, *, previous, run, unanswered=None):
         self.previous.append(previous)
         outcome = self.outcomes.get(question, NotUnderstood("I did not follow."))
         return Understood(outcome, 0.95) if isinstance(outcome, Query) else outcome

@@ -171,3 +171,14 @@ def test_sql_and_check_say_what_was_assumed(folder, tieout_says, capsys):
     assert main(["sql", "SELECT sum(amount) FROM orders"]) == 0
     assert capsys.readouterr().err == f"note: {note}\n"
     assert note in tieout_says("check")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
+def test_on_a_full_disk_an_answer_comes_from_the_earlier_rows_and_says_so(folder, tieout_says):
+    tieout_says("ask", "total amount")
+    (folder / "orders.csv").write_text(ORDERS + "10004,South,1.00\n")
+    script = "import resource, tieout.cli; resource.setrlimit(resource.RLIMIT_FSIZE, (0, -1)); tieout.cli.main()"
+    command = [sys.executable, "-B", "-c", script, "ask", "--json", "total amount"]
+    text = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["text"]
+    assert all(part in text for part in ["1,550.30", "earlier rows", "not saved"])
+    assert "1,551.30" in tieout_says("ask", "total amount")

@@ -13,9 +13,10 @@ from tieout.answering.planning import Planner
 from tieout.answering.reply import PARAGRAPH, Reply, gate
 from tieout.answering.wording import listed
 from tieout.errors import DataInDoubt, QueryStopped, TieoutError
-from tieout.events import CitationEvent, Emit, Event, FinalEvent
+from tieout.events import CitationEvent, Emit, Event, FinalEvent, TokenEvent
 from tieout.semantic.rules import StaleRule
 from tieout.steps.executor import Executor
+from tieout.store import StoreError
 from tieout.warehouse.catalog import Catalog
 
 MAX_QUESTION_CHARS = 2_000
@@ -64,8 +65,19 @@ class Turn:
             suggestions=reply.suggestions,
         )
         context = stored if stored and reply.context is None else dump_context(reply.context or Context())
-        store.record(self._principal, answer, [event.model_dump(mode="json") for event in self._trace], context)
+        answer = self._record(answer, context)
         self._listener(FinalEvent(answer=answer))
+        return answer
+
+    def _record(self, answer: Answer, context: object) -> Answer:
+        """A full disk does not cost the answer, which then says that it was not saved."""
+        trace = [event.model_dump(mode="json") for event in self._trace]
+        try:
+            self._knowledge.store.record(self._principal, answer, trace, context)
+        except StoreError as error:
+            warning = f"{PARAGRAPH}Warning: this answer was not saved, so a follow-up will not build on it. {error}"
+            self._emit(TokenEvent(text=warning))
+            return answer.model_copy(update={"text": answer.text + warning})
         return answer
 
     def _emit(self, event: Event) -> None:

@@ -3,9 +3,11 @@
 import sqlite3
 import threading
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, column, create_engine, event, inspect, make_url, select, table
+from sqlalchemy import URL, Connection, Dialect, Engine, column, create_engine, event, inspect, make_url, select, table
 from sqlalchemy.exc import ArgumentError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from tieout.errors import ConfigError
 from tieout.store.schema import FORMAT, FORMAT_TABLE
@@ -29,6 +31,8 @@ def connect(folder: Path, state_url: str | None) -> Engine:
     if url.database in (None, "", ":memory:"):
         raise ConfigError("TIEOUT_STATE_URL must name a file, such as sqlite:///state.db.")
     engine = create_engine(url, connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": "IMMEDIATE"})
+    event.listen(engine, "do_connect", _open_sqlite)
+    event.listen(engine, "checkin", _release_exclusive)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
@@ -49,6 +53,26 @@ def bring_up_to_date(engine: Engine, folder: Path) -> None:
             # The driver would commit each CREATE by itself, and a crash would leave half a format.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         upgrade(connection, _format(connection))
+
+
+def _open_sqlite(dialect: Dialect, entry: ConnectionPoolEntry, arguments: list[Any], options: dict[str, Any]) -> Any:
+    """Even a reader needs room for the log's shared index, unless it has the database to itself for the moment."""
+    connection = dialect.connect(*arguments, **options)
+    try:
+        connection.cursor().execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        connection.close()
+        if not error.sqlite_errorname.startswith("SQLITE_IOERR_SHM"):
+            raise
+        connection = dialect.connect(*arguments, **options)
+        connection.cursor().execute("PRAGMA locking_mode = EXCLUSIVE")
+        entry.info["exclusive"] = True
+    return connection
+
+
+def _release_exclusive(_: object, entry: ConnectionPoolEntry) -> None:
+    if entry.info.pop("exclusive", False):
+        entry.invalidate()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
