@@ -26,6 +26,7 @@ _EXAMPLES = 3
 class TableReport(BaseModel):
     name: str
     files: tuple[str, ...]
+    rows_read: int
     rows: int
     set_aside: dict[str, int]
     """Rows of the file that are not rows of the table, counted by reason."""
@@ -145,6 +146,7 @@ def _report(table: StoredTable, warehouse: Warehouse) -> TableReport:
     return TableReport(
         name=table.name,
         files=table.files,
+        rows_read=table.rows_read,
         rows=table.rows,
         set_aside=table.set_aside,
         duplicate_rows=_duplicate_rows(table, warehouse),

@@ -211,3 +211,19 @@ def test_many_files_loaded_side_by_side_keep_their_own_rows(folder):
     catalog = folder.load({f"{name}.csv": numbers(count) for name, count in sizes.items()} | {"bad.csv": ""})
     assert {name: folder.rows(f"SELECT count(*) FROM {name}")[0][0] for name in catalog.tables} == sizes
     assert [each.file for each in catalog.unreadable] == ["bad.csv"]
+
+
+def test_an_interrupt_during_a_load_ends_it_and_is_not_blamed_on_the_file(folder, monkeypatch):
+    def interrupted(*_):
+        raise RuntimeError("Query interrupted")
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("tieout.warehouse.reading.writer.Writer.create", interrupted)
+        folder.table(numbers(3))
+    assert folder.load().tables["t"].rows == 3
+
+
+def test_numbers_that_may_be_spreadsheet_dates_say_how_to_read_them_so(folder):
+    [note] = folder.table("name,issued\na,45292\n").columns[1].notes
+    folder.follow(note)
+    assert folder.rows() == [("a", date(2024, 1, 1))]

@@ -16,7 +16,7 @@ _STYLES = {"error": "red", "warning": "yellow"}
 
 def show_report(report: "Report") -> None:
     if report.tables:
-        columns = ["table", "from", "rows", "set aside", "duplicates"]
+        columns = ["table", "from", "rows read", "kept", "set aside", "duplicates"]
         show_table(Table(columns=columns, rows=list(map(_row, report.tables)), sql=""))
         say()
     for table in report.tables:
@@ -47,4 +47,4 @@ def show_drafts(drafts: "list[RuleDraft]") -> None:
 
 def _row(table: "TableReport") -> list[Cell]:
     source = table.files[0] if len(table.files) == 1 else counted(len(table.files), "file")
-    return [table.name, source, table.rows, sum(table.set_aside.values()), table.duplicate_rows]
+    return [table.name, source, table.rows_read, table.rows, sum(table.set_aside.values()), table.duplicate_rows]

@@ -37,7 +37,7 @@ def to_cell(value: Any) -> Cell:
     >>> to_cell(Decimal("12345678901234567.89"))
     '12345678901234567.89'
     """
-    if type(value) in _AS_THEY_ARE:
+    if value is None or isinstance(value, (str, int)):
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else None

@@ -1,12 +1,11 @@
 """Read tieout.yaml, and say exactly where it is wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 
 from tieout.errors import ConfigError
 from tieout.semantic.config.format import FILE_NAME, VERSION, Config, Place, name_place, offer_nearest
@@ -92,7 +91,7 @@ def _merge(entries: dict[str, Any], name: str, value: Any, place: Place, lines: 
         raise ConfigError(f"{name_place((*place, name), lines)}: is given twice, with different values. Keep one.")
 
 
-def _explain(error: ErrorDetails) -> str:
+def _explain(error: Mapping[str, Any]) -> str:
     if error["type"] == "extra_forbidden":
         return f"unknown key. {offer_nearest(str(error['loc'][-1]), _keys_at(error['loc'][:-1]))}"
     cause = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")

@@ -1,7 +1,7 @@
 """Dates and times as people write them: 2024-03-15, 15/03/24, Mar 15, 2024 3:04 PM."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -48,6 +48,7 @@ _ISO_DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TIME = re.compile(_CLOCK, re.IGNORECASE)
 _DATE_WORDS = frozenset({"date", "dt", "dob", "datum", "fecha", "day", "month", "period", "datetime", "birthday"})
 _SERIAL_DAYS = range(10_000, 73_051)  # 1927 to 2099, in a spreadsheet's count of days.
+_RECENT_SERIAL_DAYS = range(36_526, 51_136)  # 2000 to 2039.
 
 
 class Moment(NamedTuple):
@@ -232,6 +233,16 @@ def time_format(cells: Collection[str], cell: str) -> Format:
 def is_serial(cell: str) -> bool:
     """Whether it could be a date that lost its format in a spreadsheet."""
     return bool(re.fullmatch(r"[0-9]{5}(\.[0-9]+)?", cell)) and int(cell[:5]) in _SERIAL_DAYS
+
+
+def may_be_serials(cells: Iterable[str], heading: str) -> bool:
+    """Under "Issued" or "Due", 45292 may be a day or an amount.
+
+    >>> may_be_serials(["45292"], "Issued"), may_be_serials(["45292"], "Salary"), may_be_serials(["12000"], "Due")
+    (True, False, False)
+    """
+    suggestive = names_a_date(heading) or re.search(r"(\w{3}ed|\bdue)$", " ".join(heading_words(heading)))
+    return bool(suggestive) and all(is_serial(cell) and int(cell[:5]) in _RECENT_SERIAL_DAYS for cell in cells)
 
 
 def serial_format(cells: Collection[str], cell: str) -> Format:

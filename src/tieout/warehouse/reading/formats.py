@@ -184,7 +184,11 @@ def _as_numbers(
     numbers, strays = _split(cells, read_number, forced)
     if not numbers or (not forced and _are_codes(numbers, strays, cells, place.column)):
         return None
-    return number_format(numbers, cell, place, options.decimal_mark, mix=forced), strays
+    format_ = number_format(numbers, cell, place, options.decimal_mark, mix=forced)
+    if not forced and dates.may_be_serials(cells, place.column):
+        note = f"It was read as numbers. If they are spreadsheet dates, add {place.line(type='date')} to tieout.yaml."
+        format_ = replace(format_, notes=(*format_.notes, note))
+    return format_, strays
 
 
 def _split(cells: Mapping[str, int], read: Callable[[str], T | None], forced: bool) -> tuple[list[T], list[str]]:

@@ -102,8 +102,8 @@ class Loader:
             self.close()
             for litter in self._folder.glob(f"{name}.*"):
                 litter.unlink()
-            if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB reports Ctrl-C as a RuntimeError.
-                raise error.__cause__ from None
+            if isinstance(error, RuntimeError) and str(error) == "Query interrupted":  # How DuckDB reports Ctrl-C.
+                raise KeyboardInterrupt from None
             if passing := _passing(error, path):
                 raise passing from None
             raise

@@ -120,7 +120,8 @@ def number_format(numbers: Collection[Number], cell: str, place: Place, mark: st
         style.type,
         style.convert(cell),
         style.fits(cell),
-        canonical=style.is_plain and style.scale is not None and not style.ambiguous,
+        # Printing a decimal of over 18 digits takes twice as long as matching a pattern.
+        canonical=style.is_plain and style.scale == 0 and not style.ambiguous,
         unit=None if measure else unit,
         doubt=doubt,
         notes=(f"Its values are in {unit}.",) if measure else (),
