@@ -98,7 +98,7 @@ def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: 
                 try:
                     rows = warehouse.run(compile_query(query, model))
                     result = fingerprint(rows)
-                    cells = to_table(with_quotients_rounded(query, rows)).rows
+                    cells = to_table(with_quotients_rounded(query, rows, model)).rows
                     memo[key] = [
                         case["kind"] == "data" and judge.table_is_right(case, cells),
                         result.rows,

@@ -27,8 +27,6 @@ PRIORS = FIXED | {
     "concept:spending": -0.3,
     "concept:costing": -0.5,
     "concept:balance": -0.5,
-    "value:embedded": -3.0,
-    "value:similarity": 1.0,
     "value:word_inflected": -0.3,
     "value:word_derived": -0.5,
     "value:word_prefix": -0.8,
@@ -45,8 +43,14 @@ PRIORS = FIXED | {
     "skip:final_verb": -4.5,
     "shape:idle_guess": -1.5,
     "shape:never_missing": -1.5,
-    **{f"concept:{name}": 1.0 for name in ("money_in", "money_out", "variance", "over_budget", "under_budget")},
+    **{
+        f"concept:{name}": 1.0
+        for name in ("owed", "unassigned", "money_in", "money_out", "variance", "over_budget", "under_budget")
+    },
     "measure_as_adjective": -2.0,
+    "shape:money_unmet": -2.0,
+    "number:year": -2.5,
+    "role_said": 3.0,
     "skip:listed": -1.5,
     "total_annual": -1.5,
     "shape:unused_table": -0.5,

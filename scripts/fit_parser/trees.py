@@ -26,6 +26,9 @@ RISING = ("share", "score", "score_per_thing", "name:exact", "value:whole")
 FALLING = (
     "rival",
     "doubts",
+    "shape:money_unmet",
+    "skip:half_named",
+    "skip:linking_verb",
     "shape:idle_guess",
     "worst_doubt",
     "behind_best",
@@ -41,7 +44,6 @@ FALLING = (
     "name:broader",
     "name:narrower",
     "name:embedded",
-    "value:embedded",
     "first_cut_unread",
     "name:unsaid",
     "name:head_unsaid",

@@ -25,7 +25,6 @@ def test_a_letter_scales_a_whole_number(suffix, power):
     assert numbers(f"250{suffix}") == [(250 * 10**power, None)]
 
 
-@pytest.mark.xfail(strict=True, reason="The token is cut at its decimal point.")
 def test_a_letter_scales_a_decimal():
     assert numbers("74.13k or $1.5m") == [(74_130, None), (1_500_000, "money")]
 

@@ -150,7 +150,6 @@ def test_periods_counted_from_the_as_of_date():
             assert spans(text, Clock(today, start)) == [span], (text, today, start)
 
 
-@pytest.mark.xfail(strict=True, reason='It is taken for "the last quarter of" a year, with the year missing.')
 def test_last_quarter_is_the_previous_quarter():
     assert spans("last quarter") == spans("previous quarter")
 

@@ -12,7 +12,7 @@ from tieout.language.vocabulary import name_words, section
 from tieout.linking.meanings import Condition, Grounded, Table, Term
 from tieout.linking.names import term_for
 from tieout.linking.tokens import Token, question_words
-from tieout.semantic.inference.entities import revenue_field
+from tieout.semantic.inference.entities import revenue_field, stem
 from tieout.semantic.model import Entity, Field, SemanticModel
 from tieout.semantic.query import Aggregate, Arithmetic, Column, Compare, Expression, Missing, Named, Not, Value
 
@@ -36,6 +36,9 @@ _VERBS = frozenset(
         "owed",
         "claimed",
         "charged",
+        "take",
+        "took",
+        "taken",
         "raised",
         "donated",
         "given",
@@ -64,6 +67,8 @@ class Concepts:
                 *_amounts(entity, parents[entity.name]),
                 *_states(entity),
                 *_flows(entity),
+                *_debts(entity),
+                *_unassigned(entity),
                 *_variances(entity),
             ):
                 meaning.features = {f"concept:{concept}": 1.0}
@@ -117,6 +122,10 @@ def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Groun
     if entity.measure:
         amount = entity.fields[entity.measure]
         earned = not {"sales", "revenue", "salary", "income"}.isdisjoint(amount.words.split())
+        headings = {word for field in entity.fields.values() for word in field.words.split()}
+        earned = earned or (
+            revenue_field(entity) is not None and "customer" in headings and not {"supplier", "vendor"} & headings
+        )
         concepts = {
             "amount": True,
             "spending": True,
@@ -191,6 +200,32 @@ def _flows(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         outward = Aggregate("sum", entity.name, Arithmetic("*", Value(-1), amount), Compare("<", amount, Value(0)))
         yield "money_in", Term(entity.name, Named(inward, "money in", field.unit), "total")
         yield "money_out", Term(entity.name, Named(outward, "money out", field.unit), "total")
+
+
+def _debts(entity: Entity) -> Iterator[tuple[str, Grounded]]:
+    """What is owed is the amount of the rows not yet paid, where no column records payments in part."""
+    closed = entity.fields[entity.span[1]] if entity.span else None
+    in_part = _with_words(entity, "measure", {"paid", "balance", "outstanding"})
+    if closed and entity.measure and {"paid", "settled", "payment"} & set(closed.words.split()) and not in_part:
+        amount = entity.fields[entity.measure]
+        owed = Aggregate(
+            "sum", entity.name, Column(entity.name, amount.name), Missing(Column(entity.name, closed.name))
+        )
+        yield "owed", Term(entity.name, owed, "total", amount)
+
+
+def _unassigned(entity: Entity) -> Iterator[tuple[str, Grounded]]:
+    for field in entity.fields.values():
+        if (
+            field.profile
+            and field.profile.missing
+            and (names_a_party(stem(field)) or "assigned" in field.words)
+            and field.role != "time"
+        ):
+            yield (
+                "unassigned",
+                Condition(entity.name, Missing(Column(entity.name, field.name)), Column(entity.name, field.name)),
+            )
 
 
 def _variances(entity: Entity) -> Iterator[tuple[str, Grounded]]:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from typing import TYPE_CHECKING
 
-import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -34,6 +34,10 @@ MIN_SIMILARITY = 0.38
 MAX_EMBEDDED = 1500
 
 
+if TYPE_CHECKING:
+    import numpy as np
+
+
 class Likeness:
     def __init__(self, words: Iterable[str]) -> None:
         self._words = sorted(set(words))
@@ -46,7 +50,13 @@ class Likeness:
         self._vectors: np.ndarray | None = None
         for word in self._words:
             entry = look_up(word)
-            if word.isalpha() and len(word) >= 3 and not entry.common and (len(word) == 3 or not entry.parts):
+            if (
+                word.isalpha()
+                and len(word) >= 3
+                and word not in section("names", "abbreviations")
+                and not entry.common
+                and (len(word) == 3 or not entry.parts)
+            ):
                 self._unknown[word[0]].append(word)
             for way, keys in (
                 ("same", [singular(word)]),
@@ -152,12 +162,13 @@ def misspellings(word: str, among: list[str]) -> list[str]:
 
 
 def _share_a_stem(word: str, stem: str) -> bool:
-    """As fraud and fraudulent do, or cancel and cancelled."""
-    return any(
-        base.startswith(stem) or stem.startswith(base.removesuffix("e"))
-        for base in look_up(word).bases
-        if len(base) >= 5
-    )
+    """As fraud and fraudulent do, or cancel and cancelled, but not north and northeast."""
+    for base in (base for base in look_up(word).bases if len(base) >= 5):
+        short, long = sorted((base, stem), key=len)
+        rest = long[len(short) :]
+        if long.startswith(short.removesuffix("e")) and not (len(rest) > 3 and look_up(rest).common):
+            return True
+    return False
 
 
 @cache

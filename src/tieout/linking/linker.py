@@ -38,12 +38,13 @@ class Linker:
     def __init__(self, model: SemanticModel, warehouse: Warehouse) -> None:
         self._model, self._warehouse = model, warehouse
         self.probe = lru_cache(maxsize=512)(self._first_column)
+        self.link = lru_cache(maxsize=64)(self._link)
         self.names = Names(model)
         self.values = Values(model, self._stored)
         self._concepts = Concepts(model)
         self._clock = Clock(model.as_of, model.fiscal_year_start)
 
-    def link(self, question: str) -> Linked:
+    def _link(self, question: str) -> Linked:
         tokens = tokenize(question)
         links: list[Phrase] = [
             *operator_links(tokens),
@@ -61,11 +62,6 @@ class Linker:
                 named = list(
                     self.names.links(tokens, {at: self.names.likeness.near(tokens[at].word) for at in unknown})
                 )
-                links += [
-                    link
-                    for at in set(unknown) - {link.start for link in links if isinstance(link, Stored)}
-                    for link in self.values.proposed(tokens[at], at)
-                ]
         links += named
         links += _texts(tokens, links)
         links += self._beyond_the_index(tokens, links)

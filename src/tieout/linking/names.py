@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from tieout.language.lexicon import look_up
+from tieout.language.lexicon import look_up, names_a_party
 from tieout.language.vocabulary import name_words, section
 from tieout.linking.likeness import GROUNDS, STRONG, Likeness
 from tieout.linking.meanings import Condition, Features, Grounded, Table, Term, TermRole
@@ -15,7 +15,7 @@ from tieout.semantic.naming import singular, split_name
 from tieout.semantic.query import Column, Meets, Metric
 
 MAX_NAME_TOKENS = 7
-MIN_COLUMN_SIMILARITY = 0.55
+MIN_COLUMN_SIMILARITY = 0.6
 """Columns of one table are all somewhat alike (age is near gender), while its neighbours help to confirm a table."""
 _ROLES: dict[str, TermRole] = {
     "key": "attribute",
@@ -26,6 +26,7 @@ _ROLES: dict[str, TermRole] = {
 }
 _INSIDE_A_NAME = frozenset({"of", "the", "in", "for", "to", "'s", "-", "on", "a", "their", "its", "/", "is", "was"})
 _TIME_WORDS = frozenset({"date", "time", "timestamp", "day", "year", "datetime"})
+_KINDS_OF_FIGURE = frozenset({"rate", "ratio", "share", "score", "index", "cost", "value"})
 _NEVER_ALONE = frozenset(
     {
         "total",
@@ -179,10 +180,21 @@ def _link(
     )
     if (left and matched.keys() <= _NEVER_ALONE) or (left and not content) or edges or weak + len(unsaid) > 2:
         return None
-    if isinstance(name.meaning, Condition) and (unsaid or weak):
+    if "name:defined" in name.meaning.features and (
+        weak or (unsaid and (isinstance(name.meaning, Condition) or matched.keys() <= _KINDS_OF_FIGURE))
+    ):
         return None
     if len(matched) > 1 and any(ground == "embedded" for ground in list(matched.values())[:-1]):
         # An approval limit is no credit limit, however alike the two may sound.
+        return None
+    someone = bool(content) and names_a_party(singular(content[-1])) and not look_up(content[-1]).participle
+    if (
+        isinstance(name.meaning, Table)
+        and someone
+        and {"derived", "prefix"} & set(matched.values())
+        and not names_a_party(name.words[-1])
+    ):
+        # Producers are not products.
         return None
     if isinstance(name.meaning, Table) and unsaid and matched.keys() <= name.counted:
         return None
@@ -217,8 +229,11 @@ def _link(
         if link.role == "time" and not matched.keys() & _TIME_WORDS:
             link.role = "event"
             vague = not {"same", "inflected", "derived", "typo", "abbreviated"}.issuperset(matched.values())
+            doers = plural and content[-1].endswith("ers")
+            moneyed = not verbal and not question_words("revenue").isdisjoint(content)
             if (
-                (vague and "v" not in last.parts and not plural)
+                (vague and not verbal and not doers and "v" not in last.parts and not content[-1].endswith("tion"))
+                or moneyed
                 or weak
                 or (not verbal and matched.keys() <= name.implied | name.counted)
             ):
@@ -247,7 +262,7 @@ def _names(model: SemanticModel) -> Iterator[Name]:
         counted = frozenset(stem(field) for field in entity.fields.values() if field.role == "key")
         of_lines = singular(" ".join(split_name(entity.name)[-1:])) in counted - own_key
         for name in named(Table(entity.name), entity.words, *([] if of_lines else [entity.name])):
-            yield replace(name, counted=counted - own_key) if of_lines else name
+            yield replace(name, counted=counted - own_key)
         yield from named(Table(entity.name, features={"name:table_synonym": 1}), *entity.synonyms)
         for word, columns in (("id", entity.key), ("name", entity.label)):
             if len(columns) == 1 and word not in entity.fields[columns[0]].words.split():

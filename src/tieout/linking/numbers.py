@@ -72,6 +72,8 @@ def number_links(tokens: list[Token]) -> Iterator[Number]:
         if words[number.start + 1] == "-" and _is_minus(tokens, number.start - 1):
             value, number.start = -value, number.start - 1
         number.value = int(value) if value == value.to_integral_value() else float(value)
+        if number.unit is None and 1900 <= value <= 2100 and words[at + 1] in ("in", "during", "since", "for"):
+            number.features = {"number:year": 1.0}
         yield number
 
 

@@ -75,9 +75,9 @@ def _graded(words: list[str], at: int) -> Iterator[Operator]:
 def _from_end_to_end(words: list[str], at: int) -> Iterator[Operator]:
     """A sort order told by its ends: "cheapest first", "from the most to the least expensive", "best paid to worst paid"."""
     if words[at : at + 3] in (["starting", "with", "the"], ["starting", "from", "the"]):
-        for first in (each for each in _graded([*words, ""], at + 3) if each.kind == "most" and at + 3 < len(words)):
-            variant = "scale" if first.variant == "max" else "against_scale"
-            yield Operator("direction", variant, first.scale, start=at, end=first.end, features={"operator:words": 2})
+        for top in (each for each in _graded([*words, ""], at + 3) if each.kind == "most" and at + 3 < len(words)):
+            variant = "scale" if top.variant == "max" else "against_scale"
+            yield Operator("direction", variant, top.scale, start=at, end=top.end, features={"operator:words": 2})
     match = _ENDS.match(" ".join(words[at : at + 7]))
     if match is None:
         return

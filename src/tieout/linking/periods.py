@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -36,8 +37,10 @@ _NTH = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "four
 _YEAR = r"(?P<year>(?:1[6-9]|2[01])\d\d)"
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})(?: \.)?"
 _DAY = r"(?:the )?(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
-_OF_YEAR = rf"(?: (?:, |of |in |- |/ )?(?:{_YEAR}|(?P<fiscal>fy|fiscal|fiscal year) ?(?P<fy>(?:20)?\d\d)|(?P<which>this|last) year))?"
-_PART = rf"(?:(?P<unit>[qh])(?P<n>[1-4])|(?:the )?(?P<nth>{'|'.join(_NTH)}|last|final) (?P<span>quarter|half)|quarter (?P<q>[1-4]))"
+_FISCAL_YEAR = r"(?:fy|fiscal|fiscal year|financial year) ?(?P<fy>(?:20)?\d\d)"
+_OF_YEAR = rf"(?: (?:, |of |in |- |/ )?(?:{_YEAR}|{_FISCAL_YEAR}|(?P<which>this|last) year))?"
+_NTH_PART = rf"(?:the )?(?P<nth>{'|'.join(_NTH)}|last|final) (?P<span>quarter|half)"
+_PART = rf"(?:(?P<unit>[qh])(?P<n>[1-4])|{_NTH_PART}|quarter (?P<q>[1-4]))"
 _ATOMS = tuple(
     re.compile(pattern)
     for pattern in (
@@ -49,22 +52,24 @@ _ATOMS = tuple(
         rf"(?P<month>[01]?\d) / {_YEAR}",
         rf"{_PART}{_OF_YEAR}",
         rf"{_YEAR} (?:- )?{_PART}",
-        rf"(?P<fiscal>fy|fiscal|fiscal year|financial year) ?(?P<fy>(?:20)?\d\d)(?: (?:- )?{_PART})?",
+        rf"{_FISCAL_YEAR}(?: (?:- )?{_PART})?",
     )
 )
 _DAY_ALONE = re.compile(_DAY)
 _NUMERIC = re.compile(rf"(\d\d?) [-/.] (\d\d?) [-/.] {_YEAR}")
 _RANGE = re.compile(r"(?:between (.+) and (.+)|(?:from |between )?(.+?) (?:to|through|thru|until|till|-) (.+))")
 _UNIT = r"(?P<fiscal>fiscal |financial )?(?P<unit>day|week|month|quarter|year)"
-_ONE_AGO = re.compile(
-    rf"(?:the )?(?P<which>this|current|last|past|previous|prior|next|latest|most recent|final) {_UNIT}(?P<data> (?:of|in) (?:the |our )?data)?"
-)
+_WHICH = r"(?P<which>this|current|last|past|previous|prior|next|latest|most recent|final)"
+_ONE_AGO = re.compile(rf"(?:the )?{_WHICH} {_UNIT}(?P<data> (?:of|in) (?:the |our )?data)?")
 _SEVERAL = re.compile(rf"(?:the )?(?P<which>last|past|previous|trailing|next|coming) (?P<n>\w+) {_UNIT}s?")
 _TO_DATE = re.compile(rf"(?:{_YEAR} )?(?:(?P<short>[ymq])td|{_UNIT} (?:- )?to (?:- )?date)")
-_DECADE = re.compile(r"(?:the )?((?:19|20)\d0) ?'?s")
-_STARTS = re.compile(
-    rf"\d|fy|[qh][1-4]|[ymq]td|{'|'.join(MONTHS)}|the|th|fi|last|past|pr|next|la|most|cu|ca|year|month|quarter|week|se|fo|between|from|to|yes|tr|co"
+_AGO = re.compile(rf"(?P<n>\w+) {_UNIT}s? ago")
+_A_YEAR_BACK = re.compile(rf"this {_UNIT} last year")
+_MONTHS_OF = re.compile(rf"(?:the )?(?P<end>first|last|final) (?:(?P<n>\w+) months|month) of {_YEAR}")
+_LAST_WORD = re.compile(
+    rf"\d|^(?:{'|'.join(MONTHS)}|[ymq]td|date|data|ago|half|'s|tomorrow)$|day|week|month|quarter|year"
 )
+_DECADE = re.compile(r"(?:the )?((?:19|20)\d0) ?'?s")
 
 
 @dataclass(frozen=True)
@@ -75,12 +80,13 @@ class Clock:
 
 def period_links(tokens: list[Token], clock: Clock) -> Iterator[Period | Calendar]:
     words = [re.sub(r"\s*([-/:])\s*", r" \1 ", token.word) if token.quoted else token.word for token in tokens]
+    dated = [bool(_LAST_WORD.search(word)) for word in words]
     for start, word in enumerate(words):
         if days := _weekdays(word):
             yield Calendar(days, start=start, end=start + 1)
-        if not _STARTS.match(word):
-            continue
         for end in range(start + 1, min(start + MAX_PERIOD_TOKENS, len(tokens)) + 1):
+            if not dated[end - 1]:
+                continue
             text = " ".join(words[start:end])
             for period in read_period(text, clock):
                 features = {"period:words": float(end - start - 1), "period:everyday": float(text in ("may", "mar"))}
@@ -94,7 +100,7 @@ def read_period(text: str, clock: Clock) -> list[Period]:
     [('2019-11-29', '2019-12-03')]
     """
     try:
-        if single := _atom(text, clock) or _relative(text, clock):
+        if single := _single(text, clock):
             return [single]
         return _numeric(text) or _range(text, clock)
     except (ValueError, OverflowError):
@@ -126,6 +132,26 @@ def _months(first: date, count: int, grain: Grain | None) -> Period:
 
 def _day(day: date) -> Period:
     return Period(day, day + timedelta(days=1), "day")
+
+
+def _single(text: str, clock: Clock) -> Period | None:
+    for reader in (_atom, _relative, _months_of_a_year):
+        with suppress(ValueError, OverflowError):
+            if period := reader(text, clock):
+                return period
+    return None
+
+
+def _count(word: str) -> int:
+    return int(word) if word.isdigit() else int(section("questions", "numbers")["words"].index(word))
+
+
+def _months_of_a_year(text: str, _: Clock) -> Period | None:
+    match = _MONTHS_OF.fullmatch(text)
+    if match is None or not 0 < (count := _count(match["n"] or "1")) <= 12:
+        return None
+    first = date(int(match["year"]), 1 if match["end"] == "first" else 13 - count, 1)
+    return _months(first, count, "month" if count == 1 else None)
 
 
 def _atom(text: str, clock: Clock) -> Period | None:
@@ -191,11 +217,8 @@ def _range(text: str, clock: Clock) -> list[Period]:
 
 def _ends(left: str, right: str, clock: Clock) -> list[tuple[Period, Period]]:
     def read(text: str) -> list[Period]:
-        try:
-            single = _atom(text, clock) or _relative(text, clock)
-            return [single] if single else _numeric(text)
-        except ValueError:
-            return []
+        single = _single(text, clock)
+        return [single] if single else _numeric(text)
 
     firsts, lasts = read(left), read(right)
     if lasts and not firsts and lasts[0].grain == "day" and (day := _DAY_ALONE.fullmatch(left)):
@@ -254,8 +277,12 @@ def _relative(text: str, clock: Clock) -> Period | None:
         period = _containing(match["unit"], bool(match["fiscal"]), clock, steps)
         period.latest = bool(match["data"]) or match["which"] in ("latest", "most recent", "final")
     elif match := _SEVERAL.fullmatch(text):
-        count = int(match["n"]) if match["n"].isdigit() else section("questions", "numbers")["words"].index(match["n"])
+        count = _count(match["n"])
         period = _several(count if match["which"] in ("next", "coming") else -count, match["unit"], clock)
+    elif match := _AGO.fullmatch(text):
+        period = _containing(match["unit"], False, clock, -_count(match["n"]))
+    elif (match := _A_YEAR_BACK.fullmatch(text)) and match["unit"] != "year":
+        period = shifted(_containing(match["unit"], False, clock), -12)
     elif match := _TO_DATE.fullmatch(text):
         unit = match["unit"] or {"y": "year", "m": "month", "q": "quarter"}[match["short"]]
         period = Period(_containing(unit, bool(match["fiscal"]), clock).first, tomorrow)

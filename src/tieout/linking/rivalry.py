@@ -1,5 +1,7 @@
 """Judge links by the links around them."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from tieout.linking.meanings import Condition, Grounded, Number, Operator, Period, Phrase, Stored, Table, Term
@@ -8,8 +10,10 @@ from tieout.linking.tokens import Token, question_words
 _GUESSED_AMOUNTS = frozenset(
     {"concept:revenue", "concept:spending", "concept:costing", "concept:balance", "concept:profit", "concept:margin"}
 )
+Span = tuple[int, int]
 _LOOSE = frozenset(
     {
+        "name:worked_out",
         "name:unsaid",
         "name:said_elsewhere",
         "name:qualifier_unsaid",
@@ -43,6 +47,8 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
     periods = {link.start for link in figures if isinstance(link, Period)}
     measures = {link.end for link in links if isinstance(link, Term) and link.role in ("measure", "total")}
 
+    values = {link.start for link in links if isinstance(link, Stored) and "value:whole" in link.features}
+
     def works(link: Operator) -> bool:
         word = tokens[link.start].word if link.end == link.start + 1 else ""
         if link.kind == "when":
@@ -72,84 +78,130 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
             return not link.start or tokens[link.start - 1].word not in ("across", "over", "than")
         if link.kind == "growth" and link.end < len(tokens):
             return tokens[link.end].word not in ("due", "short", "into", "within")
+        if link.kind == "most" and word == "last" and link.end < len(tokens):
+            return tokens[link.end].word not in (
+                "before",
+                "for",
+                "until",
+                "on",
+                "more",
+                "less",
+                "longer",
+                "over",
+                "?",
+                "at",
+            )
         if link.kind == "arithmetic":
             return link.start in measures
         if link.kind == "compare" and word in ("within", "past", "beyond"):
             return link.end in starts
         if link.kind == "compare" and word in ("under", "over", "above", "below"):
-            return (
-                not any(
-                    isinstance(each, Stored) and each.start == link.end and "value:whole" in each.features
-                    for each in links
-                )
-                or link.end in starts
-            )
+            return link.end not in values or link.end in starts
         return True
 
-    return [link for link in links if not isinstance(link, Operator) or works(link)]
+    priced = {link.end - 1 for link in figures if isinstance(link, Number) and link.unit == "money"}
+    kept = (link for link in links if not isinstance(link, Operator) or works(link))
+    amounts = {
+        at
+        for link in figures
+        if isinstance(link, Number) and (link.unit or link.value >= 1000)
+        for at in range(link.start, link.end)
+        if not tokens[at].word.isdigit()
+    }
+    return [
+        link
+        for link in kept
+        if not (isinstance(link, Period) and link.end in priced)
+        and not (
+            ("text:code" in link.features or "concept:amount" in link.features)
+            and {link.start, link.end - 1} <= amounts
+        )
+    ]
 
 
 def with_rivalry(links: list[Phrase]) -> list[Phrase]:
-    """Mark each link that lies inside a longer exact match, or guesses at words that match something exactly.
-
-    Some lose outright: the "last" of a column called last name, and a guess at "spend" beside a column called that.
-    """
-    exact = [link for link in links if _is_exact(link)]
-    named = [
-        link
-        for link in links
-        if any(name.startswith("name:") for name in link.features)
-        and _LOOSE.isdisjoint(link.features)
-        and not any(name.startswith("concept:") for name in link.features)
-    ]
-    plain_operators = {
-        (link.start, link.end)
-        for link in links
-        if link.tag in ("direction", "sort", "compare", "not", "aggregate", "distinct", "most")
-    }
-    marked = []
+    """Drop the links that a better one on the same words defeats outright, and mark those that it only weakens."""
+    claims: dict[Span, set[str]] = defaultdict(set)
     for link in links:
-        around = [each for each in exact if each.start <= link.start and link.end <= each.end and each is not link]
-        longer = [each for each in around if each.end - each.start > link.end - link.start]
-        guessed_amount = not _GUESSED_AMOUNTS.isdisjoint(link.features)
-        same_span = [each for each in named if (each.start, each.end) == (link.start, link.end) and each is not link]
-        if guessed_amount and any(
-            each.tag in ("measure", "total") and "name:worked_out" not in each.features
-            for each in (*around, *same_span)
-        ):
-            continue
-        if (
-            "name:qualifier_unsaid" in link.features
-            and isinstance(link, Term)
-            and any(isinstance(each, Table) for each in same_span)
-        ):
-            continue
-        if (
-            isinstance(link, Table)
-            and sum(each.tag == "measure" and link.start <= each.start and each.end <= link.end for each in exact) > 1
-        ):
-            continue
-        if not _FAR_FETCHED.isdisjoint(link.features) and (link.start, link.end) in plain_operators:
-            continue
-        whole_amount = any(
-            each.tag in ("measure", "total") and "name:reordered" not in each.features for each in longer
+        claims[link.start, link.end].update(_claims(link))
+    around = {
+        span: {
+            claim
+            for other, held in claims.items()
+            if other != span and other[0] <= span[0] and span[1] <= other[1]
+            for claim in held
+        }
+        for span in claims
+    }
+    kept = []
+    for link in links:
+        here, longer = claims[link.start, link.end], around[link.start, link.end]
+        amounts_inside = (
+            sum(
+                "whole amount" in held for span, held in claims.items() if link.start <= span[0] and span[1] <= link.end
+            )
+            if isinstance(link, Table)
+            else 0
         )
-        if whole_amount and isinstance(link, Term | Condition):
-            continue
-        if isinstance(link, Operator) and any(
-            isinstance(each, Term) and "name:reordered" not in each.features for each in longer
-        ):
+        if amounts_inside > 1 or _is_defeated(link, here, longer):
             continue
         kind = "" if isinstance(link, Grounded) else "operator_"
-        rivalry = (
-            {f"rival:{kind}inside": 1.0}
-            if longer
-            else {f"rival:{kind}exact": 1.0}
-            if around and not _is_exact(link)
-            else {}
-        )
-        marked.append(replace(link, features=link.features | rivalry) if rivalry else link)
-    return marked
+        rivalry = "inside" if "exact" in longer else "exact" if "exact" in here and not _is_exact(link) else None
+        kept.append(replace(link, features=link.features | {f"rival:{kind}{rivalry}": 1.0}) if rivalry else link)
+    return kept
+
+
+def _claims(link: Phrase) -> Iterator[str]:
+    """What a link establishes about its words."""
+    features, amount = link.features, link.tag in ("measure", "total")
+    if _is_exact(link):
+        yield "exact"
+        if isinstance(link, Table) and "name:reordered" not in features:
+            yield "whole table"
+        if isinstance(link, Term) and "name:reordered" not in features:
+            yield from ("whole column", "whole amount") if amount else ("whole column",)
+    if (
+        isinstance(link, Table | Term)
+        and _LOOSE.isdisjoint(features)
+        and not any(name.startswith("concept:") for name in features)
+    ):
+        yield "named table" if isinstance(link, Table) else "named amount" if amount else "named"
+    if amount and "name:embedded" not in features and "name:unsaid" not in features:
+        yield "amount"
+    if (
+        link.tag == "event"
+        and features.keys() & {"name:inflected", "name:exact", "name:optional_unsaid"}
+        and link.verbal
+    ):
+        yield "event"
+    if isinstance(link, Stored) and "value:whole" in features and "value:few" in features:
+        yield "category"
+    if link.tag in ("direction", "sort", "compare", "not", "aggregate", "distinct", "most"):
+        yield "operator"
+    if isinstance(link, Period) and not link.latest:
+        yield "period"
+
+
+def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
+    if isinstance(link, Operator):
+        # The "last" of "last name" and of "last quarter".
+        return "whole column" in longer or (link.kind == "most" and "period" in longer)
+    return (
+        # A guess at "spend" beside a column called that.
+        (not _GUESSED_AMOUNTS.isdisjoint(link.features) and "named amount" in here)
+        # "Overdue" and "balance" apart, where there is an overdue balance.
+        or (isinstance(link, Term | Condition) and "whole amount" in longer)
+        or (isinstance(link, Term) and link.whole and "whole table" in longer)
+        # "Deals" as the deal type, where there are deals.
+        or (isinstance(link, Term) and "name:qualifier_unsaid" in link.features and "named table" in here)
+        # "Sales" as the sales reps, and "orders" as the order lines.
+        or (isinstance(link, Table) and "name:head_unsaid" in link.features and bool({"amount", "named table"} & here))
+        # "Opened" as the status Open, and "paid" as an amount where it is a status.
+        or (isinstance(link, Stored) and "value:whole" not in link.features and "event" in here)
+        or (link.verbal and not _GUESSED_AMOUNTS.isdisjoint(link.features) and "category" in here)
+        # "Descending" as a description.
+        or (not _FAR_FETCHED.isdisjoint(link.features) and "operator" in here)
+    )
 
 
 def _is_exact(link: Phrase) -> bool:

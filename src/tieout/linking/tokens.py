@@ -4,12 +4,13 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from tieout.language.vocabulary import section
 
 _TOKEN = re.compile(
     r"""(?<!\w)(?:"(?P<double>[^"]+)"|'(?P<single>[^']+(?:(?<=\w)'\w[^']*)?)'(?!\w))
-    | (?<![^\W\d])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?![^\W_]) | \d+\.\d+[^\W_]*
+    | \d+\.\d+[^\W_]* | (?<![^\W\d])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?![^\W_])
     | [^\W_]+?(?=n't\b) | n't | '(?:s|re|ve|ll|d|m)\b | [^\W_]+ | [<>!=]= | <> | [^\w\s'"`]""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -57,7 +58,7 @@ def tokenize(question: str) -> list[Token]:
 
 def spelled(tokens: list[Token]) -> str:
     """The tokens as they were typed."""
-    gaps = ("", *(" " * (after.start > before.end) for before, after in zip(tokens, tokens[1:], strict=False)))
+    gaps = ("", *(" " * (after.start > before.end) for before, after in pairwise(tokens)))
     return "".join(gap + token.text for gap, token in zip(gaps, tokens, strict=False))
 
 

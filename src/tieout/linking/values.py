@@ -20,7 +20,6 @@ from tieout.semantic.query import All, Column, Compare, Value
 MAX_VALUE_TOKENS = 14
 MAX_PARTIAL_MATCHES = 25
 MAX_CATEGORIES = 30
-MIN_VALUE_SIMILARITY = 0.68
 _PLACE_WORDS = {
     "country": "countries",
     "nation": "countries",
@@ -106,14 +105,6 @@ class Values:
     @cached_property
     def likeness(self) -> Likeness:
         return Likeness(word for word in self._categories if word.isalpha() and len(word) > 2)
-
-    def proposed(self, token: Token, at: int) -> Iterator[Stored]:
-        """Categories that are near an unknown word in meaning: Airfare, for "flights"."""
-        for word, similarity in self.likeness.near(token.word).items():
-            for column, values in self._categories[word].items() if similarity >= MIN_VALUE_SIMILARITY else ():
-                features = {"value:embedded": 1.0, "value:similarity": 5 * (similarity - 0.4)}
-                note = f'Read "{token.text}" as {", ".join(values)}.'
-                yield Stored(column.table, column, tuple(values), start=at, end=at + 1, features=features, note=note)
 
     def links(self, tokens: list[Token]) -> Iterator[Stored]:
         for start, first in enumerate(tokens):

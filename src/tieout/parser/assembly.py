@@ -218,12 +218,12 @@ def _narrow(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thing],
     by = rank.by if rank else None
     measured = by.table if by else havings[0].table
     starts = min(each.start for each in (*subject, *havings, *([rank] if rank else [])))
+    recalled = all(each.start < 0 for each in (*havings, *([rank] if rank else [])))
+    earlier = [each for each in draft.conditions if each.start < 0 or not recalled]
     inner = [
-        each
-        for each in draft.conditions
-        if each.start >= starts or starts < 0 <= -each.start or (subject and each.table == subject[0].table)
+        each for each in earlier if recalled or each.start >= starts or (subject and each.table == subject[0].table)
     ]
-    timed = [each for each in draft.conditions if isinstance(each.filter, q.During) and each not in inner]
+    timed = [each for each in earlier if isinstance(each.filter, q.During) and each not in inner]
     where = q.all_of(*(each.filter for each in (*inner, *timed)))
     order = (q.Sort(by.expression, rank.descending),) if by and rank else ()
     limit, ties = (rank.count or 1, rank.count is None) if rank else (None, False)
@@ -384,6 +384,7 @@ def _imply_totals(scene: Scene, draft: Draft) -> None:
     plural = any(each.plural for each in draft.conditions)
     figures = ["count", "amount" if amount else ""] if plural else ["amount" if amount else "", "count"]
     options = [*figures, "list"] if draft.groups or event or moneyed else ["list", *figures]
+    options = [option for option in options if option != "list" or not (terse and draft.groups and not draft.orders)]
     how = scene.trail.which("bare_noun", options, *cues, f"event:{event}", f"noun:{bool(nouns)}", f"moneyed:{moneyed}")
     if how != "list":
         draft.totals.append(
@@ -473,11 +474,29 @@ def _grouped(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thing]
             ties=rank.count is None,
             per=tuple(key for each in per for key in columns_of(scene, each)[0]),
         )
+    if rank is not None and subject and not rank.descending and not per and (owner or subject[0].table != home):
+        scene.rival = _those_with_none(scene, query, subject[0].table)
     if len(draft.havings) == 1 and draft.havings[0].true_of_none and owner and not draft.totals and rank is None:
         if scene.trail.which("those_with_none", ["kept", "left_out"]) == "kept":
             _narrow(scene, draft, None, subject, draft.havings)
             return list_rows(scene, draft, None)
     return _hoisted(query)
+
+
+def _those_with_none(scene: Scene, ranking: q.Query, owner: str) -> q.Query | None:
+    """Whether "the fewest" includes those with none at all is for the user to say."""
+    by = ranking.order[0].by
+    if not (isinstance(by, q.Aggregate) and by.function == "count") or by.table == owner or ranking.limit != 1:
+        return None
+    columns = tuple(columns_of(scene, Table(owner))[1])
+    own = [
+        test
+        for test in q.conjuncts(ranking.where)
+        if all(getattr(node, "table", owner) == owner for node in q.walk(test))
+    ]
+    theirs = q.all_of(by.where, *(test for test in q.conjuncts(ranking.where) if test not in own))
+    none = q.Query(owner, columns, q.all_of(*own, q.Not(q.Exists(owner, by.table, theirs))), through=ranking.through)
+    return none if scene.schema.probe(replace(none, limit=1)) else None
 
 
 def _is_ordered(scene: Scene, key: q.Expression) -> bool:

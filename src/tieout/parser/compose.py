@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from tieout.language.lexicon import look_up
 from tieout.linking.linker import Linked
 from tieout.linking.meanings import (
     Condition,
@@ -24,7 +25,7 @@ from tieout.parser.draft import assign_roles
 from tieout.parser.followup import merge, recall
 from tieout.parser.grammar import STEPS
 from tieout.parser.grounding import Weighed, ground
-from tieout.parser.money import check_currency, with_outflows_positive
+from tieout.parser.money import check_currency, with_outflows_positive, with_sums_meaningful
 from tieout.parser.scene import ARTICLES, Scene
 from tieout.parser.schema import Schema
 from tieout.parser.search import Trail, Unfit, Weights, explore
@@ -32,6 +33,33 @@ from tieout.parser.segments import SILENT, Segmentation, segment
 from tieout.semantic import query as q
 
 _GUESSES = frozenset({"name:embedded", "name:synonym", "name:broader", "name:narrower"})
+_MONEY_WORDS = frozenset(
+    {
+        "revenue",
+        "spend",
+        "spent",
+        "expenses",
+        "salaries",
+        "balance",
+        "profit",
+        "income",
+        "cost",
+        "costs",
+        "much",
+        "earned",
+    }
+)
+_ROLE_CUES = {
+    ("origin", "source", "from", "departure", "sender", "start"): ("from", "depart", "leave", "departure", "origin"),
+    ("destination", "to", "arrival", "receiver", "recipient", "end"): (
+        "to",
+        "arrive",
+        "land",
+        "arrival",
+        "into",
+        "destination",
+    ),
+}
 RUNS = 70
 MARGIN = 6.0
 
@@ -43,6 +71,7 @@ class Candidate:
     score: float
     notes: tuple[str, ...]
     chart: str | None
+    rival: q.Query | None
     cut: int
     cut_behind: float
     """Which segmentation it comes from, and how much less that promised than the first."""
@@ -100,6 +129,7 @@ def compose(
                 score,
                 tuple(dict.fromkeys(scene.notes)),
                 chart,
+                scene.rival,
                 segmentations.index(segmentation),
                 cuts[0].promise - segmentation.promise,
             )
@@ -125,7 +155,9 @@ def _check_consistent(query: q.Query) -> None:
         for test in q.conjuncts(query.where)
         if isinstance(test, q.Compare) and test.operator == "=" and isinstance(test.right, q.Value)
     ]
-    if len(set(fixed)) < len(fixed):
+    periods = [test for test in q.conjuncts(query.where) if isinstance(test, q.During)]
+    apart = any(a.of == b.of and a.end and b.start and a.end <= b.start for a in periods for b in periods)
+    if len(set(fixed)) < len(fixed) or apart:
         raise Unfit
 
 
@@ -152,12 +184,37 @@ def _read(
     if scene.previous is not None:
         draft = merge(scene, draft, recall(scene.previous, scene.schema))
     query = assemble(scene, draft)
-    query = _without_idle_routes(scene, with_outflows_positive(scene, query))
+    query = _without_idle_routes(
+        scene, with_sums_meaningful(scene, with_outflows_positive(scene, _with_roles(scene, query)))
+    )
     check_currency(scene, query, asked, written)
     _check_consistent(query)
     for feature in (*_shape(scene, query), *_loose_ends(scene, query, links)):
         scene.trail.note(f"shape:{feature}")
     return query, chart
+
+
+def _with_roles(scene: Scene, query: q.Query) -> q.Query:
+    """Where two columns point to one table, as origin and destination do, say which one each use goes through."""
+    graph, roles = scene.schema.graph, {}
+    for column in dict.fromkeys(
+        node
+        for node in q.walk(query, stop=(q.Exists, q.Among, q.Subquery))
+        if isinstance(node, q.Column) and node.via is None
+    ):
+        path = graph.path(query.table, column.table, None, query.through) or ()
+        hop = next((hop for hop in path if len(scene.schema.twins(hop.relationship)) > 1), None)
+        if hop is not None and hop.relationship.name not in query.through:
+            said = {token.word for token in scene.tokens} | {
+                base for token in scene.tokens for base in look_up(token.word).bases
+            }
+            options = []
+            for link in scene.schema.twins(hop.relationship):
+                words = set(scene.schema.model.field(link.table, link.columns[0]).words.split())
+                cues = {cue for role, cues in _ROLE_CUES.items() if words & set(role) for cue in cues}
+                options.append((link.name, {"role_said": float(bool(cues & said))}))
+            roles[column] = replace(column, via=scene.trail.pick(options))
+    return q.rewritten(query, lambda node: roles.get(node) if isinstance(node, q.Column) else None) if roles else query
 
 
 def _without_idle_routes(scene: Scene, query: q.Query) -> q.Query:
@@ -166,7 +223,7 @@ def _without_idle_routes(scene: Scene, query: q.Query) -> q.Query:
 
     def change(node: q.Node) -> q.Node | None:
         if not isinstance(node, q.Query):
-            return None
+            return node if isinstance(node, q.Column | q.Value) else None
         node = replace(node, where=q.rewritten(node.where, change), having=q.rewritten(node.having, change))
         ends = {
             (each.table, getattr(each, "via", None))
@@ -217,6 +274,8 @@ def _loose_ends(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[s
     nodes = list(q.walk(query))
     used = {(node.table, node.name) for node in nodes if isinstance(node, q.Column)}
     tables = {table for node in nodes if (table := getattr(node, "table", None))}
+    counted = {node.table for node in nodes if isinstance(node, q.Aggregate)}
+    negated = any(isinstance(node, q.Not) for node in nodes)
     said: set[tuple[str, str]] = set()
     for link in links:
         if not _GUESSES.isdisjoint(link.features) and isinstance(link, Table | Term):
@@ -231,7 +290,11 @@ def _loose_ends(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[s
                 )
                 for other in links
             )
-            idle = link.table not in tables if isinstance(link, Table) else not any(node == thing for node in nodes)
+            idle = (
+                link.table not in {query.table, *(table for table, _ in used), *counted} and not negated
+                if isinstance(link, Table)
+                else not any(node == thing for node in nodes)
+            )
             if (again or idle) and "name:embedded" in link.features:
                 raise Unfit
             yield "idle_guess" if again or idle else f"guessed_{link.tag}"
@@ -260,6 +323,22 @@ def _loose_ends(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[s
         field = scene.schema.field_of(node.of) if isinstance(node, q.Missing) else None
         if field is not None and field.profile is not None and not field.profile.missing:
             yield "never_missing"
+    tabled = {
+        at
+        for link in links
+        if isinstance(link, Table) and "name:exact" in link.features
+        for at in range(link.start, link.end)
+    }
+    moneyed = any(at not in tabled and token.word in _MONEY_WORDS for at, token in enumerate(scene.tokens))
+    if (
+        moneyed
+        and scene.previous is None
+        and not any(isinstance(node, q.Metric) for node in nodes)
+        and not any(scene.schema.model.field(*column).role == "measure" for column in used)
+    ):
+        if any(isinstance(node, q.Aggregate) for node in nodes) and not any(link.tag == "count" for link in links):
+            raise Unfit
+        yield "money_unmet"
     shown = sum(not any(isinstance(node, q.Measure) for node in q.walk(each)) for each in query.select)
     if query.group_by and shown > 2:
         yield "many_groups"

@@ -11,7 +11,23 @@ from tieout.parser.segments import Slot
 _POSSESSIVES = frozenset({"their", "its", "his", "her"})
 _PRONOUNS = frozenset({"they", "them", "it", "he", "she", "him", "ones"})
 _AMENDING = frozenset(
-    {"for", "by", "in", "from", "without", "add", "include", "sort", "order", "split", "per", "make", "keep"}
+    {
+        "for",
+        "by",
+        "in",
+        "from",
+        "without",
+        "add",
+        "include",
+        "sort",
+        "order",
+        "split",
+        "per",
+        "make",
+        "keep",
+        "with",
+        "or",
+    }
 )
 _BEFORE_AN_OBJECT = frozenset(
     {
@@ -70,12 +86,20 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
     }
     words = ["" if at in literal else token.word for at, token in enumerate(tokens) if not token.is_sign] or [""]
     tags = {slot.tag for slot in slots}
-    names_table = any(slot.tag == "table" and not slot.meanings[0].verbal for slot in slots)
+    names_table = any(
+        (slot.tag == "table" or (getattr(slot.meanings[0], "whole", False) and slot.meanings[0].plural))
+        and not slot.meanings[0].verbal
+        for slot in slots
+    )
     names_amount, asks_a_figure = (
         bool(tags & {"measure", "total", "event"}),
         bool(tags & {"count", "aggregate", "much"}),
     )
-    complete = asks_a_figure and (names_table or (names_amount and words[0] in _AMENDING))
+    complete = (
+        words[0] not in ("also", "with", "and")
+        and asks_a_figure
+        and (names_table or (names_amount and words[0] in _AMENDING))
+    )
 
     points_back = _points_back(tokens, slots, words, literal)
     continues = not complete and not question_words("continuing").isdisjoint({words[0], " ".join(words[:2])})
@@ -84,10 +108,16 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         and words[1:2] != ["each"]
         or (bool(slots) and slots[0].tag in ("not", "instead") and not slots[0].start)
     )
-    amending = ordering or not {"too", "well", "same", "instead"}.isdisjoint(words[-3:])
+    amending = (
+        ordering
+        or not {"too", "well", "same", "instead"}.isdisjoint(words[-3:])
+        or words[-1] == "only"
+        or "instead" in tags
+        or (bool(tags) and tags <= {"stored", "period", "flag", "condition"} and len(words) <= 3)
+    )
     amends = (
         amending
-        and not complete
+        and (not complete or words[-1] == "instead")
         and len(words) <= _MAX_AMENDMENT_WORDS
         and not (words[0] in ("sort", "order", "for", "in") and names_table and names_amount)
     )
@@ -96,7 +126,10 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         after == "there" and before not in ("is", "are", "were", "was") for before, after in pairwise(words)
     )
     narrowing = not {"only", "just"}.isdisjoint(words) or (
-        bool(slots) and slots[0].tag in ("sort", "most", "direction", "each") and len(words) <= _MAX_AMENDMENT_WORDS
+        bool(slots)
+        and slots[0].tag in ("sort", "most", "direction", "each")
+        and len(words) <= _MAX_AMENDMENT_WORDS
+        and not (names_table and names_amount)
     )
     fragment = not names_table and not names_amount
     likely = (
@@ -130,6 +163,7 @@ def _points_back(tokens: list[Token], slots: Sequence[Slot], words: list[str], l
         )
 
     first_noun = next((slot.start for slot in slots if is_antecedent(slot)), len(tokens))
+    first_noun = 0 if words[0] == "who" and not _POSSESSIVES.isdisjoint(words[3:]) else first_noun
     early = [token.word for at, token in enumerate(tokens[:first_noun]) if at not in literal]
     pairs = list(pairwise([*words, "."]))
     if ("it", "take") in pairs or ("it", "takes") in pairs:
@@ -140,8 +174,22 @@ def _points_back(tokens: list[Token], slots: Sequence[Slot], words: list[str], l
         word in ("those", "these") and (words[at - 1 : at] == ["of"] or defined.isdisjoint(words[at + 1 : at + 3]))
         for at, word in enumerate(words)
     )
+    starts = {
+        slot.start
+        for slot in slots
+        if slot.tag in ("table", "attribute", "grain", "stored", "time", "measure", "event", "flag", "distinct")
+    }
+    each = any(
+        token.word == "each"
+        and starts.isdisjoint(
+            range(at + 1, at + 2 + (tokens[at + 1 : at + 2] != [] and tokens[at + 1].word == "of") * 2)
+        )
+        for at, token in enumerate(tokens)
+    )
+    asks_which = words[0] in ("which", "who", "list") or sum(token.word in ".?" for token in tokens[:-1]) > 0
     return (
         those
+        or (each and not asks_which)
         or not (_PRONOUNS | _POSSESSIVES).isdisjoint(early)
         or any(after in ("that", "this") and before in _BEFORE_AN_OBJECT for before, after in pairs)
     )

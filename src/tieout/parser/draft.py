@@ -1,11 +1,12 @@
 """A question's phrases, sorted by the part that each plays."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import holds
 from tieout.parser.phrases import Contrast, Having, Order, Rank, Thing
-from tieout.parser.scene import Scene
+from tieout.parser.scene import Scene, dangles
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
@@ -28,6 +29,8 @@ class Draft:
     """What the question before was about."""
     distinct: bool = False
     everything: bool = False
+    for_each_earlier: bool = False
+    """It asks for a figure "for each" of what the answer before listed."""
     listing: bool = False
     """The answer before listed these rows, so a measure asked of them is listed too."""
 
@@ -64,6 +67,14 @@ def assign_roles(scene: Scene) -> Draft:
     )
     if {"both", "either"} & scene.words and not joined and not several:
         raise Unfit
+    words = [token.word for token in scene.tokens]
+    if (
+        any(before in ("who", "that", "have", "has") and word == "only" for before, word in pairwise(words))
+        and draft.conditions
+        and not draft.havings
+    ):
+        # "Who only ordered online" is about all of their rows.
+        raise Unfit
     last_words = scene.leads[len(scene.tokens)]
     if "by" in last_words[:-2] and not {"them", "it", "that", "those", "him", "her", "us"} & {
         last_words[last_words.index("by") + 1]
@@ -96,20 +107,22 @@ def _place_operator(scene: Scene, draft: Draft, word: Operator) -> bool:
         draft.distinct = True
     elif word.kind == "everything":
         draft.everything = True
+    elif word.kind == "each" and word.variant == "each" and dangles(scene, word):
+        if draft.shown:
+            draft.groups.append(draft.shown.pop(0))
+        elif scene.previous is None:
+            raise Unfit
+        else:
+            draft.for_each_earlier = True
     elif word.kind == "each":
-        if word.end == word.start or scene.next(word) is not None:
-            return (
-                word.variant == "each"
-                or word.end == word.start
-                or not any(scene.led_by(each, "by") for each in scene.after(word))
-            )
-        scene.trail.note("each_of_nothing")
-        draft.groups, draft.shown = [*draft.groups, *draft.shown[:1]], draft.shown[1:]
-    elif word.kind == "versus" and (
+        return (
+            word.variant == "each"
+            or word.end == word.start
+            or not any(scene.led_by(each, "by") for each in scene.after(word))
+        )
+    elif word.kind != "versus" or not (
         word.variant == "compare" or scene.previous or len(scene.terms("measure", "total")) > 1
     ):
-        pass
-    else:
         raise Unfit
     return False
 
@@ -186,7 +199,7 @@ def _place_table(scene: Scene, draft: Draft, table: Table) -> None:
     elif first and scene.terms("total"):
         asked = (
             scene.led_by(table, "which", "what", "show", "list")
-            or bool(scene.operators("each") and scene.next(scene.operators("each")[-1]) is None)
+            or bool(scene.operators("each") and dangles(scene, scene.operators("each")[-1]))
             or bool(scene.every(Rank) or scene.every(Having))
         )
         options = ["shown", "context"] if asked else ["context", "shown"]
@@ -267,6 +280,8 @@ def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
         options = ["echo", "shown", options[2]]
     if scene.terms("total") and term.role == "measure" and not asked:
         options = [option for option in options if option != "shown"]
+    if scene.lead(term) == ("by",) and not used and not (last is not None and last.verbal):
+        options = [option for option in options if option != "echo"]
     cues = (
         term.tag,
         f"asked:{asked}",
@@ -298,6 +313,8 @@ def _place_event(scene: Scene, draft: Draft, event: Term, used: bool) -> None:
     if "when" in scene.words and not used:
         draft.shown.append(replace(event, role="time"))
         return
+    if scene.lead(event) == ("by",) and not used:
+        raise Unfit
     noun = not event.verbal and not draft.shown and not draft.totals
     options = ["happened", "" if event.verbal else "shown"]
     if not event.plural and (scene.listed(event) or noun):

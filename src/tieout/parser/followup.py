@@ -3,7 +3,8 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from tieout.linking.meanings import Condition, Table, Term
+from tieout.linking.meanings import Condition, Period, Table, Term
+from tieout.linking.periods import shifted
 from tieout.parser.draft import Draft
 from tieout.parser.grammar.logic import about_of, either
 from tieout.parser.phrases import Having, Order, Rank, Thing
@@ -12,6 +13,7 @@ from tieout.parser.schema import Schema, aggregated, counted, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
+_ADDING = frozenset({"also", "too", "include", "add", "along", "well"})
 EARLIER = -1
 """The position of phrases recalled from the question before."""
 
@@ -61,9 +63,16 @@ def recall(query: q.Query, schema: Schema) -> Draft:
     else:
         draft.groups = things(query.per)
         draft.shown = [term(each) for each in query.select if each not in query.per]
+        entity, first = schema.entities[query.table], draft.shown[0] if draft.shown else None
+        names_rows = (
+            isinstance(first, Term)
+            and first.field is not None
+            and first.table == query.table
+            and first.field.name in (*entity.key, *entity.label)
+        )
         draft.subject = (
-            draft.shown[0]
-            if query.distinct and len(draft.shown) == 1
+            first
+            if query.distinct and len(draft.shown) == 1 and not names_rows
             else Table(query.table, start=EARLIER, end=EARLIER)
         )
     if query.order and query.limit is not None:
@@ -93,7 +102,40 @@ def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
         new.conditions = [either((*rivals[:1], new.conditions[0]), split=True)] if rivals else new.conditions
     old.shown = [each for each in old.shown if getattr(each, "expression", None) not in scene.unwanted]
     merged = replace(new, subject=old.subject, conditions=_conditions(scene, new, old, swapping))
-    tables = [each for each in new.shown if isinstance(each, Table) or each.whole]
+    tables = [
+        each
+        for each in new.shown
+        if isinstance(each, Table)
+        or each.whole
+        or (each.tag == "attribute" and each.plural and new.conditions and old.totals)
+    ]
+    adding = not _ADDING.isdisjoint(words) or words[0] == "with"
+    if new.for_each_earlier or (adding and new.totals and not old.totals and not new.groups):
+        return _for_each(scene, merged, old)
+    if (
+        swapping
+        and len(tables) == len(new.shown) == 1
+        and not new.conditions
+        and not new.ranks
+        and old.totals
+        and old.groups
+    ):
+        # "How about sailings?" after a count of something else.
+        merged.shown, merged.totals, tables = [], [counted(tables[0].table)], []
+    earlier = old.totals[0].expression if len(old.totals) == 1 and not old.groups else None
+    if (
+        isinstance(earlier, q.Aggregate)
+        and earlier.function in ("min", "max")
+        and isinstance(earlier.of, q.Column)
+        and new.shown
+        and not (new.ranks or new.totals or swapping)
+    ):
+        # "Who placed it?" after the highest bid.
+        by = replace(scene.schema.term(earlier.of.table, earlier.of.name), start=EARLIER, end=EARLIER)
+        old.totals, old.ranks = (
+            [],
+            [Rank(by, earlier.function == "max", subject=Table(by.table, start=EARLIER), start=EARLIER, end=EARLIER)],
+        )
     # "Only for German customers" and "which of those had a German customer" do not ask for the customers.
     of_those = (
         any(a == "of" and b in ("them", "those", "these") for a, b in pairwise(words[:4]))
@@ -147,6 +189,21 @@ def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
     return merged
 
 
+def _for_each(scene: Scene, merged: Draft, old: Draft) -> Draft:
+    """The things of the answer before become the groups of this one."""
+    groups = old.groups or ([old.subject] if old.subject else [])
+    listed = [each for each in old.shown if isinstance(each, Term) and each.role == "attribute" and len(old.shown) <= 3]
+    merged.groups, merged.shown = [*groups, *merged.groups], [*(listed if merged.totals else []), *merged.shown]
+    if not merged.totals and not merged.shown and not merged.ranks:
+        merged.totals = old.totals
+    elif merged.totals and not _ADDING.isdisjoint(token.word for token in scene.tokens):
+        merged.totals = [*old.totals, *merged.totals]
+    if old.ranks or old.havings:
+        merged.groups, merged.shown = merged.groups[len(groups) :], [*groups, *merged.shown]
+        merged.ranks, merged.havings = [*merged.ranks, *old.ranks], merged.havings or old.havings
+    return merged
+
+
 def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Condition]:
     def replaced(earlier: Condition) -> bool:
         rivals = [each for each in new.conditions if each.about is not None and each.about == earlier.about]
@@ -156,7 +213,23 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
         )
         return (bool(rivals) and not excluding) or grouped
 
+    words = [token.word for token in scene.tokens]
+    widening = words[0] == "or" or (
+        not _ADDING.isdisjoint(words)
+        and not new.shown
+        and not new.totals
+        and "of" not in words[:3]
+        and words[0] in ("also", "include", "add", "and")
+    )
+    if widening and len(new.conditions) == 1 and old.conditions and not isinstance(new.conditions[0].filter, q.Not):
+        # "Or York", "also those in Exeter".
+        rival = next((each for each in old.conditions if each.about == new.conditions[0].about), old.conditions[-1])
+        return [*(each for each in old.conditions if each is not rival), either((rival, new.conditions[0]))]
+    if "same" in words:
+        new.conditions = [_same_part_of_year(each, old.conditions) for each in new.conditions]
     kept = [each for each in old.conditions if not replaced(each) and each.filter not in scene.released]
+    if new.ranks and swapping:
+        kept = [each for each in kept if not (isinstance(each.filter, q.Among) and each.filter.query.limit)]
     if kept and len(kept) == len(old.conditions):
         cues = (
             f"swapping:{swapping}",
@@ -169,6 +242,24 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
         ) == "dropped":
             kept = kept[:-1]
     return [*kept, *new.conditions]
+
+
+def _same_part_of_year(new: Condition, old: list[Condition]) -> Condition:
+    """After March 2023, "same for 2024" is March 2024."""
+    year = new.filter
+    for test in (each.filter for each in old if each.about == new.about):
+        if (
+            isinstance(year, q.During)
+            and isinstance(test, q.During)
+            and year.start
+            and year.end
+            and test.start
+            and test.end
+            and (year.end - year.start).days >= 365 > (test.end - test.start).days
+        ):
+            moved = shifted(Period(test.start, test.end), 12 * (year.start.year - test.start.year))
+            return replace(new, filter=q.During(year.of, moved.first, moved.after))
+    return new
 
 
 def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> None:
@@ -234,7 +325,7 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
     """The follow-up asks for other figures of the same groups, or for something else about the same rows."""
     measures = [each for each in merged.shown if isinstance(each, Term) and each.role == "measure"]
     only_figures = len(measures) == len(merged.shown) and not merged.ranks and not merged.havings
-    adding = bool({"also", "too", "include", "add", "along", "well"} & {token.word for token in scene.tokens})
+    adding = not _ADDING.isdisjoint(token.word for token in scene.tokens)
     about_subject = (
         isinstance(old.subject, Table)
         and bool(old.shown)
@@ -242,10 +333,11 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
     )
     if old.totals and only_figures and not about_subject:
         grouped = bool(old.groups or old.shown)
-        asks_count = not measures and "many" in {token.word for token in scene.tokens}
+        asks_count = not measures and not {"many", "count"}.isdisjoint(token.word for token in scene.tokens)
         options = ["about_rows", "same_groups"] if asks_count and old.shown else ["same_groups", "about_rows"]
         if (
             not grouped
+            or "instead" in scene.words
             or scene.trail.which("new_figure", options, f"count:{asks_count}", f"selected:{bool(old.shown)}")
             == "same_groups"
         ):

@@ -26,6 +26,8 @@ from tieout.warehouse.rows import Rows
 
 MAX_TOKENS = 70
 SUGGESTIONS = 4
+LARGE_TABLE_ROWS = 100_000
+"""On such a table, an unlikely rival is taken to give another result rather than run to find out."""
 SURE_OF_NOTHING = 0.85
 """An empty result is more often a misreading than a fact, so it needs this much confidence."""
 WORTH_OFFERING = 0.25
@@ -83,6 +85,9 @@ class Parser:
 
     def _decide(self, linked: Linked, composed: Composed, run: Run) -> Understood | Ambiguous | NotUnderstood:
         def result_of(candidate: Candidate) -> Fingerprint | None:
+            costly = self.schema.entities[candidate.query.table].rows > LARGE_TABLE_ROWS
+            if costly and candidate.score < composed.candidates[0].score - 1:
+                return Fingerprint(-1, frozenset({hash(candidate.query)}), False)
             try:
                 return fingerprint(run(candidate.query))
             except QueryError as error:
@@ -97,6 +102,8 @@ class Parser:
         best = found[0]
         if reason := period_outside(best.query, self.schema) or value_outside(best.query, self.schema):
             return NotUnderstood(reason, 1.0)
+        if rival := next((each.candidate.rival for each in rivals if each.candidate.query == best.query), None):
+            return Ambiguous((best, replace(best, query=rival)))
         dead_heat = len(rivals) > 1 and rivals[1].share >= DEAD_HEAT * rivals[0].share
         if not dead_heat and best.confidence >= max(
             self.ranker.threshold, SURE_OF_NOTHING * is_nothing(run(best.query))

@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Any
 from zlib import crc32
 
+from tieout.answer import MAX_ROWS
 from tieout.linking.meanings import Features
 from tieout.parser.compose import Candidate, Composed
 from tieout.parser.search import Weights
@@ -66,7 +67,7 @@ class Contender:
 
 
 def fingerprint(rows: Rows) -> Fingerprint:
-    columns = list(zip(*rows.rows, strict=True))
+    columns = list(zip(*rows.rows[:MAX_ROWS], strict=True))
     sums = frozenset(crc32(repr(sorted(map(str, column))).encode()) for column in columns)
     return Fingerprint(len(rows.rows), sums, len(rows.rows) > 1 and any(None in column for column in columns[:3]))
 

@@ -36,6 +36,8 @@ class Scene:
     spelled: tuple[list[Phrase], str] = field(default_factory=lambda: ([], ""))
     unwanted: list[Expression] = field(default_factory=list)
     """Columns of the answer before that are to be left out."""
+    rival: Query | None = None
+    """Another reading that the words allow just as well, to be offered beside this one."""
     in_percent: bool = False
     released: list[Filter] = field(default_factory=list)
     """Filters of the question before that this one has used up."""
@@ -172,3 +174,16 @@ class Scene:
 
 def is_thing(phrase: Phrase | None) -> bool:
     return phrase is not None and phrase.tag in ("table", "attribute") and not phrase.verbal
+
+
+def dangles(scene: Scene, each: Phrase) -> bool:
+    """Whether "each" stands for something said before, as in "how many does each have" and "for each of them"."""
+    following = scene.next(each)
+    return each.end > each.start and (
+        following is None
+        or following.verbal
+        or following.tag in ("total", "count", "rank")
+        or not scene.led_only_by(
+            following, "of", "those", "these", "different", "single", "individual", "type", "kind", "name", "id"
+        )
+    )

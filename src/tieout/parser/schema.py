@@ -14,8 +14,20 @@ from tieout.parser.phrases import Thing
 from tieout.parser.search import Unfit
 from tieout.semantic.inference.entities import stem
 from tieout.semantic.joins import Hop, JoinGraph
-from tieout.semantic.model import Field, SemanticModel
-from tieout.semantic.query import Aggregate, Column, DateDiff, Exists, Expression, Function, Missing, Named, Not, Query
+from tieout.semantic.model import Field, Relationship, SemanticModel
+from tieout.semantic.query import (
+    Aggregate,
+    Column,
+    DateDiff,
+    Exists,
+    Expression,
+    Function,
+    Missing,
+    Named,
+    Not,
+    Query,
+    Rollup,
+)
 
 MAX_ROWS_PROBED = 200_000
 """Past this, rows whose key joins to nothing stay in, as a group with no name."""
@@ -54,6 +66,11 @@ class Schema:
         """Whether each row of `start` has at most one row of `end`."""
         path = self.graph.path(start, end, via, tuple(through))
         return path is not None and not any(hop.to_many for hop in path)
+
+    def twins(self, link: Relationship) -> list[Relationship]:
+        """Every relationship from the same table to the same other table."""
+        hops = self.graph.hops(link.table)
+        return [hop.relationship for hop in hops if hop.forward and hop.end == link.to_table != link.table]
 
     def has_strays(self, hop: Hop) -> bool:
         """Whether some row has nothing at the other end of the hop."""
@@ -154,7 +171,9 @@ class Schema:
         for entry in section("questions", "scales")[scale]:
             rising, word = entry[0] == "+", entry[1:]
             if word.startswith("@"):
-                if term := self.amount(table) if word == "@amount" else self.time(table):
+                # The oldest invoice is the earliest, but the oldest employee is not the first hired.
+                term = self.amount(table) if word == "@amount" else self.time(table)
+                if term and not (scale == "old" and self.is_person(table) and self.entities[table].label):
                     yield term, rising, word
                 continue
             fields = [field for field in entity.fields.values() if word in field.words.split()]
@@ -178,11 +197,21 @@ def rises_with(scale: str | None, term: Term) -> bool:
 def aggregated(term: Term, function: Function) -> Term:
     of = term.expression
     dated = term.field is not None and term.field.kind in ("date", "timestamp")
-    if (function == "sum" and term.field is not None and term.field.unit == "%") or (
-        dated and function not in ("min", "max")
-    ):
+    pointless = (
+        term.field is not None
+        and not term.field.additive
+        and (term.field.unit == "%" or "name:thesaurus" in term.features)
+    )
+    if (function == "sum" and pointless) or (dated and function not in ("min", "max")):
         raise Unfit
     total: Expression = Aggregate(function, term.table, of.of if isinstance(of, Named) else of)
+    if term.field is not None and term.field.repeats_for and function not in ("min", "max"):
+        once = Rollup(function, Aggregate("max", term.table, of), (Column(term.table, term.field.repeats_for),))
+        total = Named(
+            once,
+            f"{'total' if function == 'sum' else function} {term.field.words}".replace("avg", "average"),
+            term.field.unit,
+        )
     if isinstance(of, Named):
         total = Named(
             total, of.words if function == "sum" else f"{function} {of.words}".replace("avg", "average"), of.unit

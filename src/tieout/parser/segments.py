@@ -140,6 +140,12 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         )
     if word in question_words("commands") and previous in _BEFORE_A_COMMAND:
         return {"skip:command": 1.0}
+    hyphenated = any(
+        0 <= near < len(tokens) and tokens[near].word == "-" and token.start - tokens[near].end in (0, -1 - len(word))
+        for near in (at - 1, at + 1)
+    )
+    if word in ("new", "part", "full") and (hyphenated or not _goes_without_saying(at, tokens, starting)):
+        return {"skip:adjective": 1.0}
     if word in question_words("filler"):
         following = tokens[at + 1].word if at + 1 < len(tokens) else ""
         listed = (
@@ -153,7 +159,14 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
             "skip:capital": float(capital),
             "skip:listed": float(listed),
         }
-    if "distinct" in operators or word in ("total", "average", "each", "every", "per", "annual", "monthly"):
+    if (
+        "distinct" in operators
+        or word in ("total", "average", "annual", "monthly")
+        or (
+            word in ("each", "every", "per")
+            and any(slot.tag in ("table", "attribute") for slot in starting.get(at + 1, ()))
+        )
+    ):
         return features | {"skip:operator": float(bool(operators)), f"skip:{word}": 1.0}
     if operators - {"grain", "match", "elapsed", "growth"} or capital or any(character.isdigit() for character in word):
         return features | {"skip:essential": 1.0}
@@ -179,13 +192,21 @@ def _kind_of_word(word: str, previous: str) -> str:
     surely_verb = entry.participle or entry.parts[:1] == "v" or previous in _SUBJECTS
     if verb and bases & question_words("linking_verbs") and not (previous == "." and entry.parts[0] == "n"):
         return "linking_verb" if surely_verb else "verb"
-    if "v" in entry.parts and bases & question_words("outcome_verbs"):
+    if word.startswith("un") or ("v" in entry.parts and bases & question_words("outcome_verbs")):
         return "essential"
     if verb and surely_verb and not as_noun:
         return "verb"
     if entry.parts[:1] == "r" and word.endswith("ly"):
         return "adverb"
     return {"n": "noun", "v": "noun", "a": "adjective"}.get(entry.parts[:1], "unknown")
+
+
+def _goes_without_saying(at: int, tokens: list[Token], starting: dict[int, list[Slot]]) -> bool:
+    """ "New" does in "new hires in 2024", where the date says which are new, and "full" does not in "full time"."""
+    if tokens[at].word != "new":
+        return not (at + 1 < len(tokens) and tokens[at + 1].word.startswith("time"))
+    dated = any(slot.tag in ("period", "grain", "every") for slots in starting.values() for slot in slots)
+    return dated and any(slot.tag in ("table", "event") for slot in starting.get(at + 1, ()))
 
 
 def _names_a_measure(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:

@@ -39,6 +39,8 @@ class Field:
     """Its values in their natural order, where they have one."""
     yes: Scalar | None = None
     """For a flag, the stored value that means yes."""
+    repeats_for: str | None = None
+    """The key whose rows all carry the same value, as the lines of an order carry its total. It counts once for each."""
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ counted twice within a group, whichever way they run.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime
-from typing import Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast, get_args
 
 T = TypeVar("T")
 
@@ -306,14 +307,16 @@ Node = Expression | Filter | Sort | Query
 
 def walk(node: object, *, stop: type | tuple[type, ...] = ()) -> Iterator[Node]:
     """Every node from this one down, parents first. Nodes of a `stop` type are yielded but not entered."""
-    if isinstance(node, tuple | list):
-        for item in node:
-            yield from walk(item, stop=stop)
-    elif type(node) in _NODE_TYPES:
-        yield node  # type: ignore[misc]
-        if not isinstance(node, stop):
-            for name in node.__slots__:  # type: ignore[attr-defined]
-                yield from walk(getattr(node, name), stop=stop)
+    pending: list[Any] = [node]
+    while pending:
+        item = pending.pop()
+        kind = type(item)
+        if kind in _PARTS:
+            yield item
+            if not (stop and isinstance(item, stop)):
+                pending += [getattr(item, name) for name in _PARTS[kind]]
+        elif kind is tuple or kind is list:
+            pending += reversed(item)
 
 
 def rewritten(node: T, change: Callable[[Node], Node | None]) -> T:
@@ -322,8 +325,8 @@ def rewritten(node: T, change: Callable[[Node], Node | None]) -> T:
         return cast(T, tuple(rewritten(item, change) for item in node))
     if not isinstance(node, Node):
         return node
-    parts = (rewritten(getattr(node, part.name), change) for part in fields(node))
-    return cast(T, change(node) or type(node)(*parts))
+    parts = _PARTS[type(node)]
+    return cast(T, change(node) or replace(node, **{name: rewritten(getattr(node, name), change) for name in parts}))
 
 
 def all_of(*filters: Filter | None) -> Filter | None:
@@ -338,4 +341,8 @@ def conjuncts(condition: Filter | None) -> tuple[Filter, ...]:
     return () if condition is None else (condition,)
 
 
-_NODE_TYPES = frozenset(Node.__args__)
+_PARTS = {
+    kind: [part.name for part in reversed(fields(kind)) if re.search("Expression|Filter|Query|Sort", str(part.type))]
+    for kind in get_args(Node)
+}
+"""For each type of node, its fields that hold other nodes, the last first."""

@@ -55,7 +55,6 @@ def test_a_manager_is_another_row_of_the_same_table(model_of):
     assert model.field("employees", "reports_to").role == "key"
 
 
-@pytest.mark.xfail(strict=True, reason="Only the first of the two is found.")
 def test_two_columns_may_point_to_one_table(model_of):
     airports = {"code": ["OSL", "LIS", "FCO"], "name": ["Gardermoen", "Portela", "Fiumicino"]}
     flights = {"id": ORDER_IDS, "origin": ["OSL", "LIS", "FCO", "OSL", "OSL"]}

@@ -1,9 +1,10 @@
 """Rules for comparisons with a number: "over $50k", "older than 30", "at least 3 orders"."""
 
 from dataclasses import replace
-from typing import cast
+from typing import cast, get_args
 
 from tieout.linking.meanings import Condition, Number, Operator, Period, Phrase, Table, Term
+from tieout.linking.tokens import question_words
 from tieout.parser.grammar.filters import OPPOSITE, compared, filtered, holds, time_factor, unit_of
 from tieout.parser.grammar.nouns import IS
 from tieout.parser.grammar.patterns import rule
@@ -23,6 +24,10 @@ def operator_of(word: Operator) -> q.Operator:
 @rule("between? number number")
 def between(scene: Scene, word: Operator | None, low: Number, high: Number) -> Bound | None:
     joiner = scene.leads.get(high.start, ()) or (scene.tokens[high.start - 1].word,)
+    if scene.said(high).lower().endswith("k") and low.value < 1000 <= high.value:
+        low = replace(low, value=low.value * 1000)
+    if low.value > high.value and joiner == ("-",):
+        raise Unfit
     return Bound("=", low, upper=high) if joiner in (("to",), ("-",)) or (word and joiner == ("and",)) else None
 
 
@@ -112,6 +117,10 @@ def _in_unit(bound: Bound, unit: Operator | None, term: Term) -> Bound:
 def _test(scene: Scene, term: Term, bound: Bound, rising: bool | None = None) -> Condition | Having:
     """A measure may be tested row by row, or in total: "customers who spent over 500"."""
     if term.field and term.role != "total" and term.field.kind not in ("integer", "decimal"):
+        raise Unfit
+    if term.role == "attribute" and (
+        bound.number.unit is not None or (term.whole and bound.operator not in ("=", "!="))
+    ):
         raise Unfit
     rising = rises_with(bound.scale, term) if rising is None else rising
     subjects = scene.things_before(bound)
@@ -344,6 +353,16 @@ def bare_bound(scene: Scene, figure: Bound | Number, unit: Operator | None) -> l
     return [replace(test, start=figure.start, end=(unit or figure).end), *([spare] if spare else [])]
 
 
+def _lasted(scene: Scene, table: str, unit: Operator) -> list[Term]:
+    """How long a row took, or, if it is still open, how long it has been so."""
+    span = scene.schema.entities[table].span
+    if span is None or unit.variant not in get_args(q.TimeUnit):
+        return []
+    still_open = any(scene.said(each).lower() in question_words("still_open") for each in scene.every(Condition))
+    end = q.Value(scene.schema.model.as_of) if still_open else q.Column(table, span[1])
+    return [Term(table, q.DateDiff(cast(q.TimeUnit, unit.variant), q.Column(table, span[0]), end), "measure")]
+
+
 def _implied_field(scene: Scene, bound: Bound, unit: Operator | None) -> tuple[Term, bool]:
     schema, tables = scene.schema, scene.tables_around(bound)
     options: list[tuple[Term, bool, str]] = []
@@ -391,7 +410,13 @@ def _implied_field(scene: Scene, bound: Bound, unit: Operator | None) -> tuple[T
             if time_factor(f"{unit.variant}s", unit_of(t))
             or (t.field and t.field.words in _TIMED[unit.variant == "year"])
         ]
-        options += [(term, rises_with(bound.scale, term), "unit") for term in timed]
+        same = [term for term in timed if unit_of(term) in (f"{unit.variant}s", None)]
+        guessed = (
+            [(term, "unit") for term in same]
+            + [(term, "span") for term in _lasted(scene, tables[0], unit)]
+            + [(term, "other_unit") for term in timed if term not in same]
+        )
+        options += [(term, bound.scale not in ("young", "short", "quick", "fast"), why) for term, why in guessed]
     else:
         said = [
             each
@@ -414,8 +439,8 @@ def _implied_field(scene: Scene, bound: Bound, unit: Operator | None) -> tuple[T
         if scene.previous:
             named += [
                 (Term(scene.previous.table, e, "total"), "previous")
-                for e in scene.previous.select
-                if isinstance(e, q.Aggregate | q.Metric)
+                for e in scene.previous.select[::-1]
+                if isinstance(e, q.Aggregate | q.Metric | q.Named)
             ]
         if bound.number.unit == "money":
             prices = [
@@ -431,9 +456,25 @@ def _implied_field(scene: Scene, bound: Bound, unit: Operator | None) -> tuple[T
             ]
         else:
             guesses = [*ages, *named, *amounts[:1]] if bound.number.unit is None else named
-            guesses.sort(key=lambda each: each[1] != "previous")
+            if (
+                scene.previous
+                and scene.previous.group_by
+                and not said
+                and not (ages and scene.things_before(bound) and bound.number.value > 15)
+            ):
+                guesses = [each for each in guesses if each[1] == "previous"] or guesses
         options += [(term, rises_with(bound.scale, term), why) for term, why in guesses]
     term = scene.one_of("implied_field", [(term, why) for term, _, why in options], f"unit:{bound.number.unit}")
+    profile, value = term.field.profile if term.field else None, bound.number.value
+    if (
+        bound.number.unit is None
+        and unit is None
+        and profile
+        and isinstance(profile.low, int | float)
+        and 0 < value < profile.low / 10
+    ):
+        # "Employees over 50" is not about their salaries.
+        raise Unfit
     return term, next(rising for each, rising, _ in options if each is term)
 
 

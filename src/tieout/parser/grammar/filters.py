@@ -88,8 +88,16 @@ def time_factor(source: str | None, target: str | None) -> float | None:
 
 
 def _in_units_of(scene: Scene, term: Term, number: Number) -> int | float:
-    unit = unit_of(term)
-    if number.unit == "hour":
+    value = term.expression
+    fraction = isinstance(value, q.Share) or (isinstance(value, q.Change) and value.relative)
+    unit = (
+        scene.schema.model.metrics[value.name].unit
+        if isinstance(value, q.Metric)
+        else "%"
+        if fraction
+        else unit_of(term)
+    )
+    if number.unit == "hour" or (number.unit == "%" and isinstance(value, q.Metric) and unit != "%"):
         raise Unfit
     if unit == "%" and (number.unit == "%" or number.value > 1):
         return float(Decimal(str(number.value)) / 100)
@@ -97,6 +105,8 @@ def _in_units_of(scene: Scene, term: Term, number: Number) -> int | float:
         raise Unfit
     if number.unit == "%" and term.field is not None and (is_money(term.field) or unit in _PER_SECOND):
         raise Unfit
+    if number.unit == "money" and term.field is not None and {"cents", "pence"} & set(term.field.words.split()):
+        return round(number.value * 100)
     profile = term.field.profile if term.field and term.role != "total" else None
     if profile and isinstance(profile.low, int | float) and isinstance(profile.high, int | float):
         if number.unit == "%" and profile.high <= 1:

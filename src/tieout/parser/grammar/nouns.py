@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Stored, Table, Term, Text
 from tieout.linking.tokens import fold
@@ -87,6 +88,19 @@ def repeated(scene: Scene, first: Table | Term, second: Table | Term) -> Phrase 
     return replace(second if first.verbal else first, plural=first.plural or second.plural)
 
 
+@rule("attribute each")
+def breakdown_after(scene: Scene, term: Term, word: Operator) -> list[Phrase] | None:
+    """ "status breakdown"."""
+    if (
+        word.variant != "split"
+        or scene.lead(word)
+        or scene.said(word).lower().endswith(("by", "of"))
+        or any(scene.led_by(each, "by") for each in scene.after(word))
+    ):
+        return None
+    return [replace(word, start=term.start, end=term.start), replace(term, end=word.end)]
+
+
 @rule("attribute attribute")
 def name_of_attribute(scene: Scene, first: Term, second: Term) -> Term | None:
     """In "the names of colleges" and "country names", the college or country is itself the name."""
@@ -128,22 +142,76 @@ def reached_through(scene: Scene, terms: list[Term], table: Table) -> list[Phras
     ]
 
 
-@rule("table field? stored+")
-def value_in_role(scene: Scene, table: Table, term: Term | None, values: list[Stored]) -> list[Phrase] | None:
+@rule("table field? stored|condition+")
+def value_in_role(
+    scene: Scene, table: Table, term: Term | None, values: list[Stored | Condition]
+) -> list[Phrase] | None:
     """A value of a table that is named by its role: "reports to Ann", "destination Paris"."""
     if not table.via or values[0].table != table.table:
         return None
     link = scene.schema.graph.relationships[table.via]
-    if link.table == link.to_table and scene.trail.which("role", ["value's", "apart"], scene.cue(values[0])) == "apart":
+    if link.table == link.to_table and (
+        scene.led_by(values[0], "of", "for")
+        or (table.verbal or scene.said(table).lower() == "manages")
+        and not scene.led_by(values[0], "to", "by", "under")
+    ):
         return None
+    joined = (*IS, "or", "and", "to", "from", "at", "by")
     own = [
-        replace(v, column=replace(v.column, via=table.via))
-        if v.table == table.table and scene.led_only_by(v, *IS, "or", "and", "to", "from", "at", "by")
-        else v
-        for v in values
+        _in_role(each, table)
+        if each is values[0] or (each.table == table.table and scene.led_only_by(each, *joined))
+        else each
+        for each in values
     ]
-    own[0] = replace(own[0], column=replace(own[0].column, via=table.via), start=table.start)
-    return [*own]
+    return [replace(own[0], start=table.start), *own[1:]]
+
+
+@rule("stored|condition table")
+def reports_of(scene: Scene, value: Stored | Condition, table: Table) -> list[Phrase] | None:
+    """ "Ann's reports" have Ann as their manager."""
+    if (
+        not table.via
+        or value.table != table.table
+        or scene.said(table).lower() != "reports"
+        or not scene.led_by(table, "'s")
+    ):
+        return None
+    return [_in_role(value, table), replace(table, via=None, verbal=False)]
+
+
+def _in_role(value: Stored | Condition, table: Table) -> Stored | Condition:
+    if isinstance(value, Stored):
+        return replace(value, column=replace(value.column, via=table.via))
+    moved = q.rewritten(
+        (value.filter, value.about), lambda node: _through(node, table) if isinstance(node, q.Column) else None
+    )
+    return replace(value, filter=moved[0], about=moved[1])
+
+
+def superiors(scene: Scene) -> None:
+    """ "Managers" are the employees that someone reports to; "no manager" is an employee who reports to nobody."""
+    for table in scene.every(Table):
+        link = scene.schema.graph.relationships[table.via] if table.via else None
+        last = scene.last(table)
+        if link is None or link.table != link.to_table:
+            continue
+        pointer = q.Column(link.table, link.columns[0])
+        if last is not None and last.tag == "not":
+            scene.put(Condition(table.table, q.Missing(pointer), pointer), last, table)
+        elif (
+            table.plural
+            and not table.verbal
+            and not _grouped(scene, table)
+            and sum(each.table == table.table for each in scene.every(Table)) == 1
+            and not scene.every(Stored)
+        ):
+            placed = scene.put(replace(table, via=None), table)
+            scene.phrases.insert(
+                scene.index(placed),
+                Condition(
+                    table.table, q.Exists(table.table, table.table, None, link.name), start=table.start, end=table.start
+                ),
+            )
 
 
 @rule("attribute? not? match match? attribute? text|stored attribute?")
@@ -260,7 +328,15 @@ def implied_amounts(scene: Scene) -> None:
     if scene.terms("measure", "total") or scene.operators("count") or scene.previous:
         return
     for stored in reversed(scene.every(Stored)):
-        following, amount = scene.next(stored), scene.schema.amount(stored.table)
+        following = scene.next(stored)
+        amount = next(
+            (
+                each
+                for each in scene.schema.amounts_near(stored.table)
+                if scene.schema.determines(each.table, stored.table)
+            ),
+            None,
+        )
         moneyed = not name_words("money").isdisjoint(
             fold(" ".join([scene.said(stored), *map(str, stored.values)])).split()
         ) or not name_words("outflow").isdisjoint(fold(scene.said(stored)).split())
@@ -320,12 +396,20 @@ def who(scene: Scene) -> None:
     if scene.previous is not None and not rest and being:
         return
     verbs = [
-        each for each in rest if isinstance(each, Table | Term) and each.verbal and each.tag in ("table", "attribute")
+        each
+        for each in rest
+        if isinstance(each, Table | Term)
+        and (each.verbal or getattr(each, "via", None))
+        and each.tag in ("table", "attribute")
     ]
     doers = [
         each
         for each in verbs
-        if isinstance(each, Term) or (schema.is_person(each.table) and not (each.via and each is rest[0]))
+        if isinstance(each, Term)
+        or (
+            schema.is_person(each.table)
+            and not (each.via and (after := scene.next(each)) is not None and scene.led_by(after, "to"))
+        )
     ]
     around = scene.tables_around(word)[:2]
     near = [table for first in around for second in schema.nearby(first) for table in schema.nearby(second)]
@@ -337,6 +421,9 @@ def who(scene: Scene) -> None:
     others = [(Table(table), "near") for table in near if schema.is_person(table)]
     labelled = [(Table(table), "labelled") for table in around if schema.entities[table].label]
     options: list[tuple[Thing, str]] = [(replace(each, verbal=False), "verb") for each in doers]
+    # Whoever ran is a runner.
+    did = {word for token in scene.tokens[at + 1 : at + 4] for word in look_up(token.word).derived}
+    options += [(table, "doer") for table, _ in others if schema.entities[table.table].words in did]
     person = scene.one_of("who", [*options, *own, *parents, *agents, *others, *labelled], f"being:{being}")
     scene.remove(*(each for each in doers if replace(each, verbal=False) == person))
     placed = replace(person, start=at, end=at + 1, plural=verb in ("are", "were"))

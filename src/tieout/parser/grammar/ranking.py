@@ -88,6 +88,9 @@ def _only_limits(scene: Scene, word: Operator) -> bool:
     in_order = bool(scene.operators("sort", "direction")) or bool(
         scene.previous and scene.previous.order and not scene.previous.group_by
     )
+    if in_order and scene.said(word).lower() == "first" and number is None:
+        scene.put(Rank(None, True, 1), word)
+        return True
     if (
         scene.said(word).lower() not in ("first", "top")
         or not isinstance(number, Number)
@@ -180,6 +183,14 @@ def _most_common(scene: Scene, word: Operator, subject: Thing | None, run: list[
         or next((each for each in scene.things_before(word) if isinstance(each, Term)), None)
         or next(iter(scene.things_before(word)), None)
     )
+    if (
+        ranked is None
+        and scene.previous is not None
+        and scene.previous.group_by
+        and (earlier := _earlier_figure(scene, "high"))
+    ):
+        scene.put(Rank(earlier, word.variant == "common"), word)
+        return
     table = ranked.table if ranked else scene.tables_around(word)[0]
     named = [
         each for each in scene.every(Table) if each is not ranked and not scene.schema.determines(table, each.table)
@@ -260,7 +271,12 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
         for table in dict.fromkeys([*tables[:2], *schema.nearby(tables[0])[:4]])
         for term, rising, why in (schema.on_scale(word.scale, table) if word.scale else ())
     ]
-    scaled.sort(key=lambda option: option[2] != "scale:word")
+    scaled = [
+        each
+        for each in scaled
+        if each[2] != "scale:@time" or word.scale not in ("old", "senior") or each[0].table == tables[0]
+    ]
+    scaled.sort(key=lambda option: (option[0].table != tables[0], option[2] != "scale:word"))
     dated = any(why == "scale:@time" for _, _, why in scaled[:1])
     dated = dated and not (word.scale in ("long", "short", "senior") and any(t.role == "measure" for t in said))
     spoken = [
@@ -303,6 +319,8 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
         by_count += [(counted(hop.end), rising, "count:child") for hop in schema.graph.hops(tables[0]) if hop.to_many]
         amounts = [(term, rising, "amount") for term in schema.amounts_near(tables[0])[:2]]
         options += [*by_count, *amounts] if word.variant in ("most", "least") else [*amounts, *by_count]
+    if scene.previous is not None and scene.previous.group_by and options and options[0][2] == "previous" and not said:
+        options = options[:1]
     term = scene.one_of("ranked_by", [(term, why) for term, _, why in options], word.variant, f"specific:{specific}")
     rising = next(rising for each, rising, _ in options if each is term)
     asked = scene.holds(term) and not term.verbal and not scene.before(term) and not scene.every(Number)
@@ -311,7 +329,7 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     figure = term.expression
     if (
         scene.previous
-        and not scene.previous.group_by
+        and (not scene.previous.group_by or scene.said(word).lower() in ("max", "min", "maximum", "minimum"))
         and isinstance(figure, q.Aggregate)
         and figure.function in ("min", "max", "avg")
         and "which" not in scene.words

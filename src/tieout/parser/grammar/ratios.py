@@ -405,7 +405,8 @@ def _two_periods(scene: Scene, step: str | None) -> tuple[q.Filter, q.Filter] | 
             for test in (first, second)
         ]
         dated = (field := scene.schema.field_of(contrast.about)) is not None and field.role == "time"
-        return (first, second) if dated and str(starts[0]) < str(starts[1]) else (second, first)
+        in_order = str(starts[0]) < str(starts[1]) if dated else scene.tokens[contrast.parts[1].start - 1].word == "to"
+        return (first, second) if in_order else (second, first)
     for condition in scene.every(Condition):
         test = condition.filter
         if isinstance(test, q.During) and test.start and test.end and test.start.day == test.end.day == 1:

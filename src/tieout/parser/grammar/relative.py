@@ -51,7 +51,7 @@ def _than_that(scene: Scene, word: Operator, left: Term | None) -> bool:
         operator if rises_with(word.scale, term) else MIRRORED[operator], term.expression, q.Subquery(previous)
     )
     scene.put(Condition(term.table, test, term.expression), word, left)
-    scene.released = list(q.conjuncts(previous.where))
+    scene.previous = None
     return True
 
 

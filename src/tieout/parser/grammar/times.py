@@ -6,7 +6,7 @@ from typing import cast
 
 from tieout.linking.meanings import Calendar, Condition, Number, Operator, Period, Phrase, Table, Term
 from tieout.linking.periods import PLACEHOLDER_YEAR, Clock, read_period, shifted
-from tieout.linking.tokens import fold
+from tieout.linking.tokens import fold, question_words
 from tieout.parser.grammar.filters import both, compared, equals, time_factor, unit_of
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import Bound, When, bounds_of
@@ -82,6 +82,20 @@ def range_ends(scene: Scene, period: Period) -> list[Phrase] | None:
     return [first, last]
 
 
+@rule("grain period")
+def week_of(scene: Scene, word: Operator, day: Period) -> Period | None:
+    if (
+        word.variant != "week"
+        or word.plural
+        or day.grain != "day"
+        or day.yearless
+        or not scene.led_only_by(day, "of", "starting", "beginning")
+    ):
+        return None
+    monday = day.first - timedelta(days=day.first.weekday())
+    return Period(monday, monday + timedelta(days=7), "week")
+
+
 @rule("grain condition")
 def days_late(scene: Scene, unit: Operator, state: Condition) -> Term | None:
     """ "how many days late", where late is a comparison of two dates."""
@@ -97,6 +111,18 @@ def related_period(scene: Scene, before: Operator | None, period: Period, after:
     word = before or after
     if before is not None and not scene.led_only_by(period, "than", "year", "of", "in", "on", "date", "to"):
         return None
+    last = scene.last(before or period)
+    if (
+        before is not None
+        and before.kind == "compare"
+        and before.scale is None
+        and not (last is not None and last.tag in ("time", "event"))
+    ):
+        return None
+    spans = any(isinstance(node, q.During) for node in q.walk(scene.previous))
+    if spans and period.relative and not {"previous", "prior", "next"}.isdisjoint(scene.said(period).lower().split()):
+        # After an answer about 2023, the previous year is 2022, whatever today is.
+        raise Unfit
     relation = word.variant if word else "="
     if word is not None and word.scale in ("early", "old"):
         relation = {">": "<", "<": ">"}[relation]
@@ -133,8 +159,18 @@ def periods_to_conditions(scene: Scene) -> None:
             and isinstance(last.expression, q.Column)
             and not scene.new_sentence(when)
         ):
-            term = last
-            asked = not scene.before(last) or scene.led_by(last, "by") or scene.listed(last)
+            # In "paid after the due date last year", the year is of the paying.
+            before = scene.last(last)
+            compared_with = before is not None and before.tag in ("when", "compare")
+            term = (
+                next(
+                    (each for each in scene.before(last) if isinstance(each, Term) and each.role in ("time", "event")),
+                    last,
+                )
+                if compared_with
+                else last
+            )
+            asked = compared_with or not scene.before(last) or scene.led_by(last, "by") or scene.listed(last)
             if last.role == "time" and not asked:
                 when = scene.put(when, last, when)
         else:
@@ -206,10 +242,10 @@ def _with_year(scene: Scene, when: When, term: Term) -> Period:
 
 def _open_at(scene: Scene, when: When) -> bool:
     """ "Open on 30 June" and "headcount at the end of 2020" ask what had begun and not yet ended."""
-    states = [
+    states: list[Table | Term | Condition] = [
         each
         for each in scene.every(Condition)
-        if isinstance(each.filter, q.Missing) and "concept:still_open" in each.features
+        if scene.said(each).lower() in question_words("still_open") and not isinstance(each.filter, q.Meets)
     ]
     heads = any(each.variant == "people" for each in scene.operators("count"))
     if when.relation != "at" and not (when.period.grain == "day" and when.relation == "=" and (states or heads)):
@@ -230,6 +266,11 @@ def _open_at(scene: Scene, when: When) -> bool:
     day = _with_year(scene, when, opened).after - timedelta(days=1)
     scene.put(Condition(table, q.OpenAt(opened.expression, closed.expression, day), closed.expression), when)
     scene.remove(*states)
+    for event in scene.terms("event"):
+        # "Billed but not yet paid" says in other words that it was open.
+        no = scene.last(event)
+        if event.expression == closed.expression and no is not None and no.tag == "not":
+            scene.remove(no, event)
     return True
 
 

@@ -219,8 +219,10 @@ def average_per(scene: Scene, total: Term, word: Operator, thing: Thing) -> Term
         if field and field.profile
         else 999
     )
-    options = ["rollup", "group"] if size > 30 else ["group", "rollup"]
-    if scene.trail.which("average_per", options, f"many:{size > 30}") == "group":
+    headline = total.field is not None and total.field.name == scene.schema.entities[total.table].measure
+    of_each = size > 30 or (headline and (isinstance(thing, Table) or thing.whole))
+    options = ["rollup", "group"] if of_each else ["group", "rollup"]
+    if scene.trail.which("average_per", options, f"many:{of_each}") == "group":
         return None
     return _rollup(scene, inner.function, Term(total.table, replace(inner, function="sum"), "total"), thing)
 
@@ -454,7 +456,18 @@ def _count_implied(scene: Scene, word: Operator) -> None:
         if (isinstance(each, Table) or each.whole) and not _grouping(scene, each)
     ]
     if scene.previous is not None:
-        options.append((_previous_subject(scene, scene.previous), "previous"))
+        subject = _previous_subject(scene, scene.previous)
+        totalled_before = [each.table for each in scene.previous.select if isinstance(each, q.Aggregate)]
+        if scene.operators("each") and totalled_before:
+            options.append((Table(totalled_before[0]), "previous_rows"))
+        elif scene.operators("each"):
+            children = [hop.end for hop in scene.schema.graph.hops(subject.table) if hop.to_many]
+            options += [
+                (Table(table), "previous_each")
+                for table in ([subject.table] if isinstance(subject, Term) else children)
+            ]
+        else:
+            options.append((subject, "previous"))
     options += [(Table(each.table), "verb") for each in scene.after(word) if isinstance(each, Table) and each.verbal]
     options += [(Table(each.table), "condition") for each in conditions]
     options += [(Table(table), "around") for table in scene.tables_around(word)[:2]]
@@ -495,12 +508,17 @@ def _grouping(scene: Scene, phrase: Phrase) -> bool:
 
 
 def _previous_subject(scene: Scene, previous: q.Query) -> Table | Term:
+    for figure in previous.select[:1]:
+        if isinstance(figure, q.Aggregate) and figure.distinct and isinstance(figure.of, q.Column):
+            return replace(scene.schema.term(figure.of.table, figure.of.name), whole=True)
     listed = [each for each in previous.select if isinstance(each, q.Column)]
     if len(listed) == 1 and (previous.distinct or previous.group_by == tuple(listed)):
         column = listed[0]
         if column.name not in scene.schema.entities[column.table].label:
             return scene.schema.term(column.table, column.name)
     keys = [each for each in previous.group_by if isinstance(each, q.Column)]
+    if keys and previous.having and all(scene.schema.key(Table(key.table)) != key for key in keys):
+        return scene.schema.term(keys[0].table, keys[0].name)
     return Table(keys[0].table if keys and previous.having else previous.table)
 
 
@@ -560,6 +578,12 @@ def _aggregate_of_thing(scene: Scene, word: Operator, function: q.Function) -> N
         if following and isinstance(following[0], Table | Term) and scene.led_only_by(following[0], *_OF)
         else None
     )
+    each = scene.next(noun) if noun is not None and noun.plural else None
+    per = scene.next(each) if each is not None and scene.said(each).lower() == "per" else None
+    if noun is not None and function != "sum" and isinstance(per, Table | Term):
+        # "Average tickets per day."
+        scene.put(_rollup(scene, function, count_of(scene, noun, []), per), word, noun, each, per)
+        return
     earlier = next(
         (each for each in scene.before(word)[:1] if isinstance(each, Table | Condition) and each.plural), None
     )

@@ -1,13 +1,16 @@
-"""Fields that no column holds and any analyst would work out: revenue, and the parts of an address."""
+"""Fields that no column holds and any analyst would work out: revenue, a net debit, the parts of an address."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from tieout.language.vocabulary import name_words
-from tieout.semantic.inference.entities import headline_measure
-from tieout.semantic.inference.probe import Probe, quoted
+from tieout.semantic.inference.entities import headline_measure, stem
+from tieout.semantic.inference.probe import Probe
 from tieout.semantic.model import Entity, Field, Relationship
+from tieout.warehouse.quoting import identifier
 
+NET_DEBIT = "net_debit"
 _US_ADDRESS = r",\s*([^,]+),\s*([A-Z]{2})\s+(\d{5})(?:-\d{4})?$"
 _HELD_ALREADY = {"revenue", "sales", "total", "amount", "subtotal", "extended", "value", "turnover"}
 _NOT_THE_SALE = {"discount", "tax", "shipping", "freight", "refund", "fee", "cost", "quantity", "paid", "vat"}
@@ -19,8 +22,11 @@ def with_derived(entity: Entity, entities: dict[str, Entity], links: list[Relati
     parents = [entities[link.to_table] for link in links if link.to_table != entity.name]
     taken = {name.casefold() for name in entity.fields} | {field.words for field in entity.fields.values()}
     added = [
-        field for field in [*_line_value(entity, parents), *_address_parts(entity, probe)] if field.words not in taken
+        field
+        for field in [*_line_value(entity, parents), *_net_debit(entity), *_address_parts(entity, probe)]
+        if field.words not in taken
     ]
+    entity = replace(entity, fields=entity.fields | dict(_repeated_totals(entity, probe)))
     if not added:
         return entity
     entity = replace(entity, fields=entity.fields | {field.name: field for field in added})
@@ -57,30 +63,87 @@ def _line_value(entity: Entity, parents: list[Entity]) -> list[Field]:
         cost = _unit_amount(entity, "cost")
         if cost is None or not {"unit", "each", "per"} & set(cost.words.split()):
             return []
-        sql, said = f"{quoted(quantity.name)} * {quoted(cost.name)}", f"{quantity.words} × {cost.words}"
+        sql, said = f"{identifier(quantity.name)} * {identifier(cost.name)}", f"{quantity.words} × {cost.words}"
         return [Field("total_cost", "decimal", "measure", "total cost", None, cost.unit, description=said, sql=sql)]
-    sql = f"{quoted(quantity.name)} * {quoted(price.name) if owner is entity else quoted(*owner.path, price.name)}"
+    sql = f"{identifier(quantity.name)} * {identifier(price.name) if owner is entity else identifier(*owner.path, price.name)}"
     said = f"{quantity.words} × {price.words if owner is entity else f'the {price.words} of the {owner.words}'}"
-    gross = Field("revenue", "decimal", "measure", "revenue", None, price.unit, description=said, sql=sql)
+    bought = not {"supplier", "vendor"}.isdisjoint(
+        word
+        for each in (entity, *(p for p in parents if p.time))
+        for field in each.fields.values()
+        for word in field.words.split()
+    )
+    words = "line amount" if bought else "revenue"
+    gross = Field(words.replace(" ", "_"), "decimal", "measure", words, None, price.unit, description=said, sql=sql)
     discount = next((field for field, words in measures if words & {"discount", "discounts"}), None)
     if discount is None:
         return [gross]
-    off, words = f"coalesce({quoted(discount.name)}, 0)", set(discount.words.split())
+    said_of = set(discount.words.split())
+    if "price" in said_of:
+        return []
+    off = f"coalesce({identifier(discount.name)}, 0)"
     if discount.unit == "%":
-        taken = f"{sql} * {off}"
-    elif words & {"percent", "percentage", "rate"}:
-        taken = f"{sql} * {off} * 0.01"
+        taken, how = f"{sql} * {off}", discount.words
+    elif said_of & {"percent", "percentage", "rate"} or _looks_like_percentages(discount):
+        taken, how = f"{sql} * {off} * 0.01", f"{discount.words} as a percentage"
+    elif said_of & {"unit", "each"}:
+        taken, how = f"{identifier(quantity.name)} * {off}", f"{discount.words} on each"
     else:
-        taken = off
+        taken, how = off, f"{discount.words} as an amount"
     net = f"{sql} * (1 - {off})" if discount.unit == "%" else f"{sql} - {taken}"
     fields = [
-        replace(gross, sql=net, description=f"{said}, less {discount.words}", synonyms=("net revenue",)),
-        replace(gross, name="gross_revenue", words="gross revenue"),
+        replace(gross, sql=net, description=f"{said}, less {how}", synonyms=(f"net {words}",)),
+        replace(gross, name=f"gross_{gross.name}", words=f"gross {words}"),
     ]
     if taken != off:
-        how = f"{said} × {discount.words}"
-        fields.append(replace(gross, name="discount_amount", words="discount amount", sql=taken, description=how))
+        fields.append(
+            replace(gross, name="discount_amount", words="discount amount", sql=taken, description=f"{how}, of {said}")
+        )
     return fields
+
+
+def _looks_like_percentages(discount: Field) -> bool:
+    """A few round steps such as 0, 5, 10 and 20, under a name that does not say they are money."""
+    steps = discount.profile.common if discount.profile and discount.profile.distinct <= 10 else ()
+    rounded = all(isinstance(step, int | float) and 0 <= step <= 90 and step % 2.5 == 0 for step in steps)
+    return bool(steps) and rounded and discount.unit in (None, "money") and "amount" not in discount.words
+
+
+def _repeated_totals(entity: Entity, probe: Probe) -> Iterator[tuple[str, Field]]:
+    """An order's total or freight, written again on each of its lines."""
+    keys = (
+        field for field in entity.fields.values() if field.role == "key" and field.profile and not field.profile.unique
+    )
+    for key in keys:
+        of_the_whole = {stem(key), *(["freight", "shipping"] if stem(key) in ("order", "invoice") else [])}
+        for field, words in _measures(entity):
+            if field.additive and words & of_the_whole and not words & {"line", "item", "quantity"}:
+                sql = f"SELECT count(DISTINCT ({identifier(key.name)}, {identifier(field.name)})) - count(DISTINCT {identifier(key.name)}) FROM {identifier(*entity.path)}"
+                if probe.rows(sql) == [[0]]:
+                    yield field.name, replace(field, repeats_for=key.name)
+
+
+def _net_debit(entity: Entity) -> list[Field]:
+    sides = [
+        next((field for field, words in _measures(entity) if side in words and len(words) <= 2), None)
+        for side in ("debit", "credit")
+    ]
+    debit, credit = sides
+    if debit is None or credit is None or entity.measure not in (None, debit.name, credit.name):
+        return []
+    sql = f"coalesce({identifier(debit.name)}, 0) - coalesce({identifier(credit.name)}, 0)"
+    return [
+        Field(
+            NET_DEBIT,
+            "decimal",
+            "measure",
+            "net amount",
+            None,
+            debit.unit,
+            description=f"{debit.words} less {credit.words}",
+            sql=sql,
+        )
+    ]
 
 
 def _address_parts(entity: Entity, probe: Probe) -> list[Field]:
@@ -92,8 +155,8 @@ def _address_parts(entity: Entity, probe: Probe) -> list[Field]:
 
 
 def _address_part(entity: Entity, address: Field, name: str, group: int, probe: Probe) -> Field:
-    sql = f"nullif(regexp_extract({quoted(address.name)}, '{_US_ADDRESS}', {group}), '')"
-    rows = probe.rows(f"SELECT DISTINCT {sql} AS part FROM {quoted(*entity.path)} ORDER BY 1")
+    sql = f"nullif(regexp_extract({identifier(address.name)}, '{_US_ADDRESS}', {group}), '')"
+    rows = probe.rows(f"SELECT DISTINCT {sql} AS part FROM {identifier(*entity.path)} ORDER BY 1")
     values = tuple(row[0] for row in rows if row[0] is not None)
     said = f"the {name} in {address.words}"
     return Field(name, "text", "dimension", name, additive=False, description=said, sql=sql, values=values)

@@ -70,10 +70,13 @@ def revenue_field(entity: Entity) -> Field | None:
         return None
     field = entity.fields[entity.measure]
     words = {*field.words.split(), *entity.words.split(), *" ".join(entity.synonyms).split()}
-    sold = words & (name_words("selling") | {"revenue", "sales"})
+    headings = {word for each in entity.fields.values() for word in each.words.split()}
+    sold = words & (name_words("selling") | {"revenue", "sales"}) or {"product", "quantity"} <= headings
     return (
         field
-        if sold and not {"cost", "fee", "refund", "freight", "tax", "balance"} & set(field.words.split())
+        if sold
+        and field.words != "line amount"
+        and not {"cost", "fee", "refund", "freight", "tax", "balance"} & set(field.words.split())
         else None
     )
 

@@ -32,7 +32,11 @@ def _yes_value(column: StoredColumn, terms: list[str]) -> Scalar | None:
         return True
     if column.kind not in ("text", "integer") or not 1 <= column.profile.distinct <= 3 or column.added:
         return None
-    if terms[-1] in name_words("identifier") | name_words("quantity") | name_words("numbering") or terms[0] == "number":
+    if (
+        terms[-1] in name_words("identifier") | name_words("quantity") | name_words("numbering")
+        or terms[0] == "number"
+        or "percent" in terms
+    ):
         return None
     values = {str(value).casefold(): value for value in column.profile.common}
     yes, no = values.keys() & name_words("yes"), values.keys() & name_words("no")
@@ -81,7 +85,11 @@ def _unit(column: StoredColumn, terms: list[str]) -> str | None:
             return unit
     low, high = column.profile.low, column.profile.high
     fraction = isinstance(low, int | float) and isinstance(high, int | float) and low >= -1 and 0 < high <= 1
-    if fraction and {"discount", "percent", "percentage", "rate", "margin", "share", "tax"} & set(terms):
+    if (
+        fraction
+        and column.kind == "decimal"
+        and {"discount", "percent", "percentage", "rate", "margin", "share", "tax"} & set(terms)
+    ):
         return "%"
     if {"percent", "percentage", "rate", "ratio", "score", "number", *name_words("quantity")} & set(terms) - {"unit"}:
         return None

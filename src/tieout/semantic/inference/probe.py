@@ -4,11 +4,9 @@ import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
-
-from sqlglot import exp
 
 from tieout.errors import QueryError
+from tieout.saving import write_whole
 from tieout.warehouse import Warehouse
 
 
@@ -33,16 +31,7 @@ class Probe:
         return self._known[sql]
 
     def save(self) -> None:
+        # Without the file the same queries run again, so a full disk costs only time.
         if self._learnt:
-            draft = self._file.with_name(f"{self._file.name}.{uuid4().hex}")
-            # Without the file the same queries run again, so a full disk costs only time.
             with suppress(OSError):
-                try:
-                    draft.write_text(json.dumps({self._version: self._known}))
-                    draft.replace(self._file)
-                finally:
-                    draft.unlink(missing_ok=True)
-
-
-def quoted(*path: str) -> str:
-    return ".".join(exp.to_identifier(part, quoted=True).sql("duckdb") for part in path)
+                write_whole(self._file, json.dumps({self._version: self._known}).encode())

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words, section
 from tieout.semantic.inference.entities import stem
-from tieout.semantic.inference.probe import Probe, quoted
+from tieout.semantic.inference.probe import Probe
 from tieout.semantic.model import Entity, Field, Relationship
 from tieout.warehouse.catalog import ForeignKey
+from tieout.warehouse.quoting import identifier
 
 Target = tuple[Entity, Field]
 NAMED, HINTED = 0.5, 0.95
@@ -35,7 +36,10 @@ def infer_relationships(entities: dict[str, Entity], probe: Probe) -> tuple[Rela
                 related = (
                     needed == HINTED
                     and field.role != "key"
-                    and (target.name, entity.name) in {(r.to_table, r.table) for r in found}
+                    and any(
+                        (each.table, each.to_table) == (entity.name, target.name) and each.to_columns != (key.name,)
+                        for each in found
+                    )
                 )
                 if reverse not in joined and not related and _share_found(entity, field, target, key, probe) >= needed:
                     found.append(Relationship(entity.name, (field.name,), target.name, (key.name,)))
@@ -58,9 +62,9 @@ def _declared(entity: Entity, key: ForeignKey, entities: dict[str, Entity], prob
 def _never_repeats(entity: Entity, columns: tuple[str, ...], probe: Probe) -> bool:
     if any(profile and profile.unique for profile in (entity.fields[name].profile for name in columns)):
         return True
-    names = ", ".join(map(quoted, columns))
-    present = " AND ".join(f"{quoted(name)} IS NOT NULL" for name in columns)
-    groups = f"SELECT 1 AS one FROM {quoted(*entity.path)} WHERE {present} GROUP BY {names} HAVING count(*) > 1"
+    names = ", ".join(map(identifier, columns))
+    present = " AND ".join(f"{identifier(name)} IS NOT NULL" for name in columns)
+    groups = f"SELECT 1 AS one FROM {identifier(*entity.path)} WHERE {present} GROUP BY {names} HAVING count(*) > 1"
     return probe.rows(f"SELECT count(*) FROM ({groups}) AS repeated") == [[0]]
 
 
@@ -145,9 +149,9 @@ def _share_found(entity: Entity, field: Field, target: Entity, key: Field, probe
     if len(ours.common) == ours.distinct and len(theirs.common) == theirs.distinct and field.kind == key.kind:
         return len(set(ours.common) & set(theirs.common)) / ours.distinct
     mine, other = (
-        quoted(f.name) if field.kind == key.kind else f"CAST({quoted(f.name)} AS TEXT)" for f in (field, key)
+        identifier(f.name) if field.kind == key.kind else f"CAST({identifier(f.name)} AS TEXT)" for f in (field, key)
     )
-    values = f"SELECT DISTINCT {mine} AS v FROM {quoted(*entity.path)} WHERE {mine} IS NOT NULL LIMIT 10000"
-    keys = f"SELECT {other} AS k FROM {quoted(*target.path)}"
+    values = f"SELECT DISTINCT {mine} AS v FROM {identifier(*entity.path)} WHERE {mine} IS NOT NULL LIMIT 10000"
+    keys = f"SELECT {other} AS k FROM {identifier(*target.path)}"
     rows = probe.rows(f"SELECT count(k), count(*) FROM ({values}) AS a LEFT JOIN ({keys}) AS b ON v = k")
     return float(rows[0][0] / max(rows[0][1], 1)) if rows else 0.0
