@@ -55,7 +55,8 @@ def report(judged: Judged) -> list[tuple[Example, float, Contender | None]]:
         ranker = Ranker({}, fit_trees([each for each in judged if each[0].workspace not in fold]), 0)
         for example, found in (each for each in judged if each[0].workspace in fold):
             scored = [(ranker.confidence(each.evidence), each) for each in found]
-            outcomes.append((example, *max(scored, key=lambda each: each[0], default=(0.0, None))))
+            confidence, best = max(scored, key=lambda each: each[0], default=(0.0, None))
+            outcomes.append((example, confidence, best))
     by_suite = defaultdict(list)
     for example, confidence, best in outcomes:
         suite = "a column removed" if example.case.get("ablated") else example.workspace.split("/")[0]

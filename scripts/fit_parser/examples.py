@@ -133,9 +133,9 @@ def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: 
                 found = replace(found, composed=replace(found.composed, candidates=[]), results={})
             examples.append(found)
             right = next((query for query, (is_right, _) in examples[-1].results.items() if is_right), None)
-            if right is not None and at % (10 if name_of(folder).startswith("spider") else 3) == 0:
-                if without := _without_a_column(linked, right, at):
-                    examples.append(example(case | {"ablated": True}, without, previous))
+            sampled = at % (10 if name_of(folder).startswith("spider") else 3) == 0
+            if right is not None and sampled and (without := _without_a_column(linked, right, at)):
+                examples.append(example(case | {"ablated": True}, without, previous))
     memo_path.write_text(json.dumps(memo))
     return examples
 

@@ -82,7 +82,7 @@ def fit_trees(judged: list[tuple[Example, list[Contender]]]) -> list[Tree]:
 
 def _plain(node: dict[str, Any], names: list[str]) -> Tree:
     if "leaf_value" in node:
-        return round(node["leaf_value"], 3)
+        return round(float(node["leaf_value"]), 3)
     return [
         names[node["split_feature"]],
         round(node["threshold"], 3),

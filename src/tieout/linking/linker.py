@@ -64,7 +64,7 @@ class Linker:
                 )
         links += named
         links += _texts(tokens, links)
-        links += self._beyond_the_index(tokens, links)
+        links += self._beyond_the_index(links)
         return Linked(tokens, with_rivalry(plausible(links, tokens)))
 
     def _stored(self, entity: Entity, field: Field) -> Sequence[str]:
@@ -102,7 +102,7 @@ class Linker:
                 features = link.features | {"concept:opposite": 1.0}
                 yield Condition(link.table, opposite, link.expression, start=at, end=at + 1, features=features)
 
-    def _beyond_the_index(self, tokens: list[Token], links: list[Phrase]) -> Iterator[Stored]:
+    def _beyond_the_index(self, links: list[Phrase]) -> Iterator[Stored]:
         """Look for codes and quotations in the columns that have too many values to hold in memory."""
         found = {
             (link.start, link.end) for link in links if isinstance(link, Stored) and "value:whole" in link.features

@@ -56,6 +56,16 @@ class Term(Phrase):
     def tag(self) -> str:
         return self.role
 
+    @property
+    def is_unique(self) -> bool:
+        """No two rows share a value."""
+        return bool(self.field and self.field.profile and self.field.profile.unique)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Some rows have no value."""
+        return bool(self.field and self.field.profile and self.field.profile.missing)
+
 
 @dataclass(slots=True)
 class Stored(Phrase):

@@ -15,7 +15,8 @@ from tieout.linking.tokens import Token, question_words
 MAX_OPERATOR_TOKENS = 6
 _DEGREE = {"most": ("most", "max"), "least": ("most", "min"), "more": ("compare", ">"), "less": ("compare", "<")}
 _ENDS = re.compile(
-    r"(?P<first>most|least|best|worst|\w+est)(?: (?P<own>(?!to\b|first\b)\w+))? (?:first\b|to (?:the )?(?:most|least|best|worst|\w+est)\b(?: (?P<shared>\w+))?)"
+    r"(?P<first>most|least|best|worst|\w+est)(?: (?P<own>(?!to\b|first\b)\w+))? "
+    r"(?:first\b|to (?:the )?(?:most|least|best|worst|\w+est)\b(?: (?P<shared>\w+))?)"
 )
 _IRREGULAR = {
     "first": ("most", "early"),
@@ -73,7 +74,7 @@ def _graded(words: list[str], at: int) -> Iterator[Operator]:
 
 
 def _from_end_to_end(words: list[str], at: int) -> Iterator[Operator]:
-    """A sort order told by its ends: "cheapest first", "from the most to the least expensive", "best paid to worst paid"."""
+    """A sort order told by its ends: "cheapest first", "from the most to the least expensive"."""
     if words[at : at + 3] in (["starting", "with", "the"], ["starting", "from", "the"]):
         for top in (each for each in _graded([*words, ""], at + 3) if each.kind == "most" and at + 3 < len(words)):
             variant = "scale" if top.variant == "max" else "against_scale"

@@ -103,13 +103,11 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
 
     points_back = _points_back(tokens, slots, words, literal)
     continues = not complete and not question_words("continuing").isdisjoint({words[0], " ".join(words[:2])})
-    ordering = (
-        words[0] in _AMENDING
-        and words[1:2] != ["each"]
-        or (bool(slots) and slots[0].tag in ("not", "instead") and not slots[0].start)
-    )
+    commanding = words[0] in _AMENDING and words[1:2] != ["each"]
+    rejecting = bool(slots) and slots[0].tag in ("not", "instead") and not slots[0].start
     amending = (
-        ordering
+        commanding
+        or rejecting
         or not {"too", "well", "same", "instead"}.isdisjoint(words[-3:])
         or words[-1] == "only"
         or "instead" in tags

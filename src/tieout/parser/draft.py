@@ -67,7 +67,7 @@ def assign_roles(scene: Scene) -> Draft:
     )
     if {"both", "either"} & scene.words and not joined and not several:
         raise Unfit
-    words = [token.word for token in scene.tokens]
+    words = scene.all_words
     if (
         any(before in ("who", "that", "have", "has") and word == "only" for before, word in pairwise(words))
         and draft.conditions
@@ -128,7 +128,8 @@ def _place_operator(scene: Scene, draft: Draft, word: Operator) -> bool:
 
 
 def _is_group(scene: Scene, draft: Draft, thing: Thing, last: Phrase | None, introduced: bool) -> bool:
-    if thing.verbal or thing.tag == "event" and not introduced and not scene.led_by(thing, "by"):
+    bare_event = thing.tag == "event" and not introduced and not scene.led_by(thing, "by")
+    if thing.verbal or bare_event:
         return False
     figures = bool(scene.terms("total", "measure") or scene.every(Rank) or scene.previous)
     if introduced:
@@ -148,11 +149,8 @@ def _is_group(scene: Scene, draft: Draft, thing: Thing, last: Phrase | None, int
             return True
     if scene.lead(thing)[-1:] not in (("by",), ("across",)):
         return False
-    agent = (
-        len(scene.lead(thing)) > 1
-        and scene.lead(thing)[-2].endswith(("ed", "en", "de"))
-        or (last is not None and last.verbal)
-    )
+    after_participle = len(scene.lead(thing)) > 1 and scene.lead(thing)[-2].endswith(("ed", "en", "de"))
+    agent = after_participle or (last is not None and last.verbal)
     unlikely = (
         thing.plural
         or (isinstance(thing, Table) and (agent or not figures))
@@ -323,7 +321,7 @@ def _place_event(scene: Scene, draft: Draft, event: Term, used: bool) -> None:
         draft.shown.append(replace(event, role="time"))
         return
     tested = any(node == event.expression for each in scene.every(Condition) for node in q.walk(each.filter))
-    if not tested and event.field and event.field.profile and event.field.profile.missing:
+    if not tested and event.has_gaps:
         draft.conditions.append(holds(event))
     table = Table(event.table, start=event.start, end=event.end, plural=True, verbal=not noun, features={"event": 1})
     (draft.shown if noun and not scene.terms("total", "measure") else draft.context).append(table)

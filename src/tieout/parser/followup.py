@@ -3,17 +3,18 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from tieout.linking.meanings import Condition, Period, Table, Term
+from tieout.linking.meanings import Condition, Period, Table, Term, TermRole
 from tieout.linking.periods import shifted
 from tieout.parser.draft import Draft
 from tieout.parser.grammar.logic import about_of, either
 from tieout.parser.phrases import Having, Order, Rank, Thing
 from tieout.parser.scene import Scene
-from tieout.parser.schema import Schema, aggregated, counted, totalled
+from tieout.parser.schema import Schema, aggregated, counted, is_figure, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
 _ADDING = frozenset({"also", "too", "include", "add", "along", "well"})
+_ROLES: dict[str, TermRole] = {"measure": "measure", "time": "time"}
 EARLIER = -1
 """The position of phrases recalled from the question before."""
 
@@ -22,16 +23,8 @@ def recall(query: q.Query, schema: Schema) -> Draft:
     def term(expression: q.Expression) -> Term:
         column = next((node for node in q.walk(expression) if isinstance(node, q.Column | q.Aggregate)), None)
         field = schema.field_of(expression)
-        role = (
-            "total"
-            if _is_figure(expression)
-            else "measure"
-            if field and field.role == "measure"
-            else "time"
-            if field and field.role == "time"
-            else "attribute"
-        )
-        return Term(column.table if column else query.table, expression, role, field, start=EARLIER, end=EARLIER)  # type: ignore[arg-type]
+        role: TermRole = "total" if is_figure(expression) else _ROLES.get(field.role if field else "", "attribute")
+        return Term(column.table if column else query.table, expression, role, field, start=EARLIER, end=EARLIER)
 
     def things(expressions: tuple[q.Expression, ...]) -> list[Thing]:
         keyed = [
@@ -45,7 +38,7 @@ def recall(query: q.Query, schema: Schema) -> Draft:
         ]
 
     draft = Draft(distinct=query.distinct)
-    draft.totals = [term(each) for each in query.select if _is_figure(each)]
+    draft.totals = [term(each) for each in query.select if is_figure(each)]
     draft.conditions = [_condition(test, query.table) for test in q.conjuncts(query.where)]
     draft.havings = [
         Having(query.table, about_of(test) or query.select[-1], test, start=EARLIER, end=EARLIER)
@@ -85,10 +78,6 @@ def recall(query: q.Query, schema: Schema) -> Draft:
     return draft
 
 
-def _is_figure(expression: q.Expression) -> bool:
-    return any(isinstance(node, q.Measure) for node in q.walk(expression, stop=q.Query))
-
-
 def _condition(test: q.Filter, table: str) -> Condition:
     column = next((node for node in q.walk(test, stop=(q.Query, q.Exists)) if isinstance(node, q.Column)), None)
     return Condition(column.table if column else table, test, about_of(test), start=EARLIER, end=EARLIER)
@@ -96,7 +85,7 @@ def _condition(test: q.Filter, table: str) -> Condition:
 
 def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
     swapping = bool({"instead", "about", "same"} & scene.words)
-    words = [token.word for token in scene.tokens]
+    words = scene.all_words
     if scene.operators("versus") and len(new.conditions) == 1:
         rivals = [each for each in old.conditions if each.about == new.conditions[0].about]
         new.conditions = [either((*rivals[:1], new.conditions[0]), split=True)] if rivals else new.conditions
@@ -147,22 +136,17 @@ def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
         and not swapping
         and not any(scene.led_by(each, "for", "in", "from") for each in (*new.conditions, *tables))
     )
-    if (
-        tables == new.shown
-        and (new.conditions or new.ranks or new.havings)
-        and (of_those or (old.totals and not asking))
-    ):
-        merged.shown, merged.context = [], [*new.context, *(each for each in tables if isinstance(each, Table))]
-    elif (
+    selecting = bool(new.conditions or new.ranks or new.havings)
+    same_table = (
         isinstance(old.subject, Table)
         and len(tables) == len(new.shown) == 1
         and tables[0].table == old.subject.table
         and not old.totals
-    ):
-        if (new.conditions or new.ranks or new.havings) and scene.trail.which(
-            "same_table", ["same_columns", "records"]
-        ) == "same_columns":
-            merged.shown = []
+    )
+    if tables == new.shown and selecting and (of_those or (old.totals and not asking)):
+        merged.shown, merged.context = [], [*new.context, *(each for each in tables if isinstance(each, Table))]
+    elif same_table and selecting and scene.trail.which("same_table", ["same_columns", "records"]) == "same_columns":
+        merged.shown = []
     if merged.shown or merged.totals:
         _new_outputs(scene, merged, old)
     elif (
@@ -196,7 +180,7 @@ def _for_each(scene: Scene, merged: Draft, old: Draft) -> Draft:
     merged.groups, merged.shown = [*groups, *merged.groups], [*(listed if merged.totals else []), *merged.shown]
     if not merged.totals and not merged.shown and not merged.ranks:
         merged.totals = old.totals
-    elif merged.totals and not _ADDING.isdisjoint(token.word for token in scene.tokens):
+    elif merged.totals and not _ADDING.isdisjoint(scene.all_words):
         merged.totals = [*old.totals, *merged.totals]
     if old.ranks or old.havings:
         merged.groups, merged.shown = merged.groups[len(groups) :], [*groups, *merged.shown]
@@ -213,7 +197,7 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
         )
         return (bool(rivals) and not excluding) or grouped
 
-    words = [token.word for token in scene.tokens]
+    words = scene.all_words
     widening = words[0] == "or" or (
         not _ADDING.isdisjoint(words)
         and not new.shown
@@ -282,9 +266,7 @@ def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> No
             [],
         )
     if merged.groups and old.groups:
-        splitting = not {"split", "break", "also", "within", "further", "too"}.isdisjoint(
-            token.word for token in scene.tokens
-        )
+        splitting = not {"split", "break", "also", "within", "further", "too"}.isdisjoint(scene.all_words)
         options = ["added", "replaced"] if splitting and not swapping else ["replaced", "added"]
         if scene.trail.which("old_groups", options, f"swapping:{swapping}") == "added":
             merged.groups = [*old.groups, *merged.groups]
@@ -325,7 +307,7 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
     """The follow-up asks for other figures of the same groups, or for something else about the same rows."""
     measures = [each for each in merged.shown if isinstance(each, Term) and each.role == "measure"]
     only_figures = len(measures) == len(merged.shown) and not merged.ranks and not merged.havings
-    adding = not _ADDING.isdisjoint(token.word for token in scene.tokens)
+    adding = not _ADDING.isdisjoint(scene.all_words)
     about_subject = (
         isinstance(old.subject, Table)
         and bool(old.shown)
@@ -333,7 +315,7 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
     )
     if old.totals and only_figures and not about_subject:
         grouped = bool(old.groups or old.shown)
-        asks_count = not measures and not {"many", "count"}.isdisjoint(token.word for token in scene.tokens)
+        asks_count = not measures and not {"many", "count"}.isdisjoint(scene.all_words)
         options = ["about_rows", "same_groups"] if asks_count and old.shown else ["same_groups", "about_rows"]
         if (
             not grouped

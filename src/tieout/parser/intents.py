@@ -1,4 +1,4 @@
-"""What is said to the product that is not a question about the data: greetings, lessons, requests for changes, picks."""
+"""What is said that is not a question about the data: greetings, lessons, requests for changes, picks."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ from tieout.linking.tokens import fold, question_words
 from tieout.parser.outcome import ChangeRequest, SmallTalk
 
 _POLITE = re.compile(
-    r"^(?:(?:please|pls|now|ok|okay|and|then|can you|could you|would you|will you|i want you to|i need you to|i want to|i need to|let s|go ahead and|go and) )+"
+    r"^(?:(?:please|pls|now|ok|okay|and|then|can you|could you|would you|will you"
+    r"|i want you to|i need you to|i want to|i need to|let s|go ahead and|go and) )+"
 )
 _SQL_WRITE = re.compile(
     r"(?:drop|alter|truncate|create) (?:table|view|database)|delete from|insert into|update \w+ set"
@@ -68,7 +69,8 @@ _ALWAYS_WRITES = frozenset(
 _LESSON = re.compile(
     r"""(?:by|when\ i\ say)\ (?P<a>.+?),?\ (?:i|we)\ mean\ (?P<a_is>.+)
     | (?:define|treat|count)\ (?P<b>.+?)\ as\ (?P<b_is>.+)
-    | (?:from\ now\ on,?\ |remember(?:\ that|:|,)?\ |note(?:\ that|:)\ |for\ us,?\ )?(?!what\b|which\b)(?P<c>(?:\S+\ ){0,3}?\S+)\ (?:means|is\ defined\ as)\ (?P<c_is>.+)""",
+    | (?:from\ now\ on,?\ |remember(?:\ that|:|,)?\ |note(?:\ that|:)\ |for\ us,?\ )?
+      (?!what\b|which\b)(?P<c>(?:\S+\ ){0,3}?\S+)\ (?:means|is\ defined\ as)\ (?P<c_is>.+)""",
     re.IGNORECASE | re.VERBOSE,
 )
 

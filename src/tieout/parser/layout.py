@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from tieout.linking.meanings import Table, Term
 from tieout.parser.draft import Draft
@@ -93,9 +94,7 @@ def participation(scene: Scene, draft: Draft, home: str, used: Iterable[q.Expres
             raise Unfit(f"Nothing joins {home} to {name}.")
         covered.update(hop.end for hop in path)
         scene.trail.note("join:hops", len(path))
-        scene.trail.note(
-            "join:chasm", float(any(a.forward and b.to_many for a, b in zip(path, path[1:], strict=False)))
-        )
+        scene.trail.note("join:chasm", float(any(a.forward and b.to_many for a, b in pairwise(path))))
     tests: list[q.Filter] = []
     context = [_as_seen_from(scene, home, each) for each in draft.context]
     paths = [(each, graph.path(home, each.table, each.via, through)) for each in context]
@@ -121,7 +120,10 @@ def participation(scene: Scene, draft: Draft, home: str, used: Iterable[q.Expres
 
 
 def with_parents(scene: Scene, home: str, shown: Iterable[q.Expression], through: tuple[str, ...]) -> list[q.Filter]:
-    """Tickets per team are those that have an agent. The condition is added only where it matters, and the reading says it."""
+    """Tickets per team are those that have an agent.
+
+    The condition is added only where it matters, and the reading says it.
+    """
     tests: list[q.Filter] = []
     for table, via in dict.fromkeys(
         (node.table, node.via) for node in q.walk(tuple(shown), stop=q.Query) if isinstance(node, q.Column)
@@ -144,7 +146,8 @@ def list_rows(scene: Scene, draft: Draft, rank: Rank | None) -> q.Query:
     base = _base_table(scene, draft, needed)
 
     terms = [each for each in things if isinstance(each, Term)]
-    records = len(things) == len(per) + 1 and not terms[len(per) :] or draft.everything
+    one_table = len(things) == len(per) + 1 and not terms[len(per) :]
+    records = one_table or draft.everything
     select = [
         column
         for thing in things

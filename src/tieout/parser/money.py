@@ -15,7 +15,10 @@ _CONVERTED = frozenset({"base", "converted", "reporting", "functional", "home"})
 
 
 def check_currency(scene: Scene, query: q.Query, asked: list[str], written: list[str]) -> None:
-    """Amounts are never converted. `asked` are currencies to answer in; `written` are those of figures in the question."""
+    """Amounts are never converted.
+
+    `asked` are currencies to answer in; `written` are those of figures in the question.
+    """
     if not asked and not written:
         return
     fields = (scene.schema.field_of(node) for node in q.walk(query) if isinstance(node, q.Column))
@@ -55,7 +58,8 @@ def with_sums_meaningful(scene: Scene, query: q.Query) -> q.Query:
     if currency is not None and currency.name not in fixed and not converted:
         if query.limit is not None or query.having is not None:
             raise Unfit(
-                f"The amounts are in several currencies, which I do not convert. Ask about one {currency.words} at a time."
+                "The amounts are in several currencies, which I do not convert. "
+                f"Ask about one {currency.words} at a time."
             )
         column = q.Column(entity.name, currency.name)
         scene.notes.append("The amounts are in several currencies, so each is totalled apart.")
@@ -72,7 +76,8 @@ def with_sums_meaningful(scene: Scene, query: q.Query) -> q.Query:
         periods = q.all_of(*(test for test in q.conjuncts(query.where) if isinstance(test, q.During)))
         if entity.time in {node.name for node in q.walk(query.group_by) if isinstance(node, q.Column)}:
             raise Unfit(
-                f"A balance belongs to a date, so it cannot be added up over a longer period. Ask for it by {entity.fields[entity.time].words}."
+                "A balance belongs to a date, so it cannot be added up over a longer period. "
+                f"Ask for it by {entity.fields[entity.time].words}."
             )
         scene.notes.append("Balances do not add up over time, so the latest are used.")
         latest = q.Compare("=", day, q.Subquery(q.Query(entity.name, (q.Aggregate("max", entity.name, day),), periods)))
@@ -104,7 +109,7 @@ def with_outflows_positive(scene: Scene, query: q.Query) -> q.Query:
         if isinstance(test, q.Compare | q.OneOf) and amount not in q.walk(test)
     )
     values = [node.value for node in q.walk(kinds) if isinstance(node, q.Value)]
-    words = {token.word for token in scene.tokens} | set(fold(" ".join(map(str, values))).split())
+    words = set(scene.all_words) | set(fold(" ".join(map(str, values))).split())
     positive_by_nature = name_words("outflow") if signed else {"revenue", "sales", "income", "earned"}
     named = set(field.words.split()) - {"amount", "value"}
     if not kinds or not words & positive_by_nature or (signed and named & words):

@@ -48,7 +48,7 @@ class Parser:
     def parse(self, question: str, *, previous: q.Query | None, run: Run, unanswered: bool = False) -> Outcome:
         """`run` executes a query, so that close readings can be compared by their results.
 
-        `unanswered` says that the question before got no answer, so that one which may follow on from it gets none either.
+        `unanswered` says that the question before got no answer, so one that may follow on from it gets none either.
         """
         if other := intents.small_talk(question) or intents.change_request(question, follows=previous is not None):
             return other
@@ -57,7 +57,7 @@ class Parser:
         if len(tokenize(question)) > MAX_TOKENS:
             return NotUnderstood("That is more than I can read as one question. Try one part of it at a time.")
         why = _WHY.match(question)
-        if why and (asked := self._why(question[why.end() :], run)):
+        if why and (asked := self._why(question[why.end() :])):
             return asked
         return self._read(question, previous, run, unanswered)
 
@@ -137,8 +137,8 @@ class Parser:
             )
         )
 
-    def _why(self, question: str, run: Run) -> WhyRule | None:
-        """ "Why is Acme on hold?" names a rule and particular rows."""
+    def _why(self, question: str) -> WhyRule | None:
+        """A question that names a rule and particular rows: "why is Acme on hold?"."""
         reading = self._best_reading(re.sub(r"\b(not|n't)\b", "", question), None) if self.schema.model.rules else None
         tests = q.conjuncts(reading.query.where) if reading else ()
         rules = [test for test in tests if isinstance(test, q.Meets)]

@@ -43,6 +43,11 @@ class Scene:
     """Filters of the question before that this one has used up."""
     notes: list[str] = field(default_factory=list)
     words: frozenset[str] = frozenset()
+    """The words that belong to no phrase."""
+
+    @property
+    def all_words(self) -> list[str]:
+        return [token.word for token in self.tokens]
 
     def lead(self, phrase: Phrase) -> tuple[str, ...]:
         return self.leads.get(phrase.start, ())
@@ -57,6 +62,19 @@ class Scene:
         """Whether it continues a list: "a, b and c"."""
         lead = self.lead(phrase)
         return bool(lead) and LISTING.issuperset(lead)
+
+    def follows(self, phrase: Phrase, *tags: str) -> bool:
+        """Whether the phrase before it has one of these tags."""
+        last = self.last(phrase)
+        return last is not None and last.tag in tags
+
+    def is_grouping(self, phrase: Phrase) -> bool:
+        """As in "by region" and "per region"."""
+        return self.lead(phrase)[-1:] == ("by",) or self.follows(phrase, "each")
+
+    def is_grouping_or_asked(self, phrase: Phrase) -> bool:
+        """As in "by region", "per region" and "which region"."""
+        return self.lead(phrase)[-1:] == ("which",) or self.is_grouping(phrase)
 
     def new_sentence(self, phrase: Phrase) -> bool:
         return not SENTENCE_ENDS.isdisjoint(self.lead(phrase))

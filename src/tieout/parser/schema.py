@@ -22,11 +22,13 @@ from tieout.semantic.query import (
     Exists,
     Expression,
     Function,
+    Measure,
     Missing,
     Named,
     Not,
     Query,
     Rollup,
+    walk,
 )
 
 MAX_ROWS_PROBED = 200_000
@@ -66,6 +68,16 @@ class Schema:
         """Whether each row of `start` has at most one row of `end`."""
         path = self.graph.path(start, end, via, tuple(through))
         return path is not None and not any(hop.to_many for hop in path)
+
+    def may_group(self, thing: Thing, table: str) -> bool:
+        """Whether the table's rows could be totalled for each of these. Any column could serve."""
+        return isinstance(thing, Term) or not self.determines(thing.table, table)
+
+    def is_coarser(self, thing: Thing, table: str) -> bool:
+        """Whether the table has several rows for one of these."""
+        if isinstance(thing, Table):
+            return not self.determines(thing.table, table)
+        return thing.table != table or not thing.is_unique
 
     def twins(self, link: Relationship) -> list[Relationship]:
         """Every relationship from the same table to the same other table."""
@@ -129,6 +141,9 @@ class Schema:
         """The table's headline amount."""
         name = self.entities[table].measure
         return self.term(table, name) if name else None
+
+    def is_headline(self, term: Term) -> bool:
+        return term.field is not None and term.field.name == self.entities[term.table].measure
 
     def amounts_near(self, table: str) -> list[Term]:
         """Its own headline amount, then those of the tables nearest to it."""
@@ -229,3 +244,13 @@ def totalled(term: Term) -> Term:
 
 def counted(table: str) -> Term:
     return Term(table, Aggregate("count", table), "total")
+
+
+def is_figure(part: object) -> bool:
+    """Whether it is worked out over a group of the query's own rows."""
+    return any(isinstance(node, Measure) for node in walk(part, stop=Query))
+
+
+def mentions_figure(part: object) -> bool:
+    """Whether there is an aggregate anywhere in it, even in a subquery."""
+    return any(isinstance(node, Measure) for node in walk(part))

@@ -121,7 +121,7 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
     compares = (
         word in ("over", "under", "between")
         and at
-        and (figure_follows or word != "between" and _names_a_measure(tokens, at, starting))
+        and (figure_follows or (word != "between" and _names_a_measure(tokens, at, starting)))
     )
     if token.quoted or word in ("<", ">", "<=", ">=", "!=", "<>") or (compares and not _after_period(at, starting)):
         return {"skip:essential": 1.0}
@@ -202,7 +202,7 @@ def _kind_of_word(word: str, previous: str) -> str:
 
 
 def _goes_without_saying(at: int, tokens: list[Token], starting: dict[int, list[Slot]]) -> bool:
-    """ "New" does in "new hires in 2024", where the date says which are new, and "full" does not in "full time"."""
+    """In "new hires in 2024" the date says which are new, so "new" does; in "full time", "full" does not."""
     if tokens[at].word != "new":
         return not (at + 1 < len(tokens) and tokens[at + 1].word.startswith("time"))
     dated = any(slot.tag in ("period", "grain", "every") for slots in starting.values() for slot in slots)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 
-from tieout.parser.schema import Schema
+from tieout.parser.schema import Schema, mentions_figure
 from tieout.semantic import query as q
 from tieout.semantic.model import Entity, Field
 from tieout.semantic.naming import plural
@@ -58,7 +58,7 @@ def _categories(table: str, schema: Schema) -> list[tuple[q.Column, Field]]:
 def next_questions(after: q.Query, schema: Schema) -> Iterator[str]:
     used = set(q.walk(after))
     unused = [field for column, field in _categories(after.table, schema) if column not in used]
-    if not any(isinstance(node, q.Measure) for node in q.walk(after.select)):
+    if not mentions_figure(after.select):
         yield from ["How many are there?"] if after.limit is None else []
     elif not after.group_by:
         yield from (f"Split by {field.words}" for field in unused[:2])

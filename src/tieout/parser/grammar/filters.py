@@ -1,10 +1,11 @@
 """Small constructors for the conditions and totals that rules build."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
 from tieout.linking.meanings import Condition, Number, Stored, Table, Term
-from tieout.parser.phrases import Bound, Thing
+from tieout.parser.phrases import Bound, Having, Thing
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
@@ -54,6 +55,10 @@ def both(*tests: q.Filter | None) -> q.Filter:
     joined = q.all_of(*tests)
     assert joined is not None
     return joined
+
+
+def joint_filter(tests: Iterable[Condition | Having]) -> q.Filter | None:
+    return q.all_of(*(each.filter for each in tests))
 
 
 def compared(scene: Scene, term: Term, bound: Bound, rising: bool = True) -> q.Filter:

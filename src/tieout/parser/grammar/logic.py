@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
-from tieout.parser.grammar.filters import both, equals, having_some, holds, negated
+from tieout.parser.grammar.filters import both, equals, having_some, holds, joint_filter, negated
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import Contrast, Having, Thing
 from tieout.parser.scene import Scene
@@ -16,16 +16,16 @@ _POOLING = frozenset({"combined", "together", "altogether", "plus"})
 
 @rule("missing field")
 def missing_before(scene: Scene, word: Operator, term: Term) -> Condition | None:
-    return _absent(scene, term) if scene.led_only_by(term, "for", "in") else None
+    return _absent(term) if scene.led_only_by(term, "for", "in") else None
 
 
 @rule("field not? missing")
 def missing_after(scene: Scene, term: Term, no: Operator | None, word: Operator) -> Condition:
-    absent = _absent(scene, term)
+    absent = _absent(term)
     return replace(absent, filter=negated(absent.filter)) if no else absent
 
 
-def _absent(scene: Scene, term: Term) -> Condition:
+def _absent(term: Term) -> Condition:
     common = term.field.profile.common if term.field and term.field.profile else ()
     markers = tuple(value for value in common if str(value).casefold() in name_words("unknown"))
     test: q.Filter = q.Missing(term.expression)
@@ -51,7 +51,7 @@ def either(parts: tuple[Condition, ...], split: bool = False) -> Contrast:
 
 @rule("condition versus not")
 def against_the_rest(scene: Scene, condition: Condition, _: Operator, no: Operator) -> Condition | None:
-    """ "with breakfast vs without"."""
+    """As in "with breakfast vs without"."""
     following = scene.next(no)
     if following is not None and not scene.lead(following):
         return None
@@ -97,7 +97,7 @@ def alternatives(scene: Scene) -> None:
 
 
 def _opposed(scene: Scene, first: Condition, second: Condition, between: list[Phrase]) -> bool:
-    """ "fraud vs non fraud"."""
+    """As in "fraud vs non fraud"."""
     if first.filter != second.filter or not between or between[-1].tag != "not" or len(between) > 3:
         return False
     other = replace(second, filter=negated(second.filter), start=between[-1].start)
@@ -118,9 +118,7 @@ def _joined(scene: Scene, first: Condition, second: Condition, words: set[str], 
         _values(part.filter) or (isinstance(part.filter, q.During) and part.filter.start and part.filter.end)
         for part in parts
     )
-    said_both = (
-        "both" in scene.words or any(token.word == "shared" for token in scene.tokens) or {"but", "also"} <= words
-    )
+    said_both = "both" in scene.words or "shared" in scene.all_words or {"but", "also"} <= words
     if not words & {"and", ",", "/", "but", "also"} and not said_both:
         if exclusive and not isinstance(first.filter, q.During):
             shared = tuple(value for value in _values(first.filter) or () if value in (_values(second.filter) or ()))
@@ -130,9 +128,7 @@ def _joined(scene: Scene, first: Condition, second: Condition, words: set[str], 
         return None
     figures = bool(scene.operators("count", "aggregate", "much", "share") or scene.terms("total", "measure"))
     last = scene.last(first)
-    pooled = (last is not None and last.tag == "not") or bool(
-        _POOLING.intersection(token.word for token in scene.tokens)
-    )
+    pooled = (last is not None and last.tag == "not") or bool(_POOLING.intersection(scene.all_words))
     options = (
         ["split" if figures and not pooled else "", "either", "" if pooled else "both"]
         if exclusive
@@ -188,7 +184,7 @@ def _subject_beyond(scene: Scene, condition: Condition, name: str) -> Thing:
 
 
 def disjunctions(scene: Scene) -> None:
-    """ "or" between conditions on different values."""
+    """Join conditions on different values that have "or" between them."""
     for second in [each for each in scene.phrases if scene.led_by(each, "or") and not scene.new_sentence(each)]:
         if not scene.holds(second):
             continue
@@ -209,12 +205,9 @@ def negations(scene: Scene) -> None:
     for word in reversed(scene.operators("not")):
         scope: list[Phrase] = []
         for phrase in scene.clause_after(word):
-            stops = scope and (
-                scene.led_by(phrase, "but", "and", "by", ",")
-                and not scene.led_by(phrase, "by")
-                or phrase.tag == "attribute"
-                and scene.led_by(phrase, "by")
-            )
+            by = scene.led_by(phrase, "by")
+            new_clause = phrase.tag == "attribute" if by else scene.led_by(phrase, "but", "and", ",")
+            stops = bool(scope) and new_clause
             if stops or not isinstance(phrase, Table | Term | Condition | Having) or phrase.tag == "total":
                 break
             scope.append(phrase)
@@ -225,7 +218,7 @@ def negations(scene: Scene) -> None:
 
 
 def _negate_earlier(scene: Scene, word: Operator) -> None:
-    """ "Which ones are not?" turns the question before around; "never used" denies having any rows elsewhere."""
+    """Turn the question before around ("which ones are not?"), or deny having any rows elsewhere ("never used")."""
     tests = q.conjuncts(scene.previous.where) if scene.previous else ()
     if scene.previous is not None and tests:
         scene.released.append(tests[-1])
@@ -301,7 +294,7 @@ def _negate(scene: Scene, word: Operator, scope: list[Phrase]) -> None:
             for other in scene.before(word)
             if isinstance(other, Condition)
         )
-        whole = subject.whole and not (subject.field and subject.field.profile and subject.field.profile.unique)
+        whole = subject.whole and not subject.is_unique
         if (
             scene.trail.which(
                 "not", ["any_row", "row"] if whole or never else ["row", "any_row"], f"never:{never}", scene.cue(first)
@@ -321,7 +314,7 @@ def _negate(scene: Scene, word: Operator, scope: list[Phrase]) -> None:
         or (isinstance(each, Term) and not conditions and not (each.verbal and each in far))
     ]
     via = target.via if isinstance(target, Table) else None
-    some = having_some(scene, subject, target.table, q.all_of(*(each.filter for each in tests)), via)
+    some = having_some(scene, subject, target.table, joint_filter(tests), via)
     scene.put(Condition(subject.table, q.Not(some)), word, *grounded)
 
 
@@ -333,11 +326,9 @@ def _points_back(scene: Scene, subject: Thing, phrase: Phrase) -> bool:
 
 def _negated_part(scene: Scene, scope: list[Phrase], conditions: list[Condition]) -> Phrase:
     first = scope[0]
-    if isinstance(first, Term) and conditions and (first.verbal or first.expression == conditions[0].about):
-        if (
-            first.expression == conditions[0].about
-            or scene.trail.which("negated", ["condition", "verb"], first.tag) == "condition"
-        ):
+    if isinstance(first, Term) and conditions:
+        same = first.expression == conditions[0].about
+        if same or (first.verbal and scene.trail.which("negated", ["condition", "verb"], first.tag) == "condition"):
             scene.remove(first)
             return conditions[0]
     return first if isinstance(first, Term) or not conditions else conditions[0]
@@ -345,7 +336,7 @@ def _negated_part(scene: Scene, scope: list[Phrase], conditions: list[Condition]
 
 def _negate_row(scene: Scene, word: Operator, phrase: Phrase) -> None:
     if isinstance(phrase, Term) and phrase.role == "attribute":
-        condition = _absent(scene, phrase)
+        condition = _absent(phrase)
         stated = [
             v
             for v in (phrase.field.profile.common if phrase.field and phrase.field.profile else ())

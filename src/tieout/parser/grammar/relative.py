@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import cast
 
 from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
-from tieout.parser.grammar.filters import MIRRORED
+from tieout.parser.grammar.filters import MIRRORED, joint_filter
 from tieout.parser.phrases import Having
 from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, rises_with, totalled
@@ -40,7 +40,7 @@ def comparisons(scene: Scene) -> None:
 
 
 def _than_that(scene: Scene, word: Operator, left: Term | None) -> bool:
-    """ "Which cost more than that?" compares with the figure just given."""
+    """Compare with the figure just given: "which cost more than that?"."""
     previous = scene.previous
     figure = previous.select[0] if previous and len(previous.select) == 1 and not previous.group_by else None
     if previous is None or not isinstance(figure, q.Aggregate) or not isinstance(figure.of, q.Column):
@@ -126,9 +126,7 @@ def _two_fields(
     if dated[0] != dated[1]:
         raise Unfit
     subjects = scene.things_before(word)
-    coarser = bool(subjects) and (
-        isinstance(subjects[0], Term) or not scene.schema.determines(subjects[0].table, left.table)
-    )
+    coarser = bool(subjects) and (scene.schema.may_group(subjects[0], left.table))
     summed = left.role == "total" or (
         coarser and not dated[0] and scene.trail.which("two_fields", ["total", "row"], subjects[0].tag) == "total"
     )
@@ -205,31 +203,20 @@ def _against_figure(
     subjects = scene.things_before(word)
     # "Above the average department" compares departments' totals.
     of_its_kind = bool(subjects) and any(_same_thing(each, subjects[0]) for each in used) and not within
-    coarser = bool(subjects) and (
-        isinstance(subjects[0], Term) or not scene.schema.determines(subjects[0].table, left.table)
-    )
+    coarser = bool(subjects) and (scene.schema.may_group(subjects[0], left.table))
     if left.role == "measure" and coarser and (in_total or of_its_kind):
         left = totalled(left)
-    if (
-        left.role == "measure"
-        and subjects
-        and (left.field is None or left.field.additive)
-        and not within
-        and not conditions
-    ):
-        if isinstance(subjects[0], Term) or not scene.schema.determines(subjects[0].table, left.table):
-            left = (
-                totalled(left)
-                if scene.trail.which("compared", ["row", "total"], subjects[0].tag, f"verbal:{left.verbal}") == "total"
-                else left
-            )
+    summable = left.role == "measure" and (left.field is None or left.field.additive)
+    if summable and coarser and not within and not conditions:
+        level = scene.trail.which("compared", ["row", "total"], subjects[0].tag, f"verbal:{left.verbal}")
+        left = totalled(left) if level == "total" else left
     inner = left.expression
     by_group = tuple(scene.schema.identity(each) for each in within)
     result: Phrase
     overall = inner.function == function if isinstance(inner, q.Aggregate) else function == "avg" and not of_its_kind
     if left.role == "total" and overall and not by_group:
         scope = conditions or [each for each in scene.every(Condition) if isinstance(each.filter, q.During)]
-        figure = q.Subquery(q.Query(left.table, (inner,), q.all_of(*(each.filter for each in scope))))
+        figure = q.Subquery(q.Query(left.table, (inner,), joint_filter(scope)))
         result = Having(left.table, inner, q.Compare(operator, inner, figure))
     elif left.role == "total" or by_group:
         if conditions:
@@ -237,7 +224,7 @@ def _against_figure(
         result = Having(left.table, inner, q.Compare(operator, inner, q.Across(function, inner, by_group)))
     else:
         total = stated.expression if stated is not None else aggregated(left, function).expression
-        figure = q.Subquery(q.Query(left.table, (total,), q.all_of(*(each.filter for each in conditions))))
+        figure = q.Subquery(q.Query(left.table, (total,), joint_filter(conditions)))
         result = Condition(left.table, q.Compare(operator, inner, figure), inner)
     scene.put(result, anchor, word, *used)
 

@@ -65,7 +65,8 @@ def _line_value(entity: Entity, parents: list[Entity]) -> list[Field]:
             return []
         sql, said = f"{identifier(quantity.name)} * {identifier(cost.name)}", f"{quantity.words} × {cost.words}"
         return [Field("total_cost", "decimal", "measure", "total cost", None, cost.unit, description=said, sql=sql)]
-    sql = f"{identifier(quantity.name)} * {identifier(price.name) if owner is entity else identifier(*owner.path, price.name)}"
+    price_sql = identifier(price.name) if owner is entity else identifier(*owner.path, price.name)
+    sql = f"{identifier(quantity.name)} * {price_sql}"
     said = f"{quantity.words} × {price.words if owner is entity else f'the {price.words} of the {owner.words}'}"
     bought = not {"supplier", "vendor"}.isdisjoint(
         word
@@ -118,7 +119,8 @@ def _repeated_totals(entity: Entity, probe: Probe) -> Iterator[tuple[str, Field]
         of_the_whole = {stem(key), *(["freight", "shipping"] if stem(key) in ("order", "invoice") else [])}
         for field, words in _measures(entity):
             if field.additive and words & of_the_whole and not words & {"line", "item", "quantity"}:
-                sql = f"SELECT count(DISTINCT ({identifier(key.name)}, {identifier(field.name)})) - count(DISTINCT {identifier(key.name)}) FROM {identifier(*entity.path)}"
+                whole, amount, table = identifier(key.name), identifier(field.name), identifier(*entity.path)
+                sql = f"SELECT count(DISTINCT ({whole}, {amount})) - count(DISTINCT {whole}) FROM {table}"
                 if probe.rows(sql) == [[0]]:
                     yield field.name, replace(field, repeats_for=key.name)
 

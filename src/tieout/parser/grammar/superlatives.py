@@ -1,20 +1,21 @@
-"""Rules for superlatives, top N and sorting."""
+"""Rules for superlatives and top N: "the oldest singer", "top 5 customers by revenue"."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 from typing import cast
 
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
-from tieout.parser.grammar.totals import count_of
-from tieout.parser.phrases import Order, Rank, Thing
+from tieout.parser.grammar.counting import count_of
+from tieout.parser.phrases import Rank, Thing
 from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, rises_with
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
 _ORDERED = ("measure", "total", "time", "event")
-_GENERAL = ("high", "low", "great", "large", "big", "small")
+GENERAL_SCALES = ("high", "low", "great", "large", "big", "small")
 _HIGH = ("max", "most", "top", "common")
 _JOINING = ("of", "value", "amount", "type", "types", "kind", "kinds", "corresponding", "in", "ranked", "level", "size")
 
@@ -64,11 +65,7 @@ def _run_after(scene: Scene, word: Operator) -> list[Phrase]:
 def _stated_measure(scene: Scene, word: Operator) -> Term | None:
     """The "by revenue" of "top 5 customers by revenue"."""
     for phrase in scene.clause_after(word):
-        by = (
-            scene.led_by(phrase, "by", "terms", "based", "according")
-            or (last := scene.last(phrase)) is not None
-            and last.tag == "sort"
-        )
+        by = scene.led_by(phrase, "by", "terms", "based", "according") or scene.follows(phrase, "sort")
         if by and isinstance(phrase, Term) and phrase.role in _ORDERED:
             return phrase
         if (
@@ -83,7 +80,7 @@ def _stated_measure(scene: Scene, word: Operator) -> Term | None:
 
 
 def _only_limits(scene: Scene, word: Operator) -> bool:
-    """ "The first five" of something already sorted."""
+    """Take "the first five" of something already sorted."""
     number = scene.next(word)
     in_order = bool(scene.operators("sort", "direction")) or bool(
         scene.previous and scene.previous.order and not scene.previous.group_by
@@ -103,14 +100,18 @@ def _only_limits(scene: Scene, word: Operator) -> bool:
     return True
 
 
-def _earlier_figure(scene: Scene, scale: str) -> Term | None:
+def earlier_figure(scene: Scene, scale: str) -> Term | None:
     """What "largest first" sorts the last answer by."""
-    if scene.previous is None or scale not in _GENERAL:
+    if scene.previous is None or scale not in GENERAL_SCALES:
         return None
-    for value in reversed(scene.previous.select):
+    return _first_figure(scene, scene.previous, reversed(scene.previous.select))
+
+
+def _first_figure(scene: Scene, query: q.Query, values: Iterable[q.Expression]) -> Term | None:
+    for value in values:
         field = scene.schema.field_of(value)
         if isinstance(value, q.Measure | q.Named) or (field is not None and field.role == "measure"):
-            return Term(getattr(value, "table", scene.previous.table), value, "measure" if field else "total", field)
+            return Term(getattr(value, "table", query.table), value, "measure" if field else "total", field)
     return None
 
 
@@ -140,7 +141,7 @@ def _superlative(scene: Scene, word: Operator) -> None:
     by_count = word.variant in ("most", "least") and word.scale is None
 
     if word.variant in ("common", "rare"):
-        _most_common(scene, word, subject or next((each for each in values), None), run, stated)
+        _most_common(scene, word, subject or next((each for each in values), None), stated)
         return
     if stated is not None and (subject is not None or not values):
         scene.remove(
@@ -172,7 +173,7 @@ def _superlative(scene: Scene, word: Operator) -> None:
     _by_implied(scene, word, subject)
 
 
-def _most_common(scene: Scene, word: Operator, subject: Thing | None, run: list[Phrase], stated: Term | None) -> None:
+def _most_common(scene: Scene, word: Operator, subject: Thing | None, stated: Term | None) -> None:
     if stated is not None:
         scene.put(Rank(stated, word.variant == "common", subject=subject), word, stated)
         return
@@ -187,7 +188,7 @@ def _most_common(scene: Scene, word: Operator, subject: Thing | None, run: list[
         ranked is None
         and scene.previous is not None
         and scene.previous.group_by
-        and (earlier := _earlier_figure(scene, "high"))
+        and (earlier := earlier_figure(scene, "high"))
     ):
         scene.put(Rank(earlier, word.variant == "common"), word)
         return
@@ -202,10 +203,10 @@ def _most_common(scene: Scene, word: Operator, subject: Thing | None, run: list[
 
 
 def _by_value(scene: Scene, word: Operator, term: Term, subject: Thing | None) -> None:
-    """ "the highest price" is a figure; "the product with the highest price" is a row."""
+    """Tell a figure ("the highest price") from a row ("the product with the highest price")."""
     descending = _downward(scene, word, term)
     earlier = [each for each in scene.before(word) if isinstance(each, Table | Term)]
-    heads = [each for each in earlier if not _is_group(scene, each) and not each.verbal]
+    heads = [each for each in earlier if not scene.follows(each, "each") and not each.verbal]
     which = bool({"which", "who"} & set(scene.lead(scene.phrases[0])))
     relative = which or scene.led_by(word, "with", "has", "have", "had", "having", "whose", "who", "which", "that")
     figure_first = subject is None and not heads and not relative and not scene.every(Number)
@@ -250,22 +251,17 @@ def _extreme(scene: Scene, word: Operator, term: Term, descending: bool) -> None
     )
 
 
-def _is_group(scene: Scene, phrase: Phrase) -> bool:
-    last = scene.last(phrase)
-    return last is not None and last.tag == "each"
-
-
 def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
-    """ "the oldest singer", "our best month", "who spent the most"."""
+    """As in "the oldest singer", "our best month", "who spent the most"."""
     schema = scene.schema
     ranked = subject or next(iter(scene.things_before(word)), None)
     tables = list(dict.fromkeys([*([ranked.table] if ranked else []), *scene.tables_around(word)]))
     said = [
         each
         for each in (*scene.before(word), *scene.after(word))
-        if isinstance(each, Term) and each.role in _ORDERED and not _is_group(scene, each)
+        if isinstance(each, Term) and each.role in _ORDERED and not scene.follows(each, "each")
     ]
-    specific = word.scale is not None and word.scale not in _GENERAL
+    specific = word.scale is not None and word.scale not in GENERAL_SCALES
     scaled = [
         (term, rising, f"scale:{why}")
         for table in dict.fromkeys([*tables[:2], *schema.nearby(tables[0])[:4]])
@@ -287,24 +283,8 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     options = [*spoken, *scaled]
     if scene.previous is not None and not specific:
         sorted_by = [each.by for each in scene.previous.order] + list(reversed(scene.previous.select))
-        earlier = [
-            e
-            for e in sorted_by
-            if isinstance(e, q.Measure | q.Named) or ((f := schema.field_of(e)) and f.role == "measure")
-        ]
-        options = [
-            (
-                Term(
-                    getattr(e, "table", scene.previous.table),
-                    e,
-                    "measure" if isinstance(e, q.Column) else "total",
-                    schema.field_of(e),
-                ),
-                rises_with(word.scale, counted("")),
-                "previous",
-            )
-            for e in earlier[:1]
-        ] + options
+        if earlier := _first_figure(scene, scene.previous, sorted_by):
+            options.insert(0, (earlier, rises_with(word.scale, counted("")), "previous"))
     if not specific:
         rising = rises_with(word.scale, counted(""))
         verbs = [
@@ -325,7 +305,7 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     rising = next(rising for each, rising, _ in options if each is term)
     asked = scene.holds(term) and not term.verbal and not scene.before(term) and not scene.every(Number)
     descending = _downward(scene, word, term) if word.scale is None else (word.variant in _HIGH) == rising
-    alone = ranked is None and not scene.previous and (term.role != "total" and not scene.every(Number))
+    alone = ranked is None and not scene.previous and not scene.every(Number)
     figure = term.expression
     if (
         scene.previous
@@ -341,79 +321,8 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
         or bool({"which", "who"} & set(scene.lead(scene.phrases[0])))
         or any(each is term for each in _run_after(scene, word))
     )
-    if (asked and term.role != "total" or alone) and not scene.terms("attribute") and not rows_wanted:
-        if scene.trail.which("implied_superlative", ["figure", "rank"], term.role) == "figure":
-            scene.put(aggregated(term, "max" if descending else "min"), word, term if scene.holds(term) else None)
-            return
-    scene.put(Rank(term, descending, subject=subject), word, term if scene.holds(term) and not asked else None)
-
-
-def sorting(scene: Scene) -> None:
-    words = scene.operators("sort", "direction")
-    if not words:
+    may_be_figure = term.role != "total" and (asked or alone) and not scene.terms("attribute") and not rows_wanted
+    if may_be_figure and scene.trail.which("implied_superlative", ["figure", "rank"], term.role) == "figure":
+        scene.put(aggregated(term, "max" if descending else "min"), word, term if scene.holds(term) else None)
         return
-    key: Term | None = None
-    for word in words:
-        following = scene.next(word)
-        keyed = following is not None and (
-            word.kind == "sort"
-            or scene.led_by(following, "of", "by", "on", "according", "based")
-            or not scene.lead(following)
-        )
-        if (
-            keyed
-            and isinstance(following, Table)
-            and isinstance(after := scene.next(following), Term)
-            and scene.led_by(after, "by")
-        ):
-            following = after
-        if key is None and keyed and isinstance(following, Term) and not scene.new_sentence(following):
-            by_word = scene.said(word).lower().endswith(" by") or scene.lead(following) or word.kind == "direction"
-            key = following if by_word or scene.before(word) else None
-    if (
-        key is None
-        and words[0].kind == "direction"
-        and isinstance(last := scene.last(words[0]), Term)
-        and last.role in ("measure", "total")
-    ):
-        key = last
-    if key is None:
-        key = next(
-            (
-                t
-                for t in scene.every(Term)
-                if scene.led_by(t, "by")
-                and (t.role != "attribute" or not scene.terms("total", "measure") or t.start > words[0].start)
-            ),
-            None,
-        )
-    way = next((word.variant for word in words if word.kind == "direction"), None)
-    scale = next((word.scale for word in words if word.scale), {"oldest": "old", "newest": "young"}.get(way or ""))
-    if scale is not None and scene.every(Rank):
-        order = Order(None, True)
-    elif scale is not None:
-        key = (
-            key
-            or next((term for term in scene.terms("total", "measure")[::-1] if scale in _GENERAL), None)
-            or _earlier_figure(scene, scale)
-        )
-        by = key or scene.one_of(
-            "sorted_by_age", [(t, why) for t, _, why in scene.schema.on_scale(scale, scene.tables_around(words[0])[0])]
-        )
-        order = Order(by, rises_with(scale, by) != (way == "against_scale"))
-    elif way is None:
-        ranked = any(scene.said(word).lower().startswith("rank") for word in words)
-        high_first = ranked or (key is not None and key.role == "total")
-        order = Order(
-            key,
-            scene.trail.which("direction", ["down", "up"] if high_first else ["up", "down"], f"ranked:{ranked}")
-            == "down"
-            if high_first
-            else False,
-        )
-    else:
-        order = Order(
-            key, way in ("descending", "reverse_alphabetical"), features={"alphabetical": float("alphabetical" in way)}
-        )
-    scene.remove(key)
-    scene.put(order, *words)
+    scene.put(Rank(term, descending, subject=subject), word, term if scene.holds(term) and not asked else None)

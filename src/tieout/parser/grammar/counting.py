@@ -1,0 +1,333 @@
+"""Rules for counts and quantities: "how many orders", "how much did we bill"."""
+
+from dataclasses import replace
+from typing import cast
+
+from tieout.language.lexicon import look_up, names_a_party
+from tieout.language.vocabulary import name_words
+from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
+from tieout.parser.grammar.filters import filtered, holds, joint_filter
+from tieout.parser.phrases import Thing
+from tieout.parser.scene import Scene, is_thing
+from tieout.parser.schema import aggregated, counted, totalled
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+from tieout.semantic.inference.entities import stem
+
+_MOVING_GOODS = frozenset({"sell", "buy", "order", "ship", "purchase"})
+OF = (
+    "of",
+    "for",
+    "value",
+    "values",
+    "amount",
+    "amounts",
+    "type",
+    "types",
+    "kind",
+    "kinds",
+    "possible",
+    "available",
+    "corresponding",
+    "those",
+    "these",
+    "them",
+    "other",
+    "individual",
+    "size",
+    "level",
+)
+
+
+def count_of(scene: Scene, noun: Table | Term, conditions: list[Condition], distinct: bool = False) -> Term:
+    if isinstance(noun, Table):
+        total = counted(noun.table)
+        link = scene.schema.graph.relationships[noun.via] if noun.via else None
+        if noun.holder and scene.trail.which("count_pointed_to", ["distinct", "holder"]) == "holder":
+            total = counted(noun.holder)
+        elif link is not None and link.table != link.to_table:
+            total = Term(
+                link.table,
+                q.Aggregate("count", link.table, q.Column(link.table, link.columns[0]), distinct=True),
+                "total",
+            )
+        elif distinct and not scene.schema.entities[noun.table].key and (named := _own_id(scene, noun)):
+            total = Term(noun.table, q.Aggregate("count", noun.table, named, distinct=True), "total")
+    elif noun.role == "event":
+        total = counted(noun.table)
+        conditions = [*conditions, holds(noun)] if noun.has_gaps else conditions
+    else:
+        identity = scene.schema.identity(noun)
+        each_once = (
+            distinct or scene.trail.which("count_values", ["distinct", "rows"], f"whole:{noun.whole}") == "distinct"
+        )
+        total = Term(noun.table, q.Aggregate("count", noun.table, identity, distinct=each_once), "total")
+    return replace(total, expression=filtered(total.expression, joint_filter(conditions)))
+
+
+def _own_id(scene: Scene, table: Table) -> q.Column | None:
+    entity = scene.schema.entities[table.table]
+    fields = (
+        f
+        for f in entity.fields.values()
+        if f.words.rpartition(" ")[0] == entity.words and f.words.split()[-1] in name_words("identifier")
+    )
+    return next((q.Column(entity.name, field.name) for field in fields), None)
+
+
+def counts(scene: Scene) -> None:
+    for word in scene.operators("count", "much"):
+        run: list[Phrase] = []
+        for phrase in scene.clause_after(word):
+            if not scene.led_only_by(phrase, *OF, *(("and", "or", ",") if run and phrase.tag == "condition" else ())):
+                break
+            run.append(phrase)
+            if phrase.tag not in ("distinct", "condition", "aggregate"):
+                break
+        noun = (
+            run[-1]
+            if run and isinstance(run[-1], Table | Term) and not (run[-1].verbal and run[-1].tag != "measure")
+            else None
+        )
+        if noun is not None and noun.verbal and scene.lead(noun):
+            noun = None
+        after = scene.next(noun) if noun is not None else None
+        if (
+            noun is not None
+            and noun.tag == "measure"
+            and not noun.plural
+            and isinstance(after, Table)
+            and after.plural
+            and not scene.lead(after)
+        ):
+            # In "how many bonus payments", the measure only says which ones.
+            scene.trail.note("measure_as_adjective")
+            run, noun = [*run[:-1], scene.put(holds(cast(Term, noun)), noun), after], after
+        if word.kind == "much" or (isinstance(noun, Term) and noun.role in ("measure", "total")):
+            _quantity(scene, word, noun if isinstance(noun, Term) and noun.role in ("measure", "total") else None, run)
+        elif noun is not None:
+            _count_noun(scene, word, noun, run[:-1])
+        else:
+            _count_implied(scene, word)
+
+
+def _count_noun(scene: Scene, word: Operator, noun: Table | Term, between: list[Phrase]) -> None:
+    following = scene.next(noun)
+    # In "how many customer accounts", the last noun is the one counted.
+    if isinstance(following, Table | Term) and _ends_compound(scene, noun, following):
+        scene.remove(noun)
+        scene.trail.note("modifier_dropped", float(isinstance(noun, Term)))
+        noun = following
+    conditions = [each for each in between if isinstance(each, Condition)]
+    distinct = any(each.tag == "distinct" for each in between)
+    several = len(scene.operators("count", "aggregate")) + len(scene.terms("total")) > 1
+    total = count_of(scene, noun, conditions if several else [], distinct)
+    sold = _sold(scene, stocked=False)
+    party = (
+        scene.schema.is_person(noun.table)
+        if isinstance(noun, Table)
+        else noun.field is not None and names_a_party(stem(noun.field))
+    )
+    if (
+        sold
+        and not distinct
+        and not party
+        and scene.trail.which("count_or_quantity", ["quantity", "count"], noun.tag) == "quantity"
+    ):
+        total = aggregated(sold[0], "sum")
+        scene.remove(sold[0])
+    scene.remove(*(each for each in between if several or each.tag != "condition"))
+    placed = scene.put(total, word)
+    if isinstance(noun, Table) or noun.whole:
+        # What is counted is still what later words are about: "how many customers never ordered".
+        scene.counted.append(noun)
+    if noun.tag != "event":
+        scene.remove(noun)
+        placed.end = max(placed.end, noun.end) if not conditions or several else placed.end
+    else:
+        scene.put(replace(noun, verbal=True), noun)
+
+
+def _ends_compound(scene: Scene, noun: Thing, following: Thing) -> bool:
+    if noun.plural or following.tag not in ("table", "attribute") or scene.lead(following):
+        return False
+    return scene.trail.which("counted_noun", ["last", "first"], following.tag, f"plural:{following.plural}") == "last"
+
+
+def _sold(scene: Scene, stocked: bool) -> list[Term]:
+    """Quantities that a verb names ("sold"), or that "in stock" does."""
+    quantities = [
+        term for term in scene.terms("measure") if term.field and name_words("quantity") & set(term.field.words.split())
+    ]
+    return [term for term in quantities if term.verbal or (stocked and scene.led_by(term, "in", "on", "have"))]
+
+
+def _quantity(scene: Scene, word: Operator, noun: Term | None, run: list[Phrase]) -> None:
+    """An amount and not a count: "how many units", "how much did we bill"."""
+    if noun is not None and any(each.tag == "distinct" for each in run):
+        scene.put(count_of(scene, replace(noun, role="attribute"), [], distinct=True), word, *run)
+        return
+    said = [noun] if noun else scene.terms("measure", "total")
+    if not said and scene.operators("growth"):
+        scene.remove(word)
+        return
+    term = said[0] if said else default_amount(scene, word)
+    last = scene.last(word)
+    if term.role == "measure" and scene.led_by(word, "by") and scene.terms("total") and noun is not None:
+        term = replace(term, role="attribute")
+    if term.role == "measure" and not (
+        last is not None
+        and last.tag in ("most", "sort", "direction", "compare")
+        and scene.led_only_by(word, "of", "by")
+    ):
+        options = ["total", "value"] if term.field is None or term.field.additive else ["value", "total"]
+        if (
+            scene.trail.which(
+                "how_many_of",
+                options,
+                scene.said(word).lower(),
+                scene.cue(word),
+                f"each:{bool(scene.operators('each'))}",
+                f"follows:{scene.previous is not None}",
+            )
+            == "total"
+        ):
+            term = totalled(term)
+    scene.remove(*said[:1])
+    placed = scene.put(replace(term, verbal=False), word)
+    placed.end = noun.end if noun and len(run) == 1 else placed.end
+
+
+def default_amount(scene: Scene, word: Phrase) -> Term:
+    tables = scene.tables_around(word)
+    options = [
+        (term, "own" if term.table == table else "near")
+        for table in tables[:2]
+        for term in scene.schema.amounts_near(table)
+    ]
+    if scene.previous:
+        earlier = (n.of for n in q.walk(scene.previous.select) if isinstance(n, q.Aggregate) and n.function != "count")
+        listed = [
+            each for each in scene.previous.select if (field := scene.schema.field_of(each)) and field.role == "measure"
+        ]
+        options = [
+            (scene.schema.term(c.table, c.name), "previous") for c in (*earlier, *listed[:1]) if isinstance(c, q.Column)
+        ] + options
+    return scene.one_of("default_amount", sorted(options, key=lambda option: option[1] == "near"))
+
+
+def _count_implied(scene: Scene, word: Operator) -> None:
+    """As in "invoice count", "customers in Brazil, how many?", "how many are late?"."""
+    earlier = [
+        each
+        for each in scene.before(word)
+        if isinstance(each, Table | Term) and each.tag in ("table", "attribute", "event")
+    ]
+    last, conditions = scene.last(word), [each for each in scene.after(word)[:1] if isinstance(each, Condition)]
+    if (
+        any(
+            isinstance(term.expression, q.Aggregate) and term.expression.function == "count"
+            for term in scene.terms("total")
+        )
+        and not conditions
+    ):
+        # "How many are in each city? Give the city and the count."
+        scene.remove(word)
+        return
+    if (
+        last is not None
+        and last.tag == "attribute"
+        and not scene.lead(word)
+        and scene.said(word).lower() in ("number", "number of")
+    ):
+        raise Unfit
+    options: list[tuple[Table | Term, str]] = []
+    options += [(term, "sold") for term in _sold(scene, stocked=True)]
+    if conditions and not scene.lead(conditions[0]) and conditions[0].plural:
+        # "How many kettles did we sell?" adds up quantities; it does not count order lines.
+        tables = [
+            table
+            for table in scene.schema.nearby(conditions[0].table)
+            if scene.schema.determines(table, conditions[0].table)
+        ]
+        fields = [
+            (table, field)
+            for table in tables
+            for field in scene.schema.entities[table].fields.values()
+            if field.role == "measure"
+        ]
+        moved = any(base in _MOVING_GOODS for token in scene.tokens for base in look_up(token.word).bases)
+        options += [
+            (scene.schema.term(table, field.name), "quantity")
+            for table, field in fields
+            if moved
+            and field.words.split()[0] in ("quantity", "units")
+            and not {"stock", "hand"} & set(field.words.split())
+        ]
+    if earlier and earlier[0] is last and not scene.lead(word):
+        options.append((earlier[0], f"compound:{earlier[0].tag}"))
+    options += [
+        (each, "earlier")
+        for each in reversed(earlier)
+        if (isinstance(each, Table) or each.whole) and not (scene.led_by(each, "by") or scene.follows(each, "each"))
+    ]
+    if scene.previous is not None:
+        subject = _previous_subject(scene, scene.previous)
+        totalled_before = [each.table for each in scene.previous.select if isinstance(each, q.Aggregate)]
+        if scene.operators("each") and totalled_before:
+            options.append((Table(totalled_before[0]), "previous_rows"))
+        elif scene.operators("each"):
+            children = [hop.end for hop in scene.schema.graph.hops(subject.table) if hop.to_many]
+            options += [
+                (Table(table), "previous_each")
+                for table in ([subject.table] if isinstance(subject, Term) else children)
+            ]
+        else:
+            options.append((subject, "previous"))
+    options += [(Table(each.table), "verb") for each in scene.after(word) if isinstance(each, Table) and each.verbal]
+    options += [(Table(each.table), "condition") for each in conditions]
+    options += [(Table(table), "around") for table in scene.tables_around(word)[:2]]
+    options += [
+        (Table(hop.end), "child")
+        for hop in scene.schema.graph.hops(scene.tables_around(word)[0])
+        if hop.to_many and scene.operators("each")
+    ]
+    noun = scene.one_of("counted", options, scene.said(word).lower())
+    total = aggregated(noun, "sum") if isinstance(noun, Term) and noun.role == "measure" else count_of(scene, noun, [])
+    if noun.tag == "measure":
+        scene.remove(*(each for each in scene.terms("measure") if each.verbal and each is not noun))
+    if isinstance(noun, Table) and word.variant == "people":
+        if not scene.schema.is_person(noun.table):
+            raise Unfit
+        total = _current_only(scene, total)
+    if noun.tag == "event":
+        scene.put(replace(noun, verbal=True), noun)
+    elif scene.holds(noun):
+        scene.counted += [noun] if is_thing(noun) else []
+        scene.remove(noun)
+    scene.put(replace(total, verbal=False), word)
+
+
+def _current_only(scene: Scene, total: Term) -> Term:
+    """A headcount is of those who have not left, unless the question says otherwise."""
+    span = scene.schema.entities[total.table].span
+    closed = q.Column(total.table, span[1]) if span else None
+    said = any(
+        getattr(each, "about", None) == closed or getattr(each, "expression", None) == closed for each in scene.phrases
+    )
+    return total if closed is None or said else replace(total, expression=filtered(total.expression, q.Missing(closed)))
+
+
+def _previous_subject(scene: Scene, previous: q.Query) -> Table | Term:
+    for figure in previous.select[:1]:
+        if isinstance(figure, q.Aggregate) and figure.distinct and isinstance(figure.of, q.Column):
+            return replace(scene.schema.term(figure.of.table, figure.of.name), whole=True)
+    listed = [each for each in previous.select if isinstance(each, q.Column)]
+    if len(listed) == 1 and (previous.distinct or previous.group_by == tuple(listed)):
+        column = listed[0]
+        if column.name not in scene.schema.entities[column.table].label:
+            return scene.schema.term(column.table, column.name)
+    keys = [each for each in previous.group_by if isinstance(each, q.Column)]
+    if keys and previous.having and all(scene.schema.key(Table(key.table)) != key for key in keys):
+        return scene.schema.term(keys[0].table, keys[0].name)
+    return Table(keys[0].table if keys and previous.having else previous.table)

@@ -1,0 +1,50 @@
+"""Which date a period, a time bucket or a time of day refers to."""
+
+from tieout.linking.meanings import Condition, Phrase, Term
+from tieout.linking.tokens import fold
+from tieout.parser.scene import Scene
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+
+
+def is_year(term: Term) -> bool:
+    return term.field is not None and term.field.kind == "integer"
+
+
+def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
+    """The date that a period or a time bucket refers to."""
+    schema = scene.schema
+    said = sorted(scene.terms("event", "time"), key=lambda term: abs(term.start - phrase.start))
+    options = [(term, f"said:{term.role}") for term in said if isinstance(term.expression, q.Column)]
+    earlier = [
+        each for each in scene.every(Condition) if (field := schema.field_of(each.about)) and field.role == "time"
+    ]
+    columns = [each.about for each in earlier if isinstance(each.filter, q.During | q.Compare)]
+    columns += [node.of for node in q.walk(scene.previous) if isinstance(node, q.During | q.TimeBucket)]
+    columns += [
+        node.left
+        for node in q.walk(scene.previous)
+        if isinstance(node, q.Compare) and (field := schema.field_of(node.left)) and field.role == "time"
+    ]
+    options += [(schema.term(c.table, c.name), "earlier") for c in columns if isinstance(c, q.Column)]
+    # A status such as Delivered or Closed Won points to the date of that name.
+    for condition in scene.every(Condition):
+        values = [str(node.value) for node in q.walk(condition.filter) if isinstance(node, q.Value)] + [
+            scene.said(condition)
+        ]
+        stems = {word[:5] for word in fold(" ".join(values)).split() if len(word) > 3}
+        options += [
+            (term, "by_status")
+            for term in schema.times(condition.table)
+            if term.field and term.field.words[:5] in stems
+        ]
+    amounts = [term.table for term in scene.terms("measure", "total")]
+    tables = list(dict.fromkeys([*amounts[:1], *scene.tables_around(phrase)]))
+    options += [(term, "own") for table in tables if (term := schema.time(table))]
+    options += [(term, "other") for term in schema.times(tables[0])]
+    options += [(term, "near") for table in schema.nearby(tables[0]) if (term := schema.time(table))]
+    usable = {term.expression: (term, why) for term, why in reversed(options) if not (needs_days and is_year(term))}
+    ordered = [each for each in options if usable.get(each[0].expression, (None,))[0] is each[0]]
+    if not ordered:
+        raise Unfit(f'There is no date in {schema.entities[tables[0]].name} for "{scene.said(phrase)}" to refer to.')
+    return scene.one_of("date", ordered, phrase.tag)

@@ -1,0 +1,257 @@
+"""Rules for shares and rates: "what share of revenue", "churn rate"."""
+
+from dataclasses import replace
+
+from tieout.language.vocabulary import name_words
+from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
+from tieout.parser.grammar.filters import filtered, holds, joint_filter
+from tieout.parser.grammar.patterns import rule
+from tieout.parser.grammar.ratios import amount_near, figure_of, ratio_of
+from tieout.parser.phrases import Bound, Contrast, Having
+from tieout.parser.scene import Scene
+from tieout.parser.schema import counted, totalled
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+
+
+def rates(scene: Scene) -> None:
+    for word in scene.operators("share"):
+        last = scene.last(word)
+        if word.variant == "rate" or (
+            isinstance(last, Condition)
+            and not scene.lead(word)
+            and not isinstance(last.filter, q.During)
+            and not scene.led_by(scene.next(word) or word, "of")
+        ):
+            _rate(scene, word)
+
+
+def shares(scene: Scene) -> None:
+    for word in scene.operators("share"):
+        if (
+            scene.led_by(word, "as")
+            and scene.before(word)
+            and scene.next(word)
+            and scene.led_by(scene.after(word)[0], "of")
+        ):
+            _as_share_of(scene, word)
+        elif scene.operators("growth") or (
+            scene.terms("total") and any(isinstance(t.expression, q.Named | q.Metric) for t in scene.terms("total"))
+        ):
+            scene.remove(word)
+            scene.in_percent = True
+        else:
+            _share(scene, word)
+
+
+def _rate(scene: Scene, word: Operator) -> None:
+    """As in "churn rate", "late payment rate": the share of rows that are so."""
+    run: list[Phrase] = []
+    for phrase in scene.before(word) if not scene.lead(word) else ():
+        if not isinstance(phrase, Table | Term | Condition):
+            break
+        run.append(phrase)
+        if scene.lead(phrase):
+            break
+    run = run or [each for each in scene.after(word)[:1] if scene.led_by(each, "of")]
+    parts = [each for each in run if isinstance(each, Condition)] or [
+        holds(each) for each in run[:1] if isinstance(each, Term) and each.role not in ("total", "measure")
+    ]
+    if not parts:
+        raise Unfit
+    tables = [each.table for each in run if isinstance(each, Table)]
+    base = counted(tables[-1] if tables else parts[0].table)
+    top = replace(base, expression=filtered(base.expression, joint_filter(parts[:1])))
+    words = " ".join(scene.said(each) for each in sorted([*run, word], key=lambda each: each.start))
+    scene.put(ratio_of(top, base, words.lower()), word, *(each for each in run if each not in parts[1:]))
+
+
+def _as_share_of(scene: Scene, word: Operator) -> None:
+    """As in "discounts as a percentage of gross sales"."""
+    above = [each for each in scene.before(word) if isinstance(each, Condition) or each.tag in ("measure", "total")][:2]
+    below: list[Phrase] = []
+    for phrase in scene.after(word):
+        if below and (scene.lead(phrase) or not isinstance(phrase, Table | Term | Condition)):
+            break
+        below.append(phrase)
+    nouns = [each for each in below if isinstance(each, Table | Term)]
+    amounts = [each for each in above if isinstance(each, Term)]
+    base = figure_of(scene, nouns[0]) if nouns else totalled(amounts[0]) if amounts else amount_near(scene, word)[0]
+    top = totalled(amounts[0]) if amounts else base
+    parts = [
+        each
+        for each in above
+        if isinstance(each, Condition) and (top.expression == base.expression or not isinstance(each.filter, q.During))
+    ]
+    if top.expression == base.expression and not parts:
+        scene.put(replace(base, expression=q.Share(base.expression)), word, *nouns[:1])
+        return
+    whole = replace(
+        base,
+        expression=filtered(base.expression, joint_filter([each for each in below if isinstance(each, Condition)])),
+    )
+    result = ratio_of(
+        replace(
+            top,
+            expression=filtered((whole if top.expression == base.expression else top).expression, joint_filter(parts)),
+        ),
+        whole,
+        "share",
+    )
+    scene.put(
+        result, word, *amounts[:1], *parts, *below, *(e for e in scene.operators("aggregate") if e.variant == "sum")
+    )
+
+
+def _share(scene: Scene, word: Operator) -> None:
+    """As in "what share of revenue comes from Rock", "% of orders that were late", "share of sales by region"."""
+    last = scene.last(word)
+    before = [last] if isinstance(last, Term) and last.role in ("measure", "total") and not scene.lead(word) else []
+    later = [
+        each
+        for each in scene.after(word)
+        if isinstance(each, Table | Term) and not each.verbal and not scene.is_grouping_or_asked(each)
+    ]
+    later = [each for each in later if not isinstance(each, Term) or each.role != "attribute" or each.whole]
+    noun = next(iter([*before, *later]), None)
+    if (
+        isinstance(noun, Table)
+        and isinstance(following := scene.next(noun), Term)
+        and following.role in ("measure", "total")
+        and not scene.lead(following)
+    ):
+        noun = following
+    # A field after the noun says which of them: "% of orders shipped", "share of staff with a bonus".
+    for each in scene.after(noun or word):
+        optional = isinstance(each, Term) and each.role == "attribute" and each.has_gaps
+        if (
+            isinstance(each, Term)
+            and (optional or each.role in ("event", "measure"))
+            and not scene.is_grouping_or_asked(each)
+            and not scene.every(Condition)
+        ):
+            scene.put(holds(each), each)
+    conditions = [each for each in scene.every(Condition) if not (isinstance(each, Contrast) and each.split)]
+    if noun is None:
+        amounts = scene.terms("measure", "total")
+        noun = amounts[0] if amounts else None
+    if isinstance(noun, Term) and noun.role == "measure" and noun.field is not None and not noun.field.additive:
+        raise Unfit
+    if noun is not None:
+        base = figure_of(scene, noun)
+    elif scene.previous and (earlier := [e for e in scene.previous.select if isinstance(e, q.Aggregate)]):
+        base = Term(scene.previous.table, earlier[0], "total")
+    else:
+        base = counted(conditions[0].table if conditions else scene.tables_around(word)[0])
+    if (
+        isinstance(noun, Term)
+        and noun.field
+        and not name_words("planned").isdisjoint(noun.field.words.split())
+        and {"used", "reached", "spent", "achieved"} & set(scene.all_words)
+    ):
+        actual = scene.schema.amount(noun.table)
+        if (
+            actual is None
+            or actual.field is None
+            or not {"actual", "actuals", "spent", "spend"} & set(actual.field.words.split())
+        ):
+            raise Unfit
+        scene.put(ratio_of(totalled(actual), base, f"share of {noun.field.words} used"), word, noun)
+        return
+    parts = _numerator(scene, word, noun, conditions)
+    if (
+        scene.previous
+        and not conditions
+        and not scene.previous.group_by
+        and (tests := q.conjuncts(scene.previous.where))
+    ):
+        # "As a percentage of all of them?" makes the last filter the part.
+        parts, scene.released = [Condition(scene.previous.table, tests[-1])], [tests[-1]]
+    grouped = any(scene.is_grouping_or_asked(each) for each in scene.phrases) or scene.every(Contrast) or scene.previous
+    if parts:
+        result = ratio_of(replace(base, expression=filtered(base.expression, joint_filter(parts))), base, "share")
+    elif scene.every(Having):
+        raise Unfit
+    elif grouped or scene.terms("attribute"):
+        result = replace(base, expression=q.Share(base.expression))
+    else:
+        raise Unfit
+    scene.remove(*parts, noun if noun is not None and noun.tag != "event" else None)
+    scene.put(result, word)
+
+
+def _numerator(scene: Scene, word: Operator, noun: Phrase | None, conditions: list[Condition]) -> list[Condition]:
+    """Which conditions pick out the part; the rest apply to the whole as well."""
+    timeless = [each for each in conditions if not isinstance(each.filter, q.During)]
+    pivot = (noun or word).start
+    predicates = [each for each in timeless if each.start > pivot]
+    # "Of orders in France were late": what comes before the verb narrows the whole.
+    verbs = (
+        "are",
+        "is",
+        "were",
+        "was",
+        "have",
+        "has",
+        "had",
+        "that",
+        "which",
+        "who",
+        "come",
+        "comes",
+        "came",
+        "got",
+        "get",
+        "do",
+        "did",
+        "does",
+    )
+    verb_at = next((at for at, each in enumerate(predicates) if scene.led_by(each, *verbs)), 0)
+    scoped = [
+        each
+        for at, each in enumerate(predicates[verb_at:])
+        if not (at and scene.led_by(each, "among", "for", "in", "within", ","))
+    ]
+    adjectives = [
+        each
+        for each in timeless
+        if (after := scene.next(each)) is not None and isinstance(after, Table) and not scene.lead(after)
+    ]
+    scoped = [each for each in scoped if each not in adjectives] or scoped
+    options = {
+        "predicate": scoped,
+        "adjective": [each for each in timeless if word.start < each.start < pivot] or timeless,
+        "last": predicates[-1:],
+        "period": conditions[-1:],
+    }
+    distinct = {
+        label: parts
+        for label, parts in options.items()
+        if parts and parts not in list(options.values())[: list(options).index(label)]
+    }
+    if any(scene.is_grouping_or_asked(each) for each in scene.phrases):
+        distinct = {**distinct, "none": []} if timeless else {"none": [], **distinct}
+    return scene.trail.choose("numerator", distinct) if distinct else []
+
+
+@rule("bound|number condition? table?")
+def share_bound(
+    scene: Scene, figure: Bound | Number, condition: Condition | None, table: Table | None
+) -> list[Phrase] | None:
+    """As in "late on more than 80% of them"."""
+    number = figure.number if isinstance(figure, Bound) else figure
+    after = scene.leads.get(min((each.start for each in scene.after(figure)), default=len(scene.tokens)), ())
+    if number.unit != "%" or after[:1] != ("of",):
+        return None
+    part = condition or next(
+        (each for each in (scene.last(figure), *scene.after(figure)) if isinstance(each, Condition)), None
+    )
+    if part is None:
+        return None
+    base = counted(table.table if table else part.table)
+    share = ratio_of(replace(base, expression=filtered(base.expression, part.filter)), base, "share")
+    test = q.Compare(
+        figure.operator if isinstance(figure, Bound) else "=", share.expression, q.Value(number.value / 100)
+    )
+    scene.put(Having(base.table, share.expression, test), figure, part, table)
+    return None

@@ -1,0 +1,157 @@
+"""Features of a finished query: its form, and how well it matches what the question names."""
+
+from collections.abc import Iterator
+
+from tieout.linking.meanings import Condition, Grounded, Phrase, Stored, Table, Term
+from tieout.parser.scene import Scene
+from tieout.parser.schema import mentions_figure
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+
+_GUESSES = frozenset({"name:embedded", "name:synonym", "name:broader", "name:narrower"})
+_MONEY_WORDS = frozenset(
+    {
+        "revenue",
+        "spend",
+        "spent",
+        "expenses",
+        "salaries",
+        "balance",
+        "profit",
+        "income",
+        "cost",
+        "costs",
+        "much",
+        "earned",
+    }
+)
+
+
+def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
+    for feature in (
+        *_shape(scene, query),
+        *_unused(query, links),
+        *_unnamed(scene, query, links),
+        *_oddities(scene, query, links),
+    ):
+        scene.trail.note(f"shape:{feature}")
+
+
+def _shape(scene: Scene, query: q.Query) -> Iterator[str]:
+    schema = scene.schema
+    figures = [node for node in q.walk(query.select) if isinstance(node, q.Measure)]
+    yield "groups" if query.group_by else "figure" if figures else "rows"
+    if not figures and query.where is None and not query.order:
+        yield "whole_table"
+    fixed = {test.left for test in q.conjuncts(query.where) if isinstance(test, q.Compare) and test.operator == "="}
+    if fixed.issuperset(query.select) or fixed.intersection(query.group_by):
+        yield "asks_for_its_filter"
+    key = schema.key(Table(query.table))
+    if (
+        query.group_by
+        and key in query.group_by
+        and all(isinstance(each, q.Aggregate) and each.table == query.table for each in figures)
+    ):
+        yield "groups_of_one"
+    # An order's total is not the total of any one of its products.
+    summed = [each.table for each in figures if isinstance(each, q.Aggregate) and each.function == "sum"]
+    split = [node.table for node in q.walk(query.group_by) if isinstance(node, q.Column)]
+    narrowed = [
+        node.table for node in q.walk((query.where, figures), stop=(q.Query, q.Exists)) if isinstance(node, q.Column)
+    ]
+    for name, tables in (("sum_split_by_child", split), ("sum_filtered_by_child", narrowed)):
+        if any(not schema.determines(home, table) for home in summed[:1] for table in tables):
+            yield name
+    for node in q.walk(query):
+        if isinstance(node, q.Among | q.Exists | q.Subquery | q.Rollup):
+            yield type(node).__name__.lower()
+
+
+def _columns(part: object) -> set[tuple[str, str]]:
+    return {(node.table, node.name) for node in q.walk(part) if isinstance(node, q.Column)}
+
+
+def _tables(query: q.Query) -> set[str]:
+    return {table for node in q.walk(query) if (table := getattr(node, "table", None))}
+
+
+def _columns_named(link: Phrase) -> set[tuple[str, str]]:
+    match link:
+        case Term():
+            return _columns(link.expression)
+        case Stored():
+            return _columns(link.column)
+        case Condition():
+            return _columns(link.filter)
+    return set()
+
+
+def _unused(query: q.Query, links: list[Phrase]) -> Iterator[str]:
+    """What the question names and the query does not use."""
+    used, tables = _columns(query), _tables(query)
+    for link in links:
+        if isinstance(link, Table | Term) and not _GUESSES.isdisjoint(link.features):
+            # A guess that adds nothing has only swallowed a word that the data knows nothing of.
+            idle = _is_repeated(link, links) or _is_idle(link, query)
+            if idle and "name:embedded" in link.features:
+                raise Unfit
+            yield "idle_guess" if idle else f"guessed_{link.tag}"
+        columns = _columns_named(link)
+        unused = link.table not in tables if isinstance(link, Table) else bool(columns) and not columns & used
+        if unused:
+            yield "unused_verb" if link.verbal else f"unused_{link.tag}"
+
+
+def _is_repeated(link: Table | Term, links: list[Phrase]) -> bool:
+    others = [other for other in links if other is not link]
+    if isinstance(link, Table):
+        return any(isinstance(other, Table) and other.table == link.table for other in others)
+    return any(isinstance(other, Term) and other.expression == link.expression for other in others)
+
+
+def _is_idle(link: Table | Term, query: q.Query) -> bool:
+    nodes = list(q.walk(query))
+    if isinstance(link, Term):
+        return link.expression not in nodes
+    read = {node.table for node in nodes if isinstance(node, q.Column | q.Aggregate)}
+    return link.table not in {query.table, *read} and not any(isinstance(node, q.Not) for node in nodes)
+
+
+def _unnamed(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]:
+    """What the query uses and the question does not name."""
+    if scene.previous is not None:
+        return
+    named = {link.table for link in links if isinstance(link, Grounded)}
+    yield from ("unnamed_table" for _ in _tables(query) - named)
+    said = {column for link in links for column in _columns_named(link)}
+    for column in _columns((query.where, query.having, query.order)) - said:
+        yield f"unnamed_{scene.schema.model.field(*column).role}"
+
+
+def _oddities(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]:
+    for test in q.conjuncts(query.where):
+        field = scene.schema.field_of(test.of) if isinstance(test, q.Missing) else None
+        if field is not None and field.profile is not None and not field.profile.missing:
+            yield "never_missing"
+    if scene.previous is None and _speaks_of_money(scene, links) and not _reads_an_amount(scene, query):
+        aggregates = any(isinstance(node, q.Aggregate) for node in q.walk(query))
+        if aggregates and not any(link.tag == "count" for link in links):
+            raise Unfit
+        yield "money_unmet"
+    if query.group_by and sum(not mentions_figure(each) for each in query.select) > 2:
+        yield "many_groups"
+    given = {getattr(each, "function", None) for each in query.select} & {"count", "sum", "avg"}
+    if len(given) > sum(link.tag in ("count", "aggregate", "most") for link in links) > 0:
+        yield "extra_figure"
+
+
+def _speaks_of_money(scene: Scene, links: list[Phrase]) -> bool:
+    """A word such as "expenses" does, unless it is a table's name."""
+    tables = [link for link in links if isinstance(link, Table) and "name:exact" in link.features]
+    taken = {at for link in tables for at in range(link.start, link.end)}
+    return any(at not in taken and word in _MONEY_WORDS for at, word in enumerate(scene.all_words))
+
+
+def _reads_an_amount(scene: Scene, query: q.Query) -> bool:
+    fields = (scene.schema.model.field(*column) for column in _columns(query))
+    return any(isinstance(node, q.Metric) for node in q.walk(query)) or any(f.role == "measure" for f in fields)
