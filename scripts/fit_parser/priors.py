@@ -186,7 +186,6 @@ PRIORS = FIXED | {
     "modifier_dropped": -2.0,
     "echo_unused": -2.5,
     "or_unread": -2.0,
-    "each_of_nothing": -0.5,
     "comparison_stray": -2.0,
     "subject_implied": -0.7,
     "two_ranks": -1.5,

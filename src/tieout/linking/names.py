@@ -180,25 +180,7 @@ def _link(
     )
     if (left and matched.keys() <= _NEVER_ALONE) or (left and not content) or edges or weak + len(unsaid) > 2:
         return None
-    if "name:defined" in name.meaning.features and (
-        weak or (unsaid and (isinstance(name.meaning, Condition) or matched.keys() <= _KINDS_OF_FIGURE))
-    ):
-        return None
-    if len(matched) > 1 and any(ground == "embedded" for ground in list(matched.values())[:-1]):
-        # An approval limit is no credit limit, however alike the two may sound.
-        return None
-    someone = bool(content) and names_a_party(singular(content[-1])) and not look_up(content[-1]).participle
-    if (
-        isinstance(name.meaning, Table)
-        and someone
-        and {"derived", "prefix"} & set(matched.values())
-        and not names_a_party(name.words[-1])
-    ):
-        # Producers are not products.
-        return None
-    if isinstance(name.meaning, Table) and unsaid and matched.keys() <= name.counted:
-        return None
-    if "name:by_role" in name.meaning.features and name.words[-1] not in matched:
+    if _is_false_match(name, matched, content, unsaid):
         return None
     counting = (
         tokens[start].word in ("number", "numbers", "count") and end > start + 1 and tokens[start + 1].word == "of"
@@ -228,15 +210,7 @@ def _link(
     if isinstance(link, Term):
         if link.role == "time" and not matched.keys() & _TIME_WORDS:
             link.role = "event"
-            vague = not {"same", "inflected", "derived", "typo", "abbreviated"}.issuperset(matched.values())
-            doers = plural and content[-1].endswith("ers")
-            moneyed = not verbal and not question_words("revenue").isdisjoint(content)
-            if (
-                (vague and not verbal and not doers and "v" not in last.parts and not content[-1].endswith("tion"))
-                or moneyed
-                or weak
-                or (not verbal and matched.keys() <= name.implied | name.counted)
-            ):
+            if weak or not _names_an_event(name, matched, content, link):
                 return None
         if link.role == "attribute" and left and not unsaid:
             link.whole = bool(set(left) & (name_words("identifier") | name_words("numbering") | {"name"}))
@@ -245,6 +219,41 @@ def _link(
         link.note = f'Read "{" ".join(content)}" as {" ".join(name.words)}.'
     link.features = meaning.features | {key: float(value) for key, value in features.items() if value}
     return link
+
+
+def _is_false_match(name: Name, matched: dict[str, str], content: list[str], unsaid: list[str]) -> bool:
+    """Whether the words only resemble the name."""
+    weak = any(ground not in STRONG for ground in matched.values())
+    if "name:defined" in name.meaning.features and (
+        weak or (unsaid and (isinstance(name.meaning, Condition) or matched.keys() <= _KINDS_OF_FIGURE))
+    ):
+        return True
+    if len(matched) > 1 and any(ground == "embedded" for ground in list(matched.values())[:-1]):
+        # An approval limit is no credit limit, however alike the two may sound.
+        return True
+    someone = bool(content) and names_a_party(singular(content[-1])) and not look_up(content[-1]).participle
+    if (
+        isinstance(name.meaning, Table)
+        and someone
+        and {"derived", "prefix"} & set(matched.values())
+        and not names_a_party(name.words[-1])
+    ):
+        # Producers are not products.
+        return True
+    if isinstance(name.meaning, Table) and unsaid and matched.keys() <= name.counted:
+        return True
+    return "name:by_role" in name.meaning.features and name.words[-1] not in matched
+
+
+def _names_an_event(name: Name, matched: dict[str, str], content: list[str], link: Term) -> bool:
+    """Whether the words say what happened on a date, as "hired" and "signups" do."""
+    if link.verbal:
+        return True
+    word = content[-1] if content else ""
+    vague = not {"same", "inflected", "derived", "typo", "abbreviated"}.issuperset(matched.values())
+    action = (link.plural and word.endswith("ers")) or "v" in look_up(word).parts or word.endswith("tion")
+    moneyed = not question_words("revenue").isdisjoint(content)
+    return (action or not vague) and not moneyed and not matched.keys() <= name.implied | name.counted
 
 
 def _names(model: SemanticModel) -> Iterator[Name]:

@@ -37,86 +37,76 @@ _FAR_FETCHED = frozenset(
     }
 )
 _EXACT = ("name:exact", "value:whole")
+_BEFORE_AN_ORDER = (".", "?", ",", "and", "then", "please", "now", "you")
+_AFTER_LASTING = ("before", "for", "until", "on", "more", "less", "longer", "over", "?", "at")
 _MANNERS = ("alphab", "asc", "desc", "from", "accord", "lexico")
 
 
 def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
-    """Leave out operators with nothing to work on: "by" is a deadline only before a date."""
-    figures = [link for link in links if isinstance(link, Number | Period)]
-    starts, ends = {link.start for link in figures}, {link.end for link in figures}
-    periods = {link.start for link in figures if isinstance(link, Period)}
-    measures = {link.end for link in links if isinstance(link, Term) and link.role in ("measure", "total")}
-
-    values = {link.start for link in links if isinstance(link, Stored) and "value:whole" in link.features}
-
-    def works(link: Operator) -> bool:
-        word = tokens[link.start].word if link.end == link.start + 1 else ""
-        if link.kind == "when":
-            grammar = word in question_words("function") or word in ("starting", "post", "pre")
-            return (
-                link.end in periods | {each.start for each in figures if getattr(each, "unit", None) == "hour"}
-                if grammar
-                else link.end < len(tokens) and tokens[link.end].word not in ".?"
-            )
-        if link.kind == "between" and word == "from":
-            return link.end in starts
-        if link.kind == "or_so":
-            return bool({link.start, link.start - 1, link.start - 2} & ends) and link.end not in starts
-        if link.kind == "sort" and word in ("order", "ordered", "rank", "ranking", "ranked"):
-            opens = not link.start or tokens[link.start - 1].word in (
-                ".",
-                "?",
-                ",",
-                "and",
-                "then",
-                "please",
-                "now",
-                "you",
-            )
-            return opens or any(token.word.startswith(_MANNERS) for token in tokens[link.end : link.end + 2])
-        if link.kind == "each" and word == "every":
-            return not link.start or tokens[link.start - 1].word not in ("across", "over", "than")
-        if link.kind == "growth" and link.end < len(tokens):
-            return tokens[link.end].word not in ("due", "short", "into", "within")
-        if link.kind == "most" and word == "last" and link.end < len(tokens):
-            return tokens[link.end].word not in (
-                "before",
-                "for",
-                "until",
-                "on",
-                "more",
-                "less",
-                "longer",
-                "over",
-                "?",
-                "at",
-            )
-        if link.kind == "arithmetic":
-            return link.start in measures
-        if link.kind == "compare" and word in ("within", "past", "beyond"):
-            return link.end in starts
-        if link.kind == "compare" and word in ("under", "over", "above", "below"):
-            return link.end not in values or link.end in starts
-        return True
-
-    priced = {link.end - 1 for link in figures if isinstance(link, Number) and link.unit == "money"}
-    kept = (link for link in links if not isinstance(link, Operator) or works(link))
+    """Leave out operators with nothing to work on, and other readings of what is plainly an amount."""
+    numbers = [link for link in links if isinstance(link, Number)]
+    priced = {number.end - 1 for number in numbers if number.unit == "money"}
     amounts = {
         at
-        for link in figures
-        if isinstance(link, Number) and (link.unit or link.value >= 1000)
-        for at in range(link.start, link.end)
+        for number in numbers
+        if number.unit or number.value >= 1000
+        for at in range(number.start, number.end)
         if not tokens[at].word.isdigit()
     }
-    return [
-        link
-        for link in kept
-        if not (isinstance(link, Period) and link.end in priced)
-        and not (
-            ("text:code" in link.features or "concept:amount" in link.features)
-            and {link.start, link.end - 1} <= amounts
-        )
-    ]
+
+    def fits(link: Phrase) -> bool:
+        if isinstance(link, Operator) and not (_has_operand(link, links, tokens) and _reads_as_operator(link, tokens)):
+            return False
+        if isinstance(link, Period) and link.end in priced:
+            return False
+        loose = "text:code" in link.features or "concept:amount" in link.features
+        return not (loose and {link.start, link.end - 1} <= amounts)
+
+    return list(filter(fits, links))
+
+
+def _only_word(link: Phrase, tokens: list[Token]) -> str:
+    return tokens[link.start].word if link.end == link.start + 1 else ""
+
+
+def _has_operand(link: Operator, links: list[Phrase], tokens: list[Token]) -> bool:
+    """Some words are operators only beside a figure: "by" is a deadline only before a date."""
+    figures = [each for each in links if isinstance(each, Number | Period)]
+    following = [each for each in figures if each.start == link.end]
+    match link.kind, _only_word(link, tokens):
+        case "when", word if word in question_words("function") or word in ("starting", "post", "pre"):
+            return any(isinstance(each, Period) or each.unit == "hour" for each in following)
+        case "when", _:
+            return link.end < len(tokens) and tokens[link.end].word not in ".?"
+        case ("between", "from") | ("compare", "within" | "past" | "beyond"):
+            return bool(following)
+        case "compare", "under" | "over" | "above" | "below":
+            values = (each for each in links if isinstance(each, Stored) and "value:whole" in each.features)
+            return bool(following) or not any(each.start == link.end for each in values)
+        case "or_so", _:
+            return not following and any(link.start - 2 <= each.end <= link.start for each in figures)
+        case "arithmetic", _:
+            return any(
+                isinstance(each, Term) and each.role in ("measure", "total") and each.end == link.start
+                for each in links
+            )
+    return True
+
+
+def _reads_as_operator(link: Operator, tokens: list[Token]) -> bool:
+    """The words beside it may give it another sense: "fall due", "last longer"."""
+    before = tokens[link.start - 1].word if link.start else "."
+    after = [token.word for token in tokens[link.end : link.end + 2]]
+    match link.kind, _only_word(link, tokens):
+        case "sort", "order" | "ordered" | "rank" | "ranking" | "ranked":
+            return before in _BEFORE_AN_ORDER or any(word.startswith(_MANNERS) for word in after)
+        case "each", "every":
+            return before not in ("across", "over", "than")
+        case "growth", _ if after:
+            return after[0] not in ("due", "short", "into", "within")
+        case "most", "last" if after:
+            return after[0] not in _AFTER_LASTING
+    return True
 
 
 def with_rivalry(links: list[Phrase]) -> list[Phrase]:

@@ -14,11 +14,12 @@ from tieout.linking.tokens import Token
 from tieout.parser.assembly import assemble
 from tieout.parser.dependence import dependence
 from tieout.parser.draft import assign_roles
-from tieout.parser.followup import merge, recall
+from tieout.parser.followup import merge
 from tieout.parser.grammar import STEPS
 from tieout.parser.grounding import Weighed, ground
 from tieout.parser.joins import with_roles, without_idle_routes
 from tieout.parser.money import check_currency, with_outflows_positive, with_sums_meaningful
+from tieout.parser.recall import recall
 from tieout.parser.scene import ARTICLES, Scene
 from tieout.parser.schema import Schema
 from tieout.parser.search import Trail, Unfit, Weights, explore

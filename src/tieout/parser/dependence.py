@@ -91,10 +91,8 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         and not slot.meanings[0].verbal
         for slot in slots
     )
-    names_amount, asks_a_figure = (
-        bool(tags & {"measure", "total", "event"}),
-        bool(tags & {"count", "aggregate", "much"}),
-    )
+    names_amount = bool(tags & {"measure", "total", "event"})
+    asks_a_figure = bool(tags & {"count", "aggregate", "much"})
     complete = (
         words[0] not in ("also", "with", "and")
         and asks_a_figure
@@ -103,16 +101,7 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
 
     points_back = _points_back(tokens, slots, words, literal)
     continues = not complete and not question_words("continuing").isdisjoint({words[0], " ".join(words[:2])})
-    commanding = words[0] in _AMENDING and words[1:2] != ["each"]
-    rejecting = bool(slots) and slots[0].tag in ("not", "instead") and not slots[0].start
-    amending = (
-        commanding
-        or rejecting
-        or not {"too", "well", "same", "instead"}.isdisjoint(words[-3:])
-        or words[-1] == "only"
-        or "instead" in tags
-        or (bool(tags) and tags <= {"stored", "period", "flag", "condition"} and len(words) <= 3)
-    )
+    amending = _sounds_amending(words, slots)
     amends = (
         amending
         and (not complete or words[-1] == "instead")
@@ -149,6 +138,20 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         likely if possible else None,
         tuple(f"{name}:{value}" for name, value in cues.items()),
         continues or amends or pronoun or (fragment and (asks_a_figure or "most" in tags or "each" in tags)),
+    )
+
+
+def _sounds_amending(words: list[str], slots: Sequence[Slot]) -> bool:
+    tags = {slot.tag for slot in slots}
+    commanding = words[0] in _AMENDING and words[1:2] != ["each"]
+    rejecting = bool(slots) and slots[0].tag in ("not", "instead") and not slots[0].start
+    return (
+        commanding
+        or rejecting
+        or not {"too", "well", "same", "instead"}.isdisjoint(words[-3:])
+        or words[-1] == "only"
+        or "instead" in tags
+        or (bool(tags) and tags <= {"stored", "period", "flag", "condition"} and len(words) <= 3)
     )
 
 

@@ -61,6 +61,13 @@ def assign_roles(scene: Scene) -> Draft:
             grouping = _place_operator(scene, draft, phrase) or (grouping and phrase.kind == "distinct")
         else:
             _place_built(draft, phrase)
+    _check_nothing_lost(scene, draft)
+    _question_words(scene, draft)
+    return draft
+
+
+def _check_nothing_lost(scene: Scene, draft: Draft) -> None:
+    """Some skipped words change the question unless the draft accounts for them."""
     joined = any(isinstance(each, Contrast) or isinstance(each.filter, q.All | q.Either) for each in draft.conditions)
     several = (
         len(draft.conditions) + len(draft.context) + len(draft.havings) > 1 or len(draft.shown) + len(draft.totals) > 1
@@ -81,8 +88,6 @@ def assign_roles(scene: Scene) -> Draft:
     }:
         # A split by something that was not understood.
         raise Unfit
-    _question_words(scene, draft)
-    return draft
 
 
 def _place_built(draft: Draft, phrase: Phrase) -> None:
@@ -237,12 +242,8 @@ def _may_be_absent(term: Term) -> bool:
     )
 
 
-def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
-    last, following = scene.last(term), scene.next(term)
-    used = _used_elsewhere(scene, term)
-    if term.role == "event":
-        _place_event(scene, draft, term, used)
-        return
+def _is_asked(scene: Scene, draft: Draft, term: Term) -> bool:
+    """Whether it stands where a question names what it wants."""
     earlier = [
         each for each in scene.before(term) if each.tag not in ("distinct", "everything", "versus", "each", "rank")
     ]
@@ -250,13 +251,22 @@ def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
         any(each is group or each.start == group.start for group in draft.groups) or isinstance(each, Condition)
         for each in earlier
     )
-    asked = (
+    return (
         head
         or scene.new_sentence(term)
         or scene.led_by(term, *_ASKING)
         or term.start == term.end
         or any(r.subject is term for r in scene.every(Rank))
     )
+
+
+def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
+    last, following = scene.last(term), scene.next(term)
+    used = _used_elsewhere(scene, term)
+    if term.role == "event":
+        _place_event(scene, draft, term, used)
+        return
+    asked = _is_asked(scene, draft, term)
     modifier = (
         following is not None
         and following.tag in ("table", "attribute", "measure", "total")

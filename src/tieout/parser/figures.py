@@ -6,6 +6,7 @@ from tieout.linking.meanings import Condition, Table, Term
 from tieout.linking.tokens import question_words
 from tieout.parser.draft import Draft
 from tieout.parser.grammar.counting import count_of
+from tieout.parser.phrases import Thing
 from tieout.parser.scene import Scene
 from tieout.parser.schema import counted, totalled
 from tieout.semantic import query as q
@@ -52,50 +53,47 @@ def imply_totals(scene: Scene, draft: Draft) -> None:
     opening = next((token.word for token in scene.tokens if not token.is_sign), "")
     terse = bool(scene.phrases) and not scene.lead(scene.phrases[0])
     cues = [f"groups:{bool(draft.groups)}", f"terse:{terse}", f"opening:{opening if opening in _OPENINGS else ''}"]
-    if measures and draft.distinct and not draft.totals:
-        return
-    if measures:
-        first = measures[0]
-        entity = scene.schema.entities[first.table]
-        others = [each for each in draft.shown if each.tag != "measure"]
-        additive = first.field is None or first.field.additive
-        one_row = any(_picks_one_row(scene, each, first.table) for each in draft.conditions)
-        each_row = any(
-            isinstance(each, Table) and scene.schema.determines(each.table, first.table)
-            for each in (*draft.groups, *others)
-        )
-        owner = any(each.table == first.table and not each.verbal for each in draft.context)
-        cues.append(f"listing:{draft.listing}")
-        likely = bool(draft.totals) or (
-            not draft.listing
-            and not one_row
-            and not each_row
-            and (bool(draft.groups) or (additive and not others and not owner and not draft.orders))
-        )
-        cues += [
-            f"additive:{additive}",
-            f"others:{bool(others)}",
-            f"one_row:{one_row}",
-            f"owner:{owner}",
-            f"plural:{first.plural}",
-            f"each_row:{each_row}",
-        ]
-        cues += [
-            f"headline:{scene.schema.is_headline(first)}",
-            f"many:{entity.rows > 100}",
-            f"totals:{bool(draft.totals)}",
-        ]
-        options = ["total", "list"] if likely else ["list", "total"]
-        if scene.trail.which("bare_measure", options, *cues) == "total":
-            draft.totals += [replace(totalled(each), verbal=False) for each in measures]
-            draft.shown = [
-                each
-                for each in others
-                if not (isinstance(each, Table) and scene.schema.determines(each.table, first.table))
-            ]
-        return
-    if draft.totals or draft.distinct:
-        return
+    if measures and (draft.totals or not draft.distinct):
+        _total_measures(scene, draft, measures, cues)
+    elif not (draft.totals or draft.distinct):
+        _total_noun(scene, draft, terse, cues)
+
+
+def _total_measures(scene: Scene, draft: Draft, measures: list[Term], cues: list[str]) -> None:
+    """A measure is either listed row by row or totalled."""
+    first = measures[0]
+
+    def is_its_row(thing: Thing) -> bool:
+        return isinstance(thing, Table) and scene.schema.determines(thing.table, first.table)
+
+    others = [each for each in draft.shown if each.tag != "measure"]
+    additive = first.field is None or first.field.additive
+    one_row = any(_picks_one_row(scene, each, first.table) for each in draft.conditions)
+    each_row = any(map(is_its_row, (*draft.groups, *others)))
+    owner = any(each.table == first.table and not each.verbal for each in draft.context)
+    by_row = draft.listing or one_row or each_row
+    alone = additive and not (others or owner or draft.orders)
+    likely = draft.totals or (not by_row and (draft.groups or alone))
+    own_cues = (
+        f"listing:{draft.listing}",
+        f"additive:{additive}",
+        f"others:{bool(others)}",
+        f"one_row:{one_row}",
+        f"owner:{owner}",
+        f"plural:{first.plural}",
+        f"each_row:{each_row}",
+        f"headline:{scene.schema.is_headline(first)}",
+        f"many:{scene.schema.entities[first.table].rows > 100}",
+        f"totals:{bool(draft.totals)}",
+    )
+    options = ["total", "list"] if likely else ["list", "total"]
+    if scene.trail.which("bare_measure", options, *cues, *own_cues) == "total":
+        draft.totals += [replace(totalled(each), verbal=False) for each in measures]
+        draft.shown = [each for each in others if not is_its_row(each)]
+
+
+def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> None:
+    """Things with no measure are listed or counted, or stand for their amount."""
     nouns = [each for each in draft.shown if isinstance(each, Table) or each.whole]
     if len(nouns) != len(draft.shown) or len(nouns) > 1 or not (nouns or draft.conditions or draft.groups):
         return
@@ -114,15 +112,14 @@ def imply_totals(scene: Scene, draft: Draft) -> None:
     options = [*figures, "list"] if draft.groups or event or moneyed else ["list", *figures]
     options = [option for option in options if option != "list" or not (terse and draft.groups and not draft.orders)]
     how = scene.trail.which("bare_noun", options, *cues, f"event:{event}", f"noun:{bool(nouns)}", f"moneyed:{moneyed}")
-    if how != "list":
-        draft.totals.append(
-            totalled(amount)
-            if amount and how == "amount"
-            else count_of(scene, nouns[0], [], distinct=isinstance(nouns[0], Term))
-            if nouns
-            else counted(table)
-        )
-        draft.shown = []
+    if how == "list":
+        return
+    if amount and how == "amount":
+        total = totalled(amount)
+    else:
+        total = count_of(scene, nouns[0], [], distinct=isinstance(nouns[0], Term)) if nouns else counted(table)
+    draft.totals.append(total)
+    draft.shown = []
 
 
 def _picks_one_row(scene: Scene, condition: Condition, table: str) -> bool:

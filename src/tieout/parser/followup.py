@@ -3,84 +3,18 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from tieout.linking.meanings import Condition, Period, Table, Term, TermRole
+from tieout.linking.meanings import Condition, Period, Table, Term
 from tieout.linking.periods import shifted
 from tieout.parser.draft import Draft
-from tieout.parser.grammar.logic import about_of, either
-from tieout.parser.phrases import Having, Order, Rank, Thing
+from tieout.parser.grammar.logic import either
+from tieout.parser.phrases import Rank, Thing
+from tieout.parser.recall import EARLIER
 from tieout.parser.scene import Scene
-from tieout.parser.schema import Schema, aggregated, counted, is_figure, totalled
+from tieout.parser.schema import aggregated, counted, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
 _ADDING = frozenset({"also", "too", "include", "add", "along", "well"})
-_ROLES: dict[str, TermRole] = {"measure": "measure", "time": "time"}
-EARLIER = -1
-"""The position of phrases recalled from the question before."""
-
-
-def recall(query: q.Query, schema: Schema) -> Draft:
-    def term(expression: q.Expression) -> Term:
-        column = next((node for node in q.walk(expression) if isinstance(node, q.Column | q.Aggregate)), None)
-        field = schema.field_of(expression)
-        role: TermRole = "total" if is_figure(expression) else _ROLES.get(field.role if field else "", "attribute")
-        return Term(column.table if column else query.table, expression, role, field, start=EARLIER, end=EARLIER)
-
-    def things(expressions: tuple[q.Expression, ...]) -> list[Thing]:
-        keyed = [
-            Table(c.table, c.via, start=EARLIER, end=EARLIER)
-            for c in expressions
-            if isinstance(c, q.Column) and schema.key(Table(c.table, c.via)) == c
-        ]
-        return [
-            *keyed,
-            *(each for each in map(term, expressions) if not any(each.table == table.table for table in keyed)),
-        ]
-
-    draft = Draft(distinct=query.distinct)
-    draft.totals = [term(each) for each in query.select if is_figure(each)]
-    draft.conditions = [_condition(test, query.table) for test in q.conjuncts(query.where)]
-    draft.havings = [
-        Having(query.table, about_of(test) or query.select[-1], test, start=EARLIER, end=EARLIER)
-        for test in q.conjuncts(query.having)
-    ]
-    if draft.totals or query.group_by:
-        selected = query.limit is not None or query.having is not None
-        draft.groups = things(query.per if selected else query.group_by)
-        draft.shown = things(tuple(key for key in query.group_by if key not in query.per)) if selected else []
-        counted_column = next((e.of for e in query.select if isinstance(e, q.Aggregate) and e.distinct and e.of), None)
-        draft.subject = next(
-            iter([*draft.shown, *draft.groups]),
-            term(counted_column) if counted_column else Table(query.table, start=EARLIER, end=EARLIER),
-        )
-    else:
-        draft.groups = things(query.per)
-        draft.shown = [term(each) for each in query.select if each not in query.per]
-        entity, first = schema.entities[query.table], draft.shown[0] if draft.shown else None
-        names_rows = (
-            isinstance(first, Term)
-            and first.field is not None
-            and first.table == query.table
-            and first.field.name in (*entity.key, *entity.label)
-        )
-        draft.subject = (
-            first
-            if query.distinct and len(draft.shown) == 1 and not names_rows
-            else Table(query.table, start=EARLIER, end=EARLIER)
-        )
-    if query.order and query.limit is not None:
-        count = None if query.ties else query.limit
-        draft.ranks = [
-            Rank(term(query.order[0].by), query.order[0].descending, count, draft.subject, start=EARLIER, end=EARLIER)
-        ]
-    elif not draft.totals:
-        draft.orders = [Order(term(sort.by), sort.descending, start=EARLIER, end=EARLIER) for sort in query.order]
-    return draft
-
-
-def _condition(test: q.Filter, table: str) -> Condition:
-    column = next((node for node in q.walk(test, stop=(q.Query, q.Exists)) if isinstance(node, q.Column)), None)
-    return Condition(column.table if column else table, test, about_of(test), start=EARLIER, end=EARLIER)
 
 
 def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
@@ -111,42 +45,9 @@ def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
     ):
         # "How about sailings?" after a count of something else.
         merged.shown, merged.totals, tables = [], [counted(tables[0].table)], []
-    earlier = old.totals[0].expression if len(old.totals) == 1 and not old.groups else None
-    if (
-        isinstance(earlier, q.Aggregate)
-        and earlier.function in ("min", "max")
-        and isinstance(earlier.of, q.Column)
-        and new.shown
-        and not (new.ranks or new.totals or swapping)
-    ):
-        # "Who placed it?" after the highest bid.
-        by = replace(scene.schema.term(earlier.of.table, earlier.of.name), start=EARLIER, end=EARLIER)
-        old.totals, old.ranks = (
-            [],
-            [Rank(by, earlier.function == "max", subject=Table(by.table, start=EARLIER), start=EARLIER, end=EARLIER)],
-        )
-    # "Only for German customers" and "which of those had a German customer" do not ask for the customers.
-    of_those = (
-        any(a == "of" and b in ("them", "those", "these") for a, b in pairwise(words[:4]))
-        or words[:2] in (["which", "one"], ["which", "ones"])
-        or "those" in words[:4]
-    )
-    asking = (
-        bool({"which", "list", "show", "who", "what", "give", "name", "names"} & scene.words)
-        and not swapping
-        and not any(scene.led_by(each, "for", "in", "from") for each in (*new.conditions, *tables))
-    )
-    selecting = bool(new.conditions or new.ranks or new.havings)
-    same_table = (
-        isinstance(old.subject, Table)
-        and len(tables) == len(new.shown) == 1
-        and tables[0].table == old.subject.table
-        and not old.totals
-    )
-    if tables == new.shown and selecting and (of_those or (old.totals and not asking)):
-        merged.shown, merged.context = [], [*new.context, *(each for each in tables if isinstance(each, Table))]
-    elif same_table and selecting and scene.trail.which("same_table", ["same_columns", "records"]) == "same_columns":
-        merged.shown = []
+    if new.shown and not (new.ranks or new.totals or swapping):
+        _extreme_to_row(scene, old)
+    _drop_unasked(scene, merged, new, old, tables, swapping)
     if merged.shown or merged.totals:
         _new_outputs(scene, merged, old)
     elif (
@@ -171,6 +72,43 @@ def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
     else:
         raise Unfit
     return merged
+
+
+def _extreme_to_row(scene: Scene, old: Draft) -> None:
+    """After the highest bid, "who placed it?" is about the row that holds it."""
+    earlier = old.totals[0].expression if len(old.totals) == 1 and not old.groups else None
+    if isinstance(earlier, q.Aggregate) and earlier.function in ("min", "max") and isinstance(earlier.of, q.Column):
+        by = replace(scene.schema.term(earlier.of.table, earlier.of.name), start=EARLIER, end=EARLIER)
+        old.totals, old.ranks = (
+            [],
+            [Rank(by, earlier.function == "max", subject=Table(by.table, start=EARLIER), start=EARLIER, end=EARLIER)],
+        )
+
+
+def _drop_unasked(scene: Scene, merged: Draft, new: Draft, old: Draft, tables: list[Thing], swapping: bool) -> None:
+    words = scene.all_words
+    # "Only for German customers" and "which of those had a German customer" do not ask for the customers.
+    of_those = (
+        any(a == "of" and b in ("them", "those", "these") for a, b in pairwise(words[:4]))
+        or words[:2] in (["which", "one"], ["which", "ones"])
+        or "those" in words[:4]
+    )
+    asking = (
+        bool({"which", "list", "show", "who", "what", "give", "name", "names"} & scene.words)
+        and not swapping
+        and not any(scene.led_by(each, "for", "in", "from") for each in (*new.conditions, *tables))
+    )
+    selecting = bool(new.conditions or new.ranks or new.havings)
+    same_table = (
+        isinstance(old.subject, Table)
+        and len(tables) == len(new.shown) == 1
+        and tables[0].table == old.subject.table
+        and not old.totals
+    )
+    if tables == new.shown and selecting and (of_those or (old.totals and not asking)):
+        merged.shown, merged.context = [], [*new.context, *(each for each in tables if isinstance(each, Table))]
+    elif same_table and selecting and scene.trail.which("same_table", ["same_columns", "records"]) == "same_columns":
+        merged.shown = []
 
 
 def _for_each(scene: Scene, merged: Draft, old: Draft) -> Draft:
@@ -250,21 +188,21 @@ def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> No
     """The follow-up only filters, splits, ranks or sorts."""
     scene.trail.note("follow:same_outputs")
     listing = bool({"which", "list", "who"} & scene.words) and not old.groups and not old.shown
-    merged.shown, merged.totals, merged.distinct = (
-        list(old.shown),
-        [] if listing else list(old.totals),
-        merged.distinct or old.distinct,
-    )
+    merged.shown = list(old.shown)
+    merged.totals = [] if listing else list(old.totals)
+    merged.distinct = merged.distinct or old.distinct
     if merged.groups and not merged.totals:
         measures = [each for each in old.shown if isinstance(each, Term) and each.role == "measure"]
-        merged.totals, merged.shown = (
-            [
-                totalled(measures[0])
-                if len(old.shown) <= 2 and measures
-                else counted(scene.previous.table if scene.previous else "")
-            ],
-            [],
-        )
+        rows = counted(scene.previous.table if scene.previous else "")
+        merged.totals = [totalled(measures[0]) if len(old.shown) <= 2 and measures else rows]
+        merged.shown = []
+    _carry_groups(scene, merged, old, swapping)
+    _carry_ranks(scene, merged, old)
+    merged.orders = merged.orders or old.orders
+    merged.havings = merged.havings or old.havings
+
+
+def _carry_groups(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> None:
     if merged.groups and old.groups:
         splitting = not {"split", "break", "also", "within", "further", "too"}.isdisjoint(scene.all_words)
         options = ["added", "replaced"] if splitting and not swapping else ["replaced", "added"]
@@ -278,6 +216,9 @@ def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> No
         merged.groups = merged.groups or (old.groups if old.shown else [])
     else:
         merged.groups = merged.groups or old.groups
+
+
+def _carry_ranks(scene: Scene, merged: Draft, old: Draft) -> None:
     if (
         merged.ranks
         and old.ranks
@@ -296,11 +237,7 @@ def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> No
         and merged.ranks[0].by is not old.ranks[0].by
         and bool({"them", "those", "these"} & scene.words)
     )
-    merged.ranks, merged.orders = (
-        [*merged.ranks, *old.ranks] if among_them else merged.ranks or old.ranks,
-        merged.orders or old.orders,
-    )
-    merged.havings = merged.havings or old.havings
+    merged.ranks = [*merged.ranks, *old.ranks] if among_them else merged.ranks or old.ranks
 
 
 def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
@@ -323,20 +260,7 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
             or scene.trail.which("new_figure", options, f"count:{asks_count}", f"selected:{bool(old.shown)}")
             == "same_groups"
         ):
-            earlier = old.totals[0].expression
-            function = earlier.function if isinstance(earlier, q.Aggregate) else "count"
-            figures = [
-                *merged.totals,
-                *(totalled(each) if function in ("count", "sum") else aggregated(each, function) for each in measures),
-            ]
-            merged.totals = [*old.totals, *figures] if adding else figures
-            merged.shown, merged.groups, merged.havings = old.shown, merged.groups or old.groups, old.havings
-            by_new = (
-                not adding
-                and bool(old.ranks)
-                and scene.trail.which("ranked_again", ["new", "old"], f"by:{'by' in scene.words}") == "new"
-            )
-            merged.ranks = [replace(rank, by=figures[0]) if by_new else rank for rank in old.ranks]
+            _new_figures(scene, merged, old, measures, adding)
             return
     scene.trail.note("follow:about_rows")
     merged.listing = bool(measures) and not merged.totals and (not old.totals or about_subject)
@@ -358,3 +282,19 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
         merged.orders = merged.orders or old.orders
     if isinstance(old.subject, Table):
         merged.context = [*merged.context, old.subject]
+
+
+def _new_figures(scene: Scene, merged: Draft, old: Draft, measures: list[Term], adding: bool) -> None:
+    """Other figures of the same groups. After an average, a bare measure is averaged too."""
+    earlier = old.totals[0].expression
+    function = earlier.function if isinstance(earlier, q.Aggregate) else "count"
+    implied = [totalled(each) if function in ("count", "sum") else aggregated(each, function) for each in measures]
+    figures = [*merged.totals, *implied]
+    merged.totals = [*old.totals, *figures] if adding else figures
+    merged.shown, merged.groups, merged.havings = old.shown, merged.groups or old.groups, old.havings
+    by_new = (
+        not adding
+        and bool(old.ranks)
+        and scene.trail.which("ranked_again", ["new", "old"], f"by:{'by' in scene.words}") == "new"
+    )
+    merged.ranks = [replace(rank, by=figures[0]) if by_new else rank for rank in old.ranks]

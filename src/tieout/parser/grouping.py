@@ -30,30 +30,7 @@ def group_rows(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thin
     keys, shown = grouping_of(scene, [*per, *subject, *draft.groups], draft.shown)
     figures = [each.expression for each in draft.totals]
     tested = [each.total for each in draft.havings] + ([rank.by.expression] if rank and rank.by else [])
-    order = (
-        [q.Sort(rank.by.expression, rank.descending != bool(rank.by.features.get("falling")))]
-        if rank and rank.by
-        else []
-    )
-    for each in draft.orders[: not order]:
-        by = each.by
-        if by is not None and by.role == "measure" and by.expression not in keys:
-            by = next((total for total in draft.totals if by.expression in q.walk(total.expression)), totalled(by))
-        key = (
-            by.expression
-            if by
-            else (shown or figures)[0]
-            if each.features.get("alphabetical")
-            else (figures or tested or shown)[0]
-        )
-        if by is not None and by.role == "total":
-            tested.append(key)
-        elif by is not None:
-            keys.append(key)
-            shown.append(key)
-        order.append(q.Sort(key, each.descending))
-    if not order and keys and figures and not any(_is_ordered(scene, key) for key in shown):
-        order = [q.Sort(figures[0], descending=True)]
+    order = _order(scene, draft, rank, keys, shown, tested)
     select = tuple(dict.fromkeys([*shown, *figures, *tested, *scene.compared_figures]))
     homes = [each.table for each in draft.totals] + [each.table for each in draft.havings]
     home = homes[0] if homes else rank.by.table if rank and rank.by else subject[0].table
@@ -85,6 +62,36 @@ def group_rows(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thin
         narrow(scene, draft, None, subject, draft.havings)
         return list_rows(scene, draft, None)
     return _hoisted(query)
+
+
+def _order(
+    scene: Scene,
+    draft: Draft,
+    rank: Rank | None,
+    keys: list[q.Expression],
+    shown: list[q.Expression],
+    tested: list[q.Expression],
+) -> list[q.Sort]:
+    """The order of the groups. What they are sorted by is added to `tested`, or to `keys` and `shown`."""
+    figures = [each.expression for each in draft.totals]
+    if rank and rank.by:
+        return [q.Sort(rank.by.expression, rank.descending != bool(rank.by.features.get("falling")))]
+    order = []
+    for each in draft.orders[:1]:
+        by = each.by
+        if by is not None and by.role == "measure" and by.expression not in keys:
+            by = next((total for total in draft.totals if by.expression in q.walk(total.expression)), totalled(by))
+        unsaid = (shown or figures) if each.features.get("alphabetical") else (figures or tested or shown)
+        key = by.expression if by else unsaid[0]
+        if by is not None and by.role == "total":
+            tested.append(key)
+        elif by is not None:
+            keys.append(key)
+            shown.append(key)
+        order.append(q.Sort(key, each.descending))
+    if not order and keys and figures and not any(_is_ordered(scene, key) for key in shown):
+        order = [q.Sort(figures[0], descending=True)]
+    return order
 
 
 def _those_with_none(scene: Scene, ranking: q.Query, owner: str) -> q.Query | None:

@@ -107,6 +107,10 @@ class Schema:
         hops = sorted(self.graph.hops(table), key=lambda hop: not hop.forward)
         return list(dict.fromkeys([table, *(hop.end for hop in hops)]))
 
+    def children(self, table: str) -> list[str]:
+        """The tables that may have several rows for one of its own."""
+        return [hop.end for hop in self.graph.hops(table) if hop.to_many]
+
     def key(self, table: Table) -> Column | None:
         """One column that tells the table's rows apart."""
         entity = self.entities[table.table]
@@ -244,6 +248,10 @@ def totalled(term: Term) -> Term:
 
 def counted(table: str) -> Term:
     return Term(table, Aggregate("count", table), "total")
+
+
+def is_count(term: Term) -> bool:
+    return isinstance(term.expression, Aggregate) and term.expression.function == "count"
 
 
 def is_figure(part: object) -> bool:

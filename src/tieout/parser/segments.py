@@ -117,12 +117,7 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
     token, word = tokens[at], tokens[at].word
     here = starting.get(at, [])
     operators = {slot.tag for slot in here if slot.end == at + 1 and isinstance(slot.meanings[0], Operator)}
-    figure_follows = any(isinstance(slot.meanings[0], Number | Period) for slot in starting.get(at + 1, ()))
-    compares = (
-        word in ("over", "under", "between")
-        and at
-        and (figure_follows or (word != "between" and _names_a_measure(tokens, at, starting)))
-    )
+    compares = _compares(tokens, at, starting)
     if token.quoted or word in ("<", ">", "<=", ">=", "!=", "<>") or (compares and not _after_period(at, starting)):
         return {"skip:essential": 1.0}
     if token.is_sign:
@@ -170,6 +165,23 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         return features | {"skip:operator": float(bool(operators)), f"skip:{word}": 1.0}
     if operators - {"grain", "match", "elapsed", "growth"} or capital or any(character.isdigit() for character in word):
         return features | {"skip:essential": 1.0}
+
+    return features | _content_word_features(tokens, at, starting)
+
+
+def _compares(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:
+    """As in "over 100" and "under budget"."""
+    word = tokens[at].word
+    figure_follows = any(isinstance(slot.meanings[0], Number | Period) for slot in starting.get(at + 1, ()))
+    return (
+        word in ("over", "under", "between")
+        and at > 0
+        and (figure_follows or (word != "between" and _names_a_measure(tokens, at, starting)))
+    )
+
+
+def _content_word_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> Features:
+    word, previous = tokens[at].word, tokens[at - 1].word if at else "."
     graded = previous in ("best", "worst", "top") or (
         previous.endswith("est") and any(slot.tag == "most" for slot in starting.get(at - 1, ()))
     )
@@ -182,7 +194,7 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
     if kind == "verb" and not relates:
         # With nothing after it to relate to, a verb says what became of the rows: "were laid off".
         kind = "final_verb"
-    return features | {f"skip:{kind}": 1.0, "skip:after_superlative": float(graded)}
+    return {f"skip:{kind}": 1.0, "skip:after_superlative": float(graded)}
 
 
 def _kind_of_word(word: str, previous: str) -> str:

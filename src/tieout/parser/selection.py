@@ -8,7 +8,7 @@ from tieout.parser.grammar.filters import joint_filter, negated
 from tieout.parser.layout import routes
 from tieout.parser.phrases import Having, Rank, Thing
 from tieout.parser.scene import Scene, is_thing
-from tieout.parser.schema import aggregated, totalled
+from tieout.parser.schema import aggregated, is_count, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
@@ -40,16 +40,7 @@ def subject_of(scene: Scene, draft: Draft, phrase: Rank | Having, by: Term | Non
         elif thing.whole or thing not in attributes:
             options.append(([thing], "attribute"))
     if attributes:
-        owner = Table(attributes[0].table)
-        several = measured is not None and not scene.schema.determines(owner.table, measured)
-        identifies = any(
-            isinstance(each, Term)
-            and each.field
-            and each.field.name in (*scene.schema.entities[each.table].key, *scene.schema.entities[each.table].label)
-            for each in attributes
-        )
-        by_owner: list[tuple[list[Thing], str]] = [([owner], f"owner:{identifies}")] if several else []
-        options += [*by_owner, (attributes, "shown")] if identifies else [(attributes, "shown"), *by_owner]
+        options += _shown_or_owner(scene, attributes, measured)
     if draft.subject is not None:
         options.insert(0 if not options or phrase.start < 0 else len(options), ([draft.subject], "previous"))
     if not options:
@@ -73,6 +64,21 @@ def subject_of(scene: Scene, draft: Draft, phrase: Rank | Having, by: Term | Non
     return scene.trail.pick(scored) if scored else []
 
 
+def _shown_or_owner(scene: Scene, attributes: list[Thing], measured: str | None) -> list[tuple[list[Thing], str]]:
+    """The columns shown, or their table, which is likelier when they name its rows."""
+    owner, entities = Table(attributes[0].table), scene.schema.entities
+    if measured is None or scene.schema.determines(owner.table, measured):
+        return [(attributes, "shown")]
+    identifies = any(
+        isinstance(each, Term)
+        and each.field
+        and each.field.name in (*entities[each.table].key, *entities[each.table].label)
+        for each in attributes
+    )
+    options: list[tuple[list[Thing], str]] = [([owner], f"owner:{identifies}"), (attributes, "shown")]
+    return options if identifies else options[::-1]
+
+
 def settle_rank(scene: Scene, draft: Draft, rank: Rank) -> tuple[Rank, list[Thing]]:
     """Decide whether rows are ranked by their own value, or groups by their total."""
     by = rank.by or next((order.by for order in draft.orders if order.by), None) or next(iter(draft.totals), None)
@@ -82,40 +88,7 @@ def settle_rank(scene: Scene, draft: Draft, rank: Rank) -> tuple[Rank, list[Thin
         raise Unfit
     subject = subject_of(scene, draft, rank, by)
     if by.role == "measure" and subject:
-        first = subject[0]
-        unique = isinstance(first, Term) and first.is_unique
-        coarser = not scene.schema.determines(first.table, by.table) or (isinstance(first, Term) and not unique)
-        if coarser:
-            additive = by.field.additive if by.field else not isinstance(by.expression, q.DateDiff)
-            entity = scene.schema.entities[by.table]
-            labelled = (
-                isinstance(first, Term)
-                and first.field is not None
-                and first.table == by.table
-                and first.field.name in entity.label
-            )
-            single = {"single", "individual"} & scene.words
-            options = (
-                {"total": totalled(by), "row": by}
-                if additive and not labelled and not single
-                else {"row": by, "total": totalled(by)}
-            )
-            cues = (
-                first.tag,
-                f"additive:{additive}",
-                f"headline:{scene.schema.is_headline(by)}",
-                f"verbal:{by.verbal}",
-                f"keyed:{bool(entity.label)}",
-                f"many:{entity.rows > 100}",
-            )
-            by = scene.trail.choose("rank_level", options, *cues)
-            if (
-                by.role != "total"
-                and (rank.count or 1) > 1
-                and isinstance(first, Term)
-                and (first.whole or first is rank.subject)
-            ):
-                by = aggregated(by, "max" if rank.descending else "min")
+        by = _at_level(scene, rank, by, subject[0])
     if by.role == "total" and not subject:
         raise Unfit
     if (
@@ -127,6 +100,32 @@ def settle_rank(scene: Scene, draft: Draft, rank: Rank) -> tuple[Rank, list[Thin
     ):
         rank = replace(rank, count=DEFAULT_TOP)
     return replace(rank, by=by), subject
+
+
+def _at_level(scene: Scene, rank: Rank, by: Term, ranked: Thing) -> Term:
+    """The measure itself if rows are ranked, or its figure for each group."""
+    repeats = isinstance(ranked, Term) and not ranked.is_unique
+    if scene.schema.determines(ranked.table, by.table) and not repeats:
+        return by
+    entity = scene.schema.entities[by.table]
+    additive = by.field.additive if by.field else not isinstance(by.expression, q.DateDiff)
+    field = ranked.field if isinstance(ranked, Term) and ranked.table == by.table else None
+    labelled = field is not None and field.name in entity.label
+    in_total = additive and not labelled and not {"single", "individual"} & scene.words
+    options = {"total": totalled(by), "row": by} if in_total else {"row": by, "total": totalled(by)}
+    cues = (
+        ranked.tag,
+        f"additive:{additive}",
+        f"headline:{scene.schema.is_headline(by)}",
+        f"verbal:{by.verbal}",
+        f"keyed:{bool(entity.label)}",
+        f"many:{entity.rows > 100}",
+    )
+    by = scene.trail.choose("rank_level", options, *cues)
+    each_once = isinstance(ranked, Term) and (ranked.whole or ranked is rank.subject)
+    if by.role != "total" and (rank.count or 1) > 1 and each_once:
+        return aggregated(by, "max" if rank.descending else "min")
+    return by
 
 
 def stands_alone(scene: Scene, draft: Draft, subject: list[Thing]) -> bool:
@@ -187,11 +186,7 @@ def narrow(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thing], 
         )
         test = q.Not(q.Among(identity, passing)) if of_none else q.Among(identity, passing)
         outer = [each for each in draft.conditions if each not in inner or each.table == subject[0].table != measured]
-        figures = {
-            each.table
-            for each in draft.totals
-            if not (isinstance(each.expression, q.Aggregate) and each.expression.function == "count")
-        }
+        figures = {each.table for each in draft.totals if not is_count(each)}
         outer += [each for each in inner if each.table in figures and each not in outer]
     draft.conditions = [*outer, Condition(subject[0].table if subject else measured, test)]
     draft.context = [each for each in draft.context if each.table != measured]

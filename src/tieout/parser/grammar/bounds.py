@@ -11,7 +11,7 @@ from tieout.parser.grammar.patterns import rule
 from tieout.parser.grammar.values import IS
 from tieout.parser.phrases import Bound, Having
 from tieout.parser.scene import Scene, is_thing
-from tieout.parser.schema import counted, rises_with, totalled
+from tieout.parser.schema import counted, is_count, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
@@ -240,12 +240,12 @@ def _how_many(scene: Scene, noun: Table | Term, conditions: list[Condition], bou
 def _counted_test(scene: Scene, total: Term, bound: Bound) -> Having:
     value = bound.number.value
     of_none = {"<": value > 0, "<=": value >= 0, "=": value == 0}.get(bound.operator, False)
-    is_count = isinstance(total.expression, q.Aggregate) and total.expression.function == "count"
+
     return Having(
         total.table,
         total.expression,
         compared(scene, total, bound, rises_with(bound.scale, total)),
-        is_count and of_none,
+        is_count(total) and of_none,
     )
 
 
@@ -349,7 +349,7 @@ def bare_bound(scene: Scene, figure: Bound | Number, unit: Operator | None) -> l
     if bound.number.unit == "times":
         later = [each.table for each in scene.phrases if isinstance(each, Table) and each.verbal]
         subject = scene.tables_around(figure)[0]
-        children = [hop.end for hop in scene.schema.graph.hops(subject) if hop.to_many]
+        children = scene.schema.children(subject)
         options = [(counted(table), "verb") for table in later] + [(counted(t), "near") for t in (*children, subject)]
         test: Phrase = _counted_test(scene, scene.one_of("times_of", options), bound)
     else:

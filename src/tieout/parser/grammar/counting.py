@@ -1,5 +1,6 @@
 """Rules for counts and quantities: "how many orders", "how much did we bill"."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
@@ -9,7 +10,7 @@ from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import filtered, holds, joint_filter
 from tieout.parser.phrases import Thing
 from tieout.parser.scene import Scene, is_thing
-from tieout.parser.schema import aggregated, counted, totalled
+from tieout.parser.schema import aggregated, counted, is_count, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.inference.entities import stem
@@ -218,19 +219,9 @@ def default_amount(scene: Scene, word: Phrase) -> Term:
 
 def _count_implied(scene: Scene, word: Operator) -> None:
     """As in "invoice count", "customers in Brazil, how many?", "how many are late?"."""
-    earlier = [
-        each
-        for each in scene.before(word)
-        if isinstance(each, Table | Term) and each.tag in ("table", "attribute", "event")
-    ]
+
     last, conditions = scene.last(word), [each for each in scene.after(word)[:1] if isinstance(each, Condition)]
-    if (
-        any(
-            isinstance(term.expression, q.Aggregate) and term.expression.function == "count"
-            for term in scene.terms("total")
-        )
-        and not conditions
-    ):
+    if not conditions and any(is_count(term) for term in scene.terms("total")):
         # "How many are in each city? Give the city and the count."
         scene.remove(word)
         return
@@ -241,58 +232,7 @@ def _count_implied(scene: Scene, word: Operator) -> None:
         and scene.said(word).lower() in ("number", "number of")
     ):
         raise Unfit
-    options: list[tuple[Table | Term, str]] = []
-    options += [(term, "sold") for term in _sold(scene, stocked=True)]
-    if conditions and not scene.lead(conditions[0]) and conditions[0].plural:
-        # "How many kettles did we sell?" adds up quantities; it does not count order lines.
-        tables = [
-            table
-            for table in scene.schema.nearby(conditions[0].table)
-            if scene.schema.determines(table, conditions[0].table)
-        ]
-        fields = [
-            (table, field)
-            for table in tables
-            for field in scene.schema.entities[table].fields.values()
-            if field.role == "measure"
-        ]
-        moved = any(base in _MOVING_GOODS for token in scene.tokens for base in look_up(token.word).bases)
-        options += [
-            (scene.schema.term(table, field.name), "quantity")
-            for table, field in fields
-            if moved
-            and field.words.split()[0] in ("quantity", "units")
-            and not {"stock", "hand"} & set(field.words.split())
-        ]
-    if earlier and earlier[0] is last and not scene.lead(word):
-        options.append((earlier[0], f"compound:{earlier[0].tag}"))
-    options += [
-        (each, "earlier")
-        for each in reversed(earlier)
-        if (isinstance(each, Table) or each.whole) and not (scene.led_by(each, "by") or scene.follows(each, "each"))
-    ]
-    if scene.previous is not None:
-        subject = _previous_subject(scene, scene.previous)
-        totalled_before = [each.table for each in scene.previous.select if isinstance(each, q.Aggregate)]
-        if scene.operators("each") and totalled_before:
-            options.append((Table(totalled_before[0]), "previous_rows"))
-        elif scene.operators("each"):
-            children = [hop.end for hop in scene.schema.graph.hops(subject.table) if hop.to_many]
-            options += [
-                (Table(table), "previous_each")
-                for table in ([subject.table] if isinstance(subject, Term) else children)
-            ]
-        else:
-            options.append((subject, "previous"))
-    options += [(Table(each.table), "verb") for each in scene.after(word) if isinstance(each, Table) and each.verbal]
-    options += [(Table(each.table), "condition") for each in conditions]
-    options += [(Table(table), "around") for table in scene.tables_around(word)[:2]]
-    options += [
-        (Table(hop.end), "child")
-        for hop in scene.schema.graph.hops(scene.tables_around(word)[0])
-        if hop.to_many and scene.operators("each")
-    ]
-    noun = scene.one_of("counted", options, scene.said(word).lower())
+    noun = scene.one_of("counted", _countable(scene, word, conditions), scene.said(word).lower())
     total = aggregated(noun, "sum") if isinstance(noun, Term) and noun.role == "measure" else count_of(scene, noun, [])
     if noun.tag == "measure":
         scene.remove(*(each for each in scene.terms("measure") if each.verbal and each is not noun))
@@ -306,6 +246,61 @@ def _count_implied(scene: Scene, word: Operator) -> None:
         scene.counted += [noun] if is_thing(noun) else []
         scene.remove(noun)
     scene.put(replace(total, verbal=False), word)
+
+
+def _countable(scene: Scene, word: Operator, conditions: list[Condition]) -> Iterator[tuple[Thing, str]]:
+    """What a count with no noun of its own may be of, the likeliest first."""
+    yield from ((term, "sold") for term in _sold(scene, stocked=True))
+    if conditions and not scene.lead(conditions[0]) and conditions[0].plural:
+        yield from ((term, "quantity") for term in _quantities_moved(scene, conditions[0].table))
+    yield from _nouns_before(scene, word)
+    if scene.previous is not None:
+        yield from _from_previous(scene, scene.previous)
+    yield from ((Table(each.table), "verb") for each in scene.after(word) if isinstance(each, Table) and each.verbal)
+    yield from ((Table(each.table), "condition") for each in conditions)
+    yield from ((Table(table), "around") for table in scene.tables_around(word)[:2])
+    children = scene.schema.children(scene.tables_around(word)[0])
+    if scene.operators("each"):
+        yield from ((Table(table), "child") for table in children)
+
+
+def _quantities_moved(scene: Scene, goods: str) -> list[Term]:
+    """The answer to "how many kettles did we sell?" adds up quantities; it does not count order lines."""
+    if _MOVING_GOODS.isdisjoint(base for word in scene.all_words for base in look_up(word).bases):
+        return []
+    return [
+        scene.schema.term(table, field.name)
+        for table in scene.schema.nearby(goods)
+        if scene.schema.determines(table, goods)
+        for field in scene.schema.entities[table].fields.values()
+        if field.role == "measure"
+        and field.words.split()[0] in ("quantity", "units")
+        and {"stock", "hand"}.isdisjoint(field.words.split())
+    ]
+
+
+def _nouns_before(scene: Scene, word: Operator) -> Iterator[tuple[Thing, str]]:
+    nouns = [
+        each
+        for each in scene.before(word)
+        if isinstance(each, Table | Term) and each.tag in ("table", "attribute", "event")
+    ]
+    if nouns and nouns[0] is scene.last(word) and not scene.lead(word):
+        yield nouns[0], f"compound:{nouns[0].tag}"
+    for noun in reversed(nouns):
+        grouping = scene.led_by(noun, "by") or scene.follows(noun, "each")
+        if (isinstance(noun, Table) or noun.whole) and not grouping:
+            yield noun, "earlier"
+
+
+def _from_previous(scene: Scene, previous: q.Query) -> list[tuple[Thing, str]]:
+    subject = _previous_subject(scene, previous)
+    if not scene.operators("each"):
+        return [(subject, "previous")]
+    if totalled_before := [each.table for each in previous.select if isinstance(each, q.Aggregate)]:
+        return [(Table(totalled_before[0]), "previous_rows")]
+    tables = [subject.table] if isinstance(subject, Term) else scene.schema.children(subject.table)
+    return [(Table(table), "previous_each") for table in tables]
 
 
 def _current_only(scene: Scene, total: Term) -> Term:

@@ -127,8 +127,7 @@ def _joined(scene: Scene, first: Condition, second: Condition, words: set[str], 
             return replace(first, filter=equals(first.about, shared))
         return None
     figures = bool(scene.operators("count", "aggregate", "much", "share") or scene.terms("total", "measure"))
-    last = scene.last(first)
-    pooled = (last is not None and last.tag == "not") or bool(_POOLING.intersection(scene.all_words))
+    pooled = scene.follows(first, "not") or not _POOLING.isdisjoint(scene.all_words)
     options = (
         ["split" if figures and not pooled else "", "either", "" if pooled else "both"]
         if exclusive
@@ -284,25 +283,14 @@ def _negate(scene: Scene, word: Operator, scope: list[Phrase]) -> None:
         if not scene.schema.determines(subject.table, each.table) or _points_back(scene, subject, each)
     ]
     tables = [each for each in grounded if isinstance(each, Table) and (each.table != subject.table or each.via)]
-    never = scene.said(word).lower() in ("never", "no", "without", "none")
+
     if far or (tables and not conditions and isinstance(subject, Table)):
         target = (far or tables)[0]
-    elif isinstance(subject, Term) and (conditions or isinstance(first, Term)):
-        never = never or any(
-            each.about == other.about
-            for each in conditions
-            for other in scene.before(word)
-            if isinstance(other, Condition)
-        )
-        whole = subject.whole and not subject.is_unique
-        if (
-            scene.trail.which(
-                "not", ["any_row", "row"] if whole or never else ["row", "any_row"], f"never:{never}", scene.cue(first)
-            )
-            == "row"
-        ):
-            _negate_row(scene, word, _negated_part(scene, scope, conditions))
-            return
+    elif (
+        isinstance(subject, Term)
+        and (conditions or isinstance(first, Term))
+        and _denies_any_row(scene, word, subject, scope)
+    ):
         target = (conditions or grounded)[0]
     else:
         _negate_row(scene, word, _negated_part(scene, scope, conditions))
@@ -316,6 +304,15 @@ def _negate(scene: Scene, word: Operator, scope: list[Phrase]) -> None:
     via = target.via if isinstance(target, Table) else None
     some = having_some(scene, subject, target.table, joint_filter(tests), via)
     scene.put(Condition(subject.table, q.Not(some)), word, *grounded)
+
+
+def _denies_any_row(scene: Scene, word: Operator, subject: Term, scope: list[Phrase]) -> bool:
+    """Customers who "never paid late" have no such row; those "not in France" are tested row by row."""
+    tested = [each.about for each in scene.before(word) if isinstance(each, Condition)]
+    contrasted = any(each.about in tested for each in scope if isinstance(each, Condition))
+    never = contrasted or scene.said(word).lower() in ("never", "no", "without", "none")
+    options = ["any_row", "row"] if never or (subject.whole and not subject.is_unique) else ["row", "any_row"]
+    return scene.trail.which("not", options, f"never:{never}", scene.cue(scope[0])) == "any_row"
 
 
 def _points_back(scene: Scene, subject: Thing, phrase: Phrase) -> bool:

@@ -69,20 +69,8 @@ def who(scene: Scene) -> None:
             and not (each.via and (after := scene.next(each)) is not None and scene.led_by(after, "to"))
         )
     ]
-    around = scene.tables_around(word)[:2]
-    near = [table for first in around for second in schema.nearby(first) for table in schema.nearby(second)]
-    own = [(Table(table), "own") for table in around if schema.is_person(table)]
-    parents = [
-        (Table(table), "parent") for table in near if schema.is_person(table) and schema.determines(around[0], table)
-    ]
-    agents = [(term, "agent") for term in schema.agents(around[0])]
-    others = [(Table(table), "near") for table in near if schema.is_person(table)]
-    labelled = [(Table(table), "labelled") for table in around if schema.entities[table].label]
-    options: list[tuple[Thing, str]] = [(replace(each, verbal=False), "verb") for each in doers]
-    # Whoever ran is a runner.
-    did = {word for token in scene.tokens[at + 1 : at + 4] for word in look_up(token.word).derived}
-    options += [(table, "doer") for table, _ in others if schema.entities[table.table].words in did]
-    person = scene.one_of("who", [*options, *own, *parents, *agents, *others, *labelled], f"being:{being}")
+    options = _people(scene, word, doers)
+    person = scene.one_of("who", options, f"being:{being}")
     scene.remove(*(each for each in doers if replace(each, verbal=False) == person))
     placed = replace(person, start=at, end=at + 1, plural=verb in ("are", "were"))
     scene.leads = scene.leads | {at: ((".",) if scene.before(word) else ()) + ("which",)}
@@ -104,3 +92,22 @@ def _says_who(scene: Scene, thing: Thing, being: bool) -> bool:
         return True
     may_be_person = isinstance(thing, Term) or scene.schema.is_person(thing.table)
     return may_be_person and scene.trail.which("who", ["named", "unnamed"], thing.tag) == "named"
+
+
+def _people(scene: Scene, word: Phrase, doers: list[Thing]) -> list[tuple[Thing, str]]:
+    """Whom the word may stand for, the likeliest first."""
+    schema, at = scene.schema, word.start
+    around = scene.tables_around(word)[:2]
+    near = [table for first in around for second in schema.nearby(first) for table in schema.nearby(second)]
+    own = [(Table(table), "own") for table in around if schema.is_person(table)]
+    parents = [
+        (Table(table), "parent") for table in near if schema.is_person(table) and schema.determines(around[0], table)
+    ]
+    agents = [(term, "agent") for term in schema.agents(around[0])]
+    others = [(Table(table), "near") for table in near if schema.is_person(table)]
+    labelled = [(Table(table), "labelled") for table in around if schema.entities[table].label]
+    options: list[tuple[Thing, str]] = [(replace(each, verbal=False), "verb") for each in doers]
+    # Whoever ran is a runner.
+    did = {word for token in scene.tokens[at + 1 : at + 4] for word in look_up(token.word).derived}
+    options += [(table, "doer") for table, _ in others if schema.entities[table.table].words in did]
+    return [*options, *own, *parents, *agents, *others, *labelled]

@@ -5,7 +5,7 @@ from typing import cast
 
 from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import MIRRORED, joint_filter
-from tieout.parser.phrases import Having
+from tieout.parser.phrases import Having, Thing
 from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, rises_with, totalled
 from tieout.parser.search import Unfit
@@ -65,7 +65,9 @@ def _left_side(scene: Scene, word: Operator, rest: list[Phrase]) -> Term | None:
     ):
         return rest[0]
     if len(rest) > 1 and isinstance(rest[0], Table) and not scene.lead(rest[0]) and scene.led_by(rest[1], "than"):
-        return scene.put(counted(rest.pop(0).table), scene.after(word)[0])  # type: ignore[attr-defined]
+        count = counted(rest[0].table)
+        del rest[0]
+        return scene.put(count, scene.after(word)[0])
     last = next((each for each in scene.before(word) if each.tag != "aggregate"), None)
     said = isinstance(last, Term) and last.role in _ORDERED and not scene.new_sentence(word)
     if said and isinstance(last, Term) and (scene.before(last) or scene.previous or word.scale is None):
@@ -157,28 +159,12 @@ def _against_figure(
     scene: Scene, word: Operator, operator: q.Operator, left: Term, rest: list[Phrase], anchor: Term | None
 ) -> None:
     """The right side is an aggregate of the same value: over all rows, some rows, or the row's own group."""
-    used: list[Phrase] = []
-    for phrase in rest:
-        if used and (
-            scene.led_by(phrase, "and", "but", "or", ",") or phrase.tag in ("sort", "direction", "each", "not")
-        ):
-            break
-        used.append(phrase)
+    used = _right_side(scene, rest)
     words = sorted((each for each in used if isinstance(each, Operator)), key=lambda each: each.variant == "sum")
     in_total = len(words) > 1 and words[-1].variant == "sum"
     stated = next((each for each in used if isinstance(each, Term) and isinstance(each.expression, q.Aggregate)), None)
     conditions = [each for each in used if isinstance(each, Condition)]
-    own = {"their", "its", "own", "same", "his", "her"}.intersection(
-        t.word for t in scene.tokens[word.end : used[-1].end]
-    )
-    within = [
-        each
-        for each in used
-        if isinstance(each, Table | Term)
-        and is_thing(each)
-        and own
-        and not (isinstance(each, Table) and each.table == left.table)
-    ]
+    within = _own_group(scene, word, left, used)
     if any(each.kind not in ("aggregate", "most", "count") for each in words) or any(
         isinstance(each, Having) for each in used
     ):
@@ -227,6 +213,21 @@ def _against_figure(
         figure = q.Subquery(q.Query(left.table, (total,), joint_filter(conditions)))
         result = Condition(left.table, q.Compare(operator, inner, figure), inner)
     scene.put(result, anchor, word, *used)
+
+
+def _right_side(scene: Scene, rest: list[Phrase]) -> list[Phrase]:
+    for at, phrase in enumerate(rest[1:], 1):
+        if scene.led_by(phrase, "and", "but", "or", ",") or phrase.tag in ("sort", "direction", "each", "not"):
+            return rest[:at]
+    return list(rest)
+
+
+def _own_group(scene: Scene, word: Operator, left: Term, right: list[Phrase]) -> list[Thing]:
+    """The department of "more than their department's average"."""
+    if {"their", "its", "own", "same", "his", "her"}.isdisjoint(scene.all_words[word.end : right[-1].end]):
+        return []
+    things = [each for each in right if isinstance(each, Table | Term) and is_thing(each)]
+    return [each for each in things if isinstance(each, Term) or each.table != left.table]
 
 
 def _function(

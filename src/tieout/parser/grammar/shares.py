@@ -7,11 +7,33 @@ from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, 
 from tieout.parser.grammar.filters import filtered, holds, joint_filter
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.grammar.ratios import amount_near, figure_of, ratio_of
-from tieout.parser.phrases import Bound, Contrast, Having
+from tieout.parser.phrases import Bound, Contrast, Having, Thing
 from tieout.parser.scene import Scene
 from tieout.parser.schema import counted, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+
+_ACTUALS = frozenset({"actual", "actuals", "spent", "spend"})
+_VERBS = (
+    "are",
+    "is",
+    "were",
+    "was",
+    "have",
+    "has",
+    "had",
+    "that",
+    "which",
+    "who",
+    "come",
+    "comes",
+    "came",
+    "got",
+    "get",
+    "do",
+    "did",
+    "does",
+)
 
 
 def rates(scene: Scene) -> None:
@@ -105,32 +127,8 @@ def _as_share_of(scene: Scene, word: Operator) -> None:
 
 def _share(scene: Scene, word: Operator) -> None:
     """As in "what share of revenue comes from Rock", "% of orders that were late", "share of sales by region"."""
-    last = scene.last(word)
-    before = [last] if isinstance(last, Term) and last.role in ("measure", "total") and not scene.lead(word) else []
-    later = [
-        each
-        for each in scene.after(word)
-        if isinstance(each, Table | Term) and not each.verbal and not scene.is_grouping_or_asked(each)
-    ]
-    later = [each for each in later if not isinstance(each, Term) or each.role != "attribute" or each.whole]
-    noun = next(iter([*before, *later]), None)
-    if (
-        isinstance(noun, Table)
-        and isinstance(following := scene.next(noun), Term)
-        and following.role in ("measure", "total")
-        and not scene.lead(following)
-    ):
-        noun = following
-    # A field after the noun says which of them: "% of orders shipped", "share of staff with a bonus".
-    for each in scene.after(noun or word):
-        optional = isinstance(each, Term) and each.role == "attribute" and each.has_gaps
-        if (
-            isinstance(each, Term)
-            and (optional or each.role in ("event", "measure"))
-            and not scene.is_grouping_or_asked(each)
-            and not scene.every(Condition)
-        ):
-            scene.put(holds(each), each)
+    noun = _whole(scene, word)
+    _fields_to_conditions(scene, noun or word)
     conditions = [each for each in scene.every(Condition) if not (isinstance(each, Contrast) and each.split)]
     if noun is None:
         amounts = scene.terms("measure", "total")
@@ -149,14 +147,7 @@ def _share(scene: Scene, word: Operator) -> None:
         and not name_words("planned").isdisjoint(noun.field.words.split())
         and {"used", "reached", "spent", "achieved"} & set(scene.all_words)
     ):
-        actual = scene.schema.amount(noun.table)
-        if (
-            actual is None
-            or actual.field is None
-            or not {"actual", "actuals", "spent", "spend"} & set(actual.field.words.split())
-        ):
-            raise Unfit
-        scene.put(ratio_of(totalled(actual), base, f"share of {noun.field.words} used"), word, noun)
+        scene.put(_ratio_to_plan(scene, noun.table, noun.field.words, base), word, noun)
         return
     parts = _numerator(scene, word, noun, conditions)
     if (
@@ -180,33 +171,51 @@ def _share(scene: Scene, word: Operator) -> None:
     scene.put(result, word)
 
 
+def _whole(scene: Scene, word: Operator) -> Thing | None:
+    """What it is a share of."""
+    last = scene.last(word)
+    before = [last] if isinstance(last, Term) and last.role in ("measure", "total") and not scene.lead(word) else []
+    later = [
+        each
+        for each in scene.after(word)
+        if isinstance(each, Table | Term) and not each.verbal and not scene.is_grouping_or_asked(each)
+    ]
+    later = [each for each in later if not isinstance(each, Term) or each.role != "attribute" or each.whole]
+    noun = next(iter([*before, *later]), None)
+    if (
+        isinstance(noun, Table)
+        and isinstance(following := scene.next(noun), Term)
+        and following.role in ("measure", "total")
+        and not scene.lead(following)
+    ):
+        noun = following
+    return noun
+
+
+def _fields_to_conditions(scene: Scene, noun: Phrase) -> None:
+    """A field after the noun says which of them: "% of orders shipped", "share of staff with a bonus"."""
+    for each in scene.after(noun):
+        if isinstance(each, Term) and not scene.is_grouping_or_asked(each) and not scene.every(Condition):
+            optional = each.role == "attribute" and each.has_gaps
+            if optional or each.role in ("event", "measure"):
+                scene.put(holds(each), each)
+
+
+def _ratio_to_plan(scene: Scene, table: str, words: str, plan: Term) -> Term:
+    """As in "what share of the budget is used"."""
+    actual = scene.schema.amount(table)
+    if actual is None or actual.field is None or _ACTUALS.isdisjoint(actual.field.words.split()):
+        raise Unfit
+    return ratio_of(totalled(actual), plan, f"share of {words} used")
+
+
 def _numerator(scene: Scene, word: Operator, noun: Phrase | None, conditions: list[Condition]) -> list[Condition]:
     """Which conditions pick out the part; the rest apply to the whole as well."""
     timeless = [each for each in conditions if not isinstance(each.filter, q.During)]
     pivot = (noun or word).start
     predicates = [each for each in timeless if each.start > pivot]
     # "Of orders in France were late": what comes before the verb narrows the whole.
-    verbs = (
-        "are",
-        "is",
-        "were",
-        "was",
-        "have",
-        "has",
-        "had",
-        "that",
-        "which",
-        "who",
-        "come",
-        "comes",
-        "came",
-        "got",
-        "get",
-        "do",
-        "did",
-        "does",
-    )
-    verb_at = next((at for at, each in enumerate(predicates) if scene.led_by(each, *verbs)), 0)
+    verb_at = next((at for at, each in enumerate(predicates) if scene.led_by(each, *_VERBS)), 0)
     scoped = [
         each
         for at, each in enumerate(predicates[verb_at:])

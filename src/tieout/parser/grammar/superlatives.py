@@ -198,7 +198,7 @@ def _most_common(scene: Scene, word: Operator, subject: Thing | None, stated: Te
     ]
     options = [(counted(each.table), "named") for each in named]
     options += [(counted(table), "own")] if not isinstance(ranked, Table) else []
-    options += [(counted(hop.end), "child") for hop in scene.schema.graph.hops(table) if hop.to_many]
+    options += [(counted(child), "child") for child in scene.schema.children(table)]
     scene.put(Rank(scene.one_of("common_in", options), word.variant == "common", subject=ranked), word)
 
 
@@ -253,56 +253,8 @@ def _extreme(scene: Scene, word: Operator, term: Term, descending: bool) -> None
 
 def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     """As in "the oldest singer", "our best month", "who spent the most"."""
-    schema = scene.schema
     ranked = subject or next(iter(scene.things_before(word)), None)
-    tables = list(dict.fromkeys([*([ranked.table] if ranked else []), *scene.tables_around(word)]))
-    said = [
-        each
-        for each in (*scene.before(word), *scene.after(word))
-        if isinstance(each, Term) and each.role in _ORDERED and not scene.follows(each, "each")
-    ]
-    specific = word.scale is not None and word.scale not in GENERAL_SCALES
-    scaled = [
-        (term, rising, f"scale:{why}")
-        for table in dict.fromkeys([*tables[:2], *schema.nearby(tables[0])[:4]])
-        for term, rising, why in (schema.on_scale(word.scale, table) if word.scale else ())
-    ]
-    scaled = [
-        each
-        for each in scaled
-        if each[2] != "scale:@time" or word.scale not in ("old", "senior") or each[0].table == tables[0]
-    ]
-    scaled.sort(key=lambda option: (option[0].table != tables[0], option[2] != "scale:word"))
-    dated = any(why == "scale:@time" for _, _, why in scaled[:1])
-    dated = dated and not (word.scale in ("long", "short", "senior") and any(t.role == "measure" for t in said))
-    spoken = [
-        (t, rises_with(word.scale, t), f"said:{t.role}:{t.verbal}")
-        for t in said
-        if (t.role in ("time", "event")) == dated
-    ]
-    options = [*spoken, *scaled]
-    if scene.previous is not None and not specific:
-        sorted_by = [each.by for each in scene.previous.order] + list(reversed(scene.previous.select))
-        if earlier := _first_figure(scene, scene.previous, sorted_by):
-            options.insert(0, (earlier, rises_with(word.scale, counted("")), "previous"))
-    if not specific:
-        rising = rises_with(word.scale, counted(""))
-        verbs = [
-            each
-            for each in scene.every(Table)
-            if each is not ranked
-            and (each.verbal or word.scale is None)
-            and not schema.determines(tables[0], each.table)
-        ]
-        by_count = [(counted(each.table), rising, "count:named") for each in verbs]
-        by_count += [(counted(tables[0]), rising, "count:own")] if isinstance(ranked, Term) else []
-        by_count += [(counted(hop.end), rising, "count:child") for hop in schema.graph.hops(tables[0]) if hop.to_many]
-        amounts = [(term, rising, "amount") for term in schema.amounts_near(tables[0])[:2]]
-        options += [*by_count, *amounts] if word.variant in ("most", "least") else [*amounts, *by_count]
-    if scene.previous is not None and scene.previous.group_by and options and options[0][2] == "previous" and not said:
-        options = options[:1]
-    term = scene.one_of("ranked_by", [(term, why) for term, _, why in options], word.variant, f"specific:{specific}")
-    rising = next(rising for each, rising, _ in options if each is term)
+    term, rising = _implied_key(scene, word, ranked)
     asked = scene.holds(term) and not term.verbal and not scene.before(term) and not scene.every(Number)
     descending = _downward(scene, word, term) if word.scale is None else (word.variant in _HIGH) == rising
     alone = ranked is None and not scene.previous and not scene.every(Number)
@@ -326,3 +278,63 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
         scene.put(aggregated(term, "max" if descending else "min"), word, term if scene.holds(term) else None)
         return
     scene.put(Rank(term, descending, subject=subject), word, term if scene.holds(term) and not asked else None)
+
+
+def _implied_key(scene: Scene, word: Operator, ranked: Thing | None) -> tuple[Term, bool]:
+    """What is ranked by, and whether more of the adjective is a greater value of it."""
+    specific = word.scale is not None and word.scale not in GENERAL_SCALES
+    tables = list(dict.fromkeys([*([ranked.table] if ranked else []), *scene.tables_around(word)]))
+    said = [
+        each
+        for each in (*scene.before(word), *scene.after(word))
+        if isinstance(each, Term) and each.role in _ORDERED and not scene.follows(each, "each")
+    ]
+
+    scaled = _on_scale(scene, word, tables)
+    dated = any(why == "scale:@time" for _, _, why in scaled[:1])
+    dated = dated and not (word.scale in ("long", "short", "senior") and any(t.role == "measure" for t in said))
+    spoken = [
+        (t, rises_with(word.scale, t), f"said:{t.role}:{t.verbal}")
+        for t in said
+        if (t.role in ("time", "event")) == dated
+    ]
+    options = [*spoken, *scaled]
+    if scene.previous is not None and not specific:
+        sorted_by = [each.by for each in scene.previous.order] + list(reversed(scene.previous.select))
+        if earlier := _first_figure(scene, scene.previous, sorted_by):
+            options.insert(0, (earlier, rises_with(word.scale, counted("")), "previous"))
+    if not specific:
+        rising = rises_with(word.scale, counted(""))
+        options += [(term, rising, why) for term, why in _sizes(scene, word, ranked, tables[0])]
+    if scene.previous is not None and scene.previous.group_by and options and options[0][2] == "previous" and not said:
+        options = options[:1]
+    term = scene.one_of("ranked_by", [(term, why) for term, _, why in options], word.variant, f"specific:{specific}")
+    rising = next(rising for each, rising, _ in options if each is term)
+    return term, rising
+
+
+def _on_scale(scene: Scene, word: Operator, tables: list[str]) -> list[tuple[Term, bool, str]]:
+    """What the adjective measures: an age or a date, for "oldest"."""
+    schema = scene.schema
+    scaled = [
+        (term, rising, f"scale:{why}")
+        for table in dict.fromkeys([*tables[:2], *schema.nearby(tables[0])[:4]])
+        for term, rising, why in (schema.on_scale(word.scale, table) if word.scale else ())
+    ]
+    scaled = [
+        each
+        for each in scaled
+        if each[2] != "scale:@time" or word.scale not in ("old", "senior") or each[0].table == tables[0]
+    ]
+    scaled.sort(key=lambda option: (option[0].table != tables[0], option[2] != "scale:word"))
+    return scaled
+
+
+def _sizes(scene: Scene, word: Operator, ranked: Thing | None, table: str) -> list[tuple[Term, str]]:
+    """The counts and amounts by which one of the table's rows may be the biggest."""
+    named = [each for each in scene.every(Table) if each is not ranked and (each.verbal or word.scale is None)]
+    counts = [(counted(each.table), "count:named") for each in named if not scene.schema.determines(table, each.table)]
+    counts += [(counted(table), "count:own")] if isinstance(ranked, Term) else []
+    counts += [(counted(child), "count:child") for child in scene.schema.children(table)]
+    amounts = [(term, "amount") for term in scene.schema.amounts_near(table)[:2]]
+    return [*counts, *amounts] if word.variant in ("most", "least") else [*amounts, *counts]

@@ -1,6 +1,7 @@
 """Rules that turn values into conditions: "status Open", "names containing son", "invoice 1042"."""
 
 from dataclasses import replace
+from typing import Literal, cast
 
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Stored, Table, Term, Text
@@ -115,7 +116,9 @@ def matching(
         )
     needle = text.text if isinstance(text, Text) else scene.said(text)
     place = next((each.variant for each in (how, again) if each and each.variant != "anywhere"), "anywhere")
-    test: q.Filter = q.Matches(term.expression, needle.strip("%"), place)  # type: ignore[arg-type]
+    test: q.Filter = q.Matches(
+        term.expression, needle.strip("%"), cast(Literal["anywhere", "start", "end", "whole"], place)
+    )
     start = (no or how).start
     kept: list[Phrase] = []
     if before is not None:
