@@ -16,8 +16,12 @@ MIN_WORKSPACES = 3
 
 
 def importance(example: Example) -> float:
-    """Questions as analysts type them count for more than Spider's, which outnumber them."""
-    return 1.0 if example.workspace.startswith("spider") else 2.0
+    """Questions as analysts type them count for more than Spider's, which outnumber them.
+
+    One asked with a column removed counts for less, since it repeats another.
+    """
+    weight = 1.0 if example.workspace.startswith("spider") else 2.0
+    return weight / 2 if example.case.get("ablated") else weight
 
 
 def fit_weights(examples: list[Example], start: dict[str, float]) -> dict[str, float]:

@@ -15,13 +15,13 @@ from .linear import importance
 
 SETTINGS = {
     "objective": "binary",
-    "learning_rate": 0.06,
-    "num_leaves": 12,
-    "min_data_in_leaf": 25,
-    "feature_fraction": 0.5,
+    "learning_rate": 0.04,
+    "num_leaves": 20,
+    "min_data_in_leaf": 15,
+    "feature_fraction": 0.25,
     "lambda_l2": 5,
 }
-TREES = 260
+TREES = 400
 RISING = ("share", "score", "score_per_thing", "name:exact", "value:whole")
 FALLING = (
     "rival",

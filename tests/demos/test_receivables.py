@@ -5,6 +5,7 @@ from contextlib import closing
 import duckdb
 import pytest
 
+from tieout import Workspace
 from tieout.demos import generate
 from tieout.errors import ConfigError
 from tieout.semantic import query as q
@@ -175,3 +176,47 @@ def test_nothing_is_overwritten(tmp_path):
     with pytest.raises(ConfigError, match="Choose from: receivables"):
         generate("payables", tmp_path / "new")
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("tieout.yaml", "mine")]
+
+
+@pytest.fixture(scope="module")
+def ask(folder):
+    with Workspace.open(folder) as workspace:
+        yield workspace.ask
+
+
+def test_accounts_for_credit_hold_come_ranked_with_the_rule(ask, files):
+    answer = ask("Which overdue accounts above $50k should go on credit hold this week, and what's the rule?")
+    assert answer.status == "answered", answer.text
+    table = answer.tables[0]
+    expected = files(f"SELECT customer_id FROM accounts WHERE overdue > 50000 AND {ON_HOLD} ORDER BY overdue DESC")
+    assert [(row[table.columns.index("customer_id")],) for row in table.rows] == expected
+    assert "An account goes on credit hold when" in answer.citations[0].quote
+
+
+def test_dso_is_stated(ask, files):
+    assert f"{files(METRICS['dso'])[0][0]:.1f} days" in ask("What is our DSO?").text
+
+
+def test_overdue_balance_by_aging_bucket(ask, files):
+    expected = files("SELECT sum(owed) FROM aged WHERE late > 0 GROUP BY least((late - 1) // 30, 3) ORDER BY min(late)")
+    rows = ask("overdue balance by aging bucket").tables[0].rows
+    assert [bucket for bucket, _ in rows] == ["1-30", "31-60", "61-90", "over 90"]
+    assert [float(balance) for _, balance in rows] == [float(balance) for (balance,) in expected]
+
+
+def test_a_share_of_a_metric_is_a_share(ask, files):
+    [(share,)] = files("SELECT sum(owed) FILTER (late > 90) / sum(owed) FROM aged WHERE late > 0")
+    assert f"{share:.2%}" in ask("what share of the overdue balance is over 90 days").text
+
+
+def test_the_write_off_policy_is_quoted(ask):
+    answer = ask("When can we write off an invoice?")
+    assert "180 or more days past due" in answer.citations[0].quote
+    assert answer.tables == []
+
+
+@pytest.mark.parametrize("when", ["as at 31 March 2026", "in March 2026"])
+def test_a_balance_is_not_wound_back(ask, when):
+    answer = ask(f"outstanding balance {when}")
+    assert answer.status == "declined"
+    assert "defined as of 2026-06-30" in answer.text

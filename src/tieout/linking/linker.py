@@ -11,6 +11,7 @@ from tieout.embeddings import EmbeddingsUnavailable
 from tieout.errors import QueryError
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import section
+from tieout.linking.asides import without_asides
 from tieout.linking.concepts import Concepts
 from tieout.linking.meanings import Condition, Operator, Phrase, Stored, Term, Text
 from tieout.linking.names import Names
@@ -56,6 +57,8 @@ class Linker:
             *self._opposites(tokens),
         ]
         named = list(self.names.links(tokens, {}))
+        if (shorter := without_asides(question, tokens, [*links, *named])) != question and shorter.strip():
+            return self._link(shorter)
         if unknown := _unexplained(tokens, [*links, *named]):
             # Without the embedding model, these words stay unknown and the question is declined by name.
             with suppress(EmbeddingsUnavailable):

@@ -4,13 +4,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from tieout.linking.linker import Linked
-from tieout.linking.meanings import (
-    Currency,
-    Features,
-    Number,
-    Operator,
-)
-from tieout.linking.tokens import Token
+from tieout.linking.meanings import Currency, Features, Number, Operator
+from tieout.linking.tokens import Token, question_words
 from tieout.parser.assembly import assemble
 from tieout.parser.dependence import dependence
 from tieout.parser.draft import assign_roles
@@ -108,8 +103,9 @@ def _leads(tokens: list[Token], segmentation: Segmentation) -> dict[int, tuple[s
         apart = at > 0 and tokens[at - 1].end < tokens[at].start and tokens[at - 1].word[-1].isalpha()
         return ";" if tokens[at].word == "-" and apart else tokens[at].word
 
+    empty = question_words("empty_adjectives").union(ARTICLES)
     starts = [slot.start for slot in segmentation.slots if slot.tag not in SILENT] + [len(tokens)]
-    words = [(at, word(at)) for at in segmentation.skipped if word(at) not in ARTICLES]
+    words = [(at, word(at)) for at in segmentation.skipped if word(at) not in empty]
     return {
         start: tuple(word for at, word in words if earlier <= at < start) for earlier, start in pairwise([0, *starts])
     }

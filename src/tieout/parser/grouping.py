@@ -77,7 +77,7 @@ def _order(
     if rank and rank.by:
         return [q.Sort(rank.by.expression, rank.descending != bool(rank.by.features.get("falling")))]
     order = []
-    for each in draft.orders[:1]:
+    for each in draft.orders:
         by = each.by
         if by is not None and by.role == "measure" and by.expression not in keys:
             by = next((total for total in draft.totals if by.expression in q.walk(total.expression)), totalled(by))

@@ -141,6 +141,8 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
     )
     if word in ("new", "part", "full") and (hyphenated or not _goes_without_saying(at, tokens, starting)):
         return {"skip:adjective": 1.0}
+    if word in question_words("general_heads") and _follows_a_table(at, starting):
+        return features | {"skip:filler": 1.0}
     if word in question_words("filler"):
         following = tokens[at + 1].word if at + 1 < len(tokens) else ""
         listed = (
@@ -169,6 +171,11 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
     return features | _content_word_features(tokens, at, starting)
 
 
+def _follows_a_table(at: int, starting: dict[int, list[Slot]]) -> bool:
+    names = (slot.meanings[0] for slot in starting.get(at - 1, ()) if slot.tag == "table" and slot.end == at)
+    return any("name:exact" in name.features and not (name.plural or name.verbal) for name in names)
+
+
 def _compares(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:
     """As in "over 100" and "under budget"."""
     word = tokens[at].word
@@ -186,6 +193,8 @@ def _content_word_features(tokens: list[Token], at: int, starting: dict[int, lis
         previous.endswith("est") and any(slot.tag == "most" for slot in starting.get(at - 1, ()))
     )
     kind = _kind_of_word(word, previous)
+    if kind == "linking_verb" and _leads_to_a_rule(tokens, at, starting):
+        return {}
     relates = any(
         isinstance(slot.meanings[0], Grounded) and slot.promise > 0
         for later in range(at + 1, at + 5)
@@ -195,6 +204,14 @@ def _content_word_features(tokens: list[Token], at: int, starting: dict[int, lis
         # With nothing after it to relate to, a verb says what became of the rows: "were laid off".
         kind = "final_verb"
     return {f"skip:{kind}": 1.0, "skip:after_superlative": float(graded)}
+
+
+def _leads_to_a_rule(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:
+    """A rule says for itself how it applies, so "go on" adds nothing to "go on probation"."""
+    later = next((n for n in range(at + 1, len(tokens)) if tokens[n].word not in question_words("function")), -1)
+    return any(
+        slot.tag == "condition" and "name:defined" in slot.meanings[0].features for slot in starting.get(later, ())
+    )
 
 
 def _kind_of_word(word: str, previous: str) -> str:
@@ -229,6 +246,7 @@ def _names_a_measure(tokens: list[Token], at: int, starting: dict[int, list[Slot
 
 _BEFORE_A_COMMAND = frozenset(
     {".", "?", "!", ",", ";", ":", "and", "please", "also", "then", "you", "just", "only", "now", "to", "we", "i"}
+    | {"kindly", "would", "could"}
 )
 _BEFORE_A_NOUN = frozenset(
     {

@@ -40,7 +40,7 @@ class Field:
     yes: Scalar | None = None
     """For a flag, the stored value that means yes."""
     repeats_for: str | None = None
-    """The key whose rows all carry the same value, as the lines of an order carry its total. It counts once for each."""
+    """The key whose rows all carry one value, as the lines of an order carry its total. It counts once for each."""
 
 
 @dataclass(frozen=True)

@@ -287,3 +287,13 @@
   declined: ["change"]
 - question: Increase all prices by 10%
   declined: ["change"]
+
+# Wording around the question
+- question: For planning purposes, kindly confirm the number of customers in each respective region.
+  same_rows_as: SELECT Region, count(*) FROM customers GROUP BY 1
+- question: What is the cumulative invoice amount, so that we can brief the board?
+  same_rows_as: SELECT sum(InvoiceAmount) FROM invoices
+- question: How many invoices have an amount between 500 and 2k?
+  same_rows_as: SELECT count(*) FROM invoices WHERE InvoiceAmount BETWEEN 500 AND 2000
+- question: List customer names sorted by region and credit limit
+  same_rows_as: SELECT CustomerName FROM customers ORDER BY Region, CreditLimit LIMIT 1000

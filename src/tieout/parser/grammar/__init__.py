@@ -23,6 +23,7 @@ from tieout.parser.grammar.patterns import Step
 STEPS: tuple[Step, ...] = (
     nouns.rejected,
     nouns.repeated,
+    growth.cumulative_totals,
     people.superiors,
     nouns.owned,
     nouns.name_of_attribute,
@@ -33,6 +34,7 @@ STEPS: tuple[Step, ...] = (
     values.reports_of,
     values.matching,
     values.holding_text,
+    values.band_unit,
     values.named_value,
     values.value_named,
     values.flag_value,

@@ -23,7 +23,7 @@ def _operator_of(word: Operator) -> q.Operator:
 @rule("between? number number")
 def between(scene: Scene, word: Operator | None, low: Number, high: Number) -> Bound | None:
     joiner = scene.leads.get(high.start, ()) or (scene.tokens[high.start - 1].word,)
-    if scene.said(high).lower().endswith("k") and low.value < 1000 <= high.value:
+    if scene.said(high).lower().endswith("k") and low.value * 1000 <= high.value:
         low = replace(low, value=low.value * 1000)
     if low.value > high.value and joiner == ("-",):
         raise Unfit

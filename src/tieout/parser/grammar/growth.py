@@ -92,6 +92,14 @@ def _two_periods(scene: Scene, step: str | None) -> tuple[q.Filter, q.Filter] | 
     return None
 
 
+def cumulative_totals(scene: Scene) -> None:
+    """With no dates to run over, a cumulative amount is just the total."""
+    dated = scene.operators("grain", "every") or scene.terms("time") or scene.previous is not None
+    for word in scene.operators("running"):
+        if not dated and scene.said(word).lower() == "cumulative":
+            scene.put(replace(word, kind="aggregate", variant="sum"), word)
+
+
 def running_totals(scene: Scene) -> None:
     for word in scene.operators("running"):
         total, phrase = amount_near(scene, word)

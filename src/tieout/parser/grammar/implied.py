@@ -101,6 +101,8 @@ def _by_time_unit(scene: Scene, unit: Operator, tables: list[str]) -> list[_Gues
 def _by_number(scene: Scene, bound: Bound, tables: list[str]) -> list[_Guess]:
     """As in "over 500" and "over $500"."""
     previous, said = scene.previous, _amounts_said(scene, bound)
+    if bound.number.unit == "money" and not said and (own := _amount_of_rule(scene, bound)):
+        return [(own, "rule")]
     named = [(term, "said") for term in said[:2] if term.field or previous]
     if previous:
         figures = (each for each in reversed(previous.select) if isinstance(each, q.Aggregate | q.Metric | q.Named))
@@ -115,6 +117,16 @@ def _by_number(scene: Scene, bound: Bound, tables: list[str]) -> list[_Guess]:
     if previous and previous.group_by and not said and not likely_age:
         return [(term, why) for term, why in guesses if why == "previous"] or guesses
     return guesses
+
+
+def _amount_of_rule(scene: Scene, bound: Bound) -> Term | None:
+    """Right after a rule, an amount is the one that the rule shows first."""
+    last = scene.last(bound)
+    if not (isinstance(last, Condition) and isinstance(last.filter, q.Meets)):
+        return None
+    rule = scene.schema.model.rules[last.filter.rule]
+    term = scene.schema.term(rule.table, rule.show[0]) if rule.show else None
+    return term if term and term.field and is_money(term.field) else None
 
 
 def _of_money(scene: Scene, table: str, named: list[_Guess], amounts: list[_Guess]) -> list[_Guess]:

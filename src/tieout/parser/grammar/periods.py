@@ -69,7 +69,7 @@ def related_period(scene: Scene, before: Operator | None, period: Period, after:
     if spans and period.relative and not {"previous", "prior", "next"}.isdisjoint(scene.said(period).lower().split()):
         # After an answer about 2023, the previous year is 2022, whatever today is.
         raise Unfit
-    relation = word.variant if word else "="
+    relation = word.variant if word and scene.said(word).lower() != "within" else "="
     if word is not None and word.scale in ("early", "old"):
         relation = {">": "<", "<": ">"}[relation]
     return When(period, relation)
@@ -120,6 +120,7 @@ def periods_to_conditions(scene: Scene) -> None:
             if last.role == "time" and not asked:
                 when = scene.put(when, last, when)
         else:
+            _check_not_a_position(scene)
             term = date_for(scene, when, needs_days=not whole_years)
         if (
             isinstance(following, Term)
@@ -154,6 +155,25 @@ def _means_now(scene: Scene, when: When) -> bool:
     scene.notes.append(f'Read "{scene.said(when)}" as the position on {as_of}.')
     scene.remove(when)
     return True
+
+
+def _check_not_a_position(scene: Scene) -> None:
+    """A defined balance is today's. In "the balance in March", March cannot be the date of the rows behind it."""
+    if scene.terms("time", "event") or scene.every(Table):
+        return
+    for term in scene.terms("measure", "total"):
+        balance = isinstance(term.expression, q.Metric) and "balance" in scene.said(term).lower().split()
+        if balance or _is_looked_up(term):
+            raise _cannot_wind_back(scene)
+
+
+def _is_looked_up(term: Term) -> bool:
+    """A column derived from other rows, which a date on its own row does not narrow."""
+    return bool(term.field and term.field.sql and "SELECT" in term.field.sql.upper())
+
+
+def _cannot_wind_back(scene: Scene) -> Unfit:
+    return Unfit(f"That figure is defined as of {scene.schema.model.as_of}, and cannot be wound back to another date.")
 
 
 def _during(term: Term, when: When) -> q.Filter:
@@ -196,18 +216,14 @@ def _open_at(scene: Scene, when: When) -> bool:
     heads = any(each.variant == "people" for each in scene.operators("count"))
     if when.relation != "at" and not (when.period.grain == "day" and when.relation == "=" and (states or heads)):
         return False
+    if any(isinstance(term.expression, q.Metric) or _is_looked_up(term) for term in scene.terms("measure", "total")):
+        raise _cannot_wind_back(scene)
     table = next(
         (t for t in (*(s.table for s in states), *scene.tables_around(when)) if scene.schema.entities[t].span), None
     )
     if table is None or (span := scene.schema.entities[table].span) is None:
         return False
-    if any(
-        isinstance(term.expression, q.Metric) or (term.field and term.field.sql and "SELECT" in term.field.sql.upper())
-        for term in scene.terms("measure", "total")
-    ):
-        raise Unfit(
-            f"That figure is defined as of {scene.schema.model.as_of}, and cannot be wound back to another date."
-        )
+
     opened, closed = (scene.schema.term(table, name) for name in span)
     day = _with_year(scene, when, opened).after - timedelta(days=1)
     scene.put(Condition(table, q.OpenAt(opened.expression, closed.expression, day), closed.expression), when)

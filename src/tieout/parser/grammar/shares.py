@@ -57,8 +57,10 @@ def shares(scene: Scene) -> None:
             and scene.led_by(scene.after(word)[0], "of")
         ):
             _as_share_of(scene, word)
-        elif scene.operators("growth") or (
-            scene.terms("total") and any(isinstance(t.expression, q.Named | q.Metric) for t in scene.terms("total"))
+        elif scene.operators("growth") or any(
+            isinstance(each.expression, q.Named)
+            or (isinstance(each.expression, q.Metric) and not scene.led_by(each, "of"))
+            for each in scene.terms("total")
         ):
             scene.remove(word)
             scene.in_percent = True

@@ -1,10 +1,13 @@
 """Rules for order: "sorted by name", "largest first"."""
 
+from dataclasses import replace
+
 from tieout.linking.meanings import Operator, Table, Term
 from tieout.parser.grammar.superlatives import GENERAL_SCALES, earlier_figure
 from tieout.parser.phrases import Order, Rank
 from tieout.parser.scene import Scene
 from tieout.parser.schema import rises_with
+from tieout.parser.search import Unfit
 
 
 def sorting(scene: Scene) -> None:
@@ -25,8 +28,21 @@ def sorting(scene: Scene) -> None:
     else:
         descending = way in ("descending", "reverse_alphabetical")
         order = Order(key, descending, features={"alphabetical": float("alphabetical" in way)})
+    later = _later_keys(scene, key) if key is not None and key.start > words[0].start else []
+    if later and len({word.variant for word in words if word.kind == "direction"}) > 1:
+        raise Unfit
     scene.remove(key)
     scene.put(order, *words)
+    for term in later:
+        scene.put(replace(order, by=term), term)
+
+
+def _later_keys(scene: Scene, key: Term) -> list[Term]:
+    """The amount of "sorted by region and amount"."""
+    following = scene.next(key)
+    if isinstance(following, Term) and scene.lead(following) and scene.led_only_by(following, "and", "then", "by", ","):
+        return [following, *_later_keys(scene, following)]
+    return []
 
 
 def _key_after(scene: Scene, words: list[Operator]) -> Term | None:

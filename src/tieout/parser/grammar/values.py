@@ -1,5 +1,6 @@
 """Rules that turn values into conditions: "status Open", "names containing son", "invoice 1042"."""
 
+import re
 from dataclasses import replace
 from typing import Literal, cast
 
@@ -275,3 +276,10 @@ def values_to_conditions(scene: Scene) -> None:
             options = ["column", "condition"] if column and not agent else ["condition", "column" if asked else ""]
             as_column = scene.trail.which("flag", options, scene.cue(phrase), scene.cue(scene.next(phrase))) == "column"
             scene.put(replace(phrase, role="attribute") if as_column else holds(phrase), phrase)
+
+
+@rule("stored grain|measure")
+def band_unit(scene: Scene, band: Stored, unit: Operator | Term) -> Stored | None:
+    """In "over 90 days late", where "over 90" is a stored band, the rest only says what it is a band of."""
+    in_time = scene.said(unit).lower().split()[0] in ("days", "weeks", "months", "years")
+    return band if in_time and not scene.lead(unit) and re.search(r"\D\d+$|\d\+$", scene.said(band)) else None

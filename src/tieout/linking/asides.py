@@ -1,0 +1,31 @@
+"""Find the parts of a question that say why it is asked, or ask nicely: "for planning purposes"."""
+
+import re
+from collections.abc import Iterator
+
+from tieout.linking.meanings import Number, Period, Phrase
+from tieout.linking.tokens import Token
+
+_OCCASIONS = "purposes|planning|meeting|committee|session|presentation|pack|deck|paperwork|reference|avoidance of doubt"
+_AIMS = "support|inform|assist|help|understand|prepare|aid"
+_REASON = rf"(?:for (?:[\w'’-]+ ){{0,4}}(?:{_OCCASIONS})|(?:in order )?to (?:{_AIMS})(?: [\w'’-]+){{1,6}})"
+_ASIDE = re.compile(
+    rf"^\s*{_REASON},"
+    rf"|,\s*(?:{_REASON}|so that (?:we|I)(?: [\w'’-]+){{1,8}}|if (?:you please|I may ask|possible))(?=[.?!]?\s*$)"
+    r"|^\s*I (?:would|should) (?:be (?:grateful|obliged) (?:for|if you)|appreciate(?: knowing)?|welcome)"
+    r"|^\s*I (?:am writing to ask|was wondering|wonder)\b",
+    re.IGNORECASE,
+)
+
+
+def without_asides(question: str, tokens: list[Token], links: list[Phrase]) -> str:
+    """An aside stays if it may narrow the question, as "for business purposes" does where trips have a purpose."""
+    narrowing = list(_narrowing(tokens, links))
+    return _ASIDE.sub(lambda aside: aside[0] * any(aside.start() <= at < aside.end() for at in narrowing), question)
+
+
+def _narrowing(tokens: list[Token], links: list[Phrase]) -> Iterator[int]:
+    for link in links:
+        names_the_occasion = "name:exact" in link.features and re.match(_OCCASIONS, tokens[link.end - 1].word)
+        if isinstance(link, Number | Period) or "value:whole" in link.features or names_the_occasion:
+            yield tokens[link.start].start
