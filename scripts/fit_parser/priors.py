@@ -67,6 +67,7 @@ PRIORS = FIXED | {
     "name:optional_unsaid": 0.2,
     "name:only_optional": -0.3,
     "name:only_table": -1.5,
+    "name:only_table:event": -0.5,
     "name:head_unsaid": -0.8,
     "name:reordered": -0.5,
     "name:table_synonym": -0.7,

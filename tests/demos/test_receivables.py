@@ -190,7 +190,7 @@ def test_accounts_for_credit_hold_come_ranked_with_the_rule(ask, files):
     table = answer.tables[0]
     expected = files(f"SELECT customer_id FROM accounts WHERE overdue > 50000 AND {ON_HOLD} ORDER BY overdue DESC")
     assert [(row[table.columns.index("customer_id")],) for row in table.rows] == expected
-    assert "An account goes on credit hold when" in answer.citations[0].quote
+    assert "An account goes on credit hold when" in answer.citations[0].snippet
 
 
 def test_dso_is_stated(ask, files):
@@ -211,7 +211,7 @@ def test_a_share_of_a_metric_is_a_share(ask, files):
 
 def test_the_write_off_policy_is_quoted(ask):
     answer = ask("When can we write off an invoice?")
-    assert "180 or more days past due" in answer.citations[0].quote
+    assert "180 or more days past due" in answer.citations[0].snippet
     assert answer.tables == []
 
 

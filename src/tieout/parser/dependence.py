@@ -155,6 +155,14 @@ def _sounds_amending(words: list[str], slots: Sequence[Slot]) -> bool:
     )
 
 
+def _noun_follows(tokens: list[Token], at: int, starts: set[int]) -> bool:
+    between = question_words("empty_adjectives") | question_words("filler") | {"of", "the", "our"}
+    for later in range(at + 1, len(tokens)):
+        if later in starts or tokens[later].word not in between:
+            return later in starts
+    return False
+
+
 def _points_back(tokens: list[Token], slots: Sequence[Slot], words: list[str], literal: set[int]) -> bool:
     def is_antecedent(slot: Slot) -> bool:
         meaning = slot.meanings[0]
@@ -180,13 +188,7 @@ def _points_back(tokens: list[Token], slots: Sequence[Slot], words: list[str], l
         for slot in slots
         if slot.tag in ("table", "attribute", "grain", "stored", "time", "measure", "event", "flag", "distinct")
     }
-    each = any(
-        token.word == "each"
-        and starts.isdisjoint(
-            range(at + 1, at + 2 + (tokens[at + 1 : at + 2] != [] and tokens[at + 1].word == "of") * 2)
-        )
-        for at, token in enumerate(tokens)
-    )
+    each = any(token.word == "each" and not _noun_follows(tokens, at, starts) for at, token in enumerate(tokens))
     asks_which = words[0] in ("which", "who", "list") or sum(token.word in ".?" for token in tokens[:-1]) > 0
     return (
         those

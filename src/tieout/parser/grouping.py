@@ -29,6 +29,12 @@ def group_rows(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thin
         raise Unfit
     keys, shown = grouping_of(scene, [*per, *subject, *draft.groups], draft.shown)
     figures = [each.expression for each in draft.totals]
+    if any(
+        isinstance(node, q.Aggregate) and node.function in ("sum", "avg") and node.of in keys
+        for node in q.walk(figures)
+    ):
+        # An amount is not totalled for each of its own values.
+        raise Unfit
     tested = [each.total for each in draft.havings] + ([rank.by.expression] if rank and rank.by else [])
     order = _order(scene, draft, rank, keys, shown, tested)
     select = tuple(dict.fromkeys([*shown, *figures, *tested, *scene.compared_figures]))

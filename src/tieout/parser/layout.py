@@ -187,6 +187,10 @@ def _implied_subject(scene: Scene, draft: Draft, rank: Rank | None) -> Thing:
     options += [(Table(each.table), "condition") for each in draft.conditions] + (
         [(Table(rank.by.table), "condition")] if rank and rank.by else []
     )
+    ruled = {each.table for each in draft.conditions if isinstance(each.filter, q.Meets)}
+    if len(ruled) == 1 and not draft.context and all(thing.table in ruled for thing, _ in options):
+        # A rule is defined on a table, so its rows are no guess.
+        return options[0][0]
     scene.trail.note("subject_implied")
     return scene.one_of("listed", options)
 

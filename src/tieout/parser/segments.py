@@ -145,6 +145,8 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         return features | {"skip:filler": 1.0}
     if word in question_words("filler"):
         following = tokens[at + 1].word if at + 1 < len(tokens) else ""
+        if word not in ("name", "names", "order") and _is_sort_key(tokens, at, starting):
+            return {"skip:noun": 1.0}
         listed = (
             bool(here)
             and word not in ("list", "show", "give", "tell")
@@ -169,6 +171,13 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         return features | {"skip:essential": 1.0}
 
     return features | _content_word_features(tokens, at, starting)
+
+
+def _is_sort_key(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:
+    """The last word of "in descending order of size"."""
+    last = all(token.is_sign for token in tokens[at + 1 :])
+    ends = {slot.end for slots in starting.values() for slot in slots if slot.tag in ("sort", "direction")}
+    return last and tokens[at - 1].word in ("of", "by") and not ends.isdisjoint((at - 1, at))
 
 
 def _follows_a_table(at: int, starting: dict[int, list[Slot]]) -> bool:
@@ -250,6 +259,7 @@ _BEFORE_A_COMMAND = frozenset(
 )
 _BEFORE_A_NOUN = frozenset(
     {
+        "all",
         "on",
         "at",
         "with",

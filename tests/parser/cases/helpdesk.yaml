@@ -27,7 +27,7 @@
   same_rows_as: SELECT count(*) FROM tbl_emp WHERE salary_amt BETWEEN 50000 AND 70000
 - question: How many employees earn no more than 60k?
   same_rows_as: SELECT count(*) FROM tbl_emp WHERE salary_amt <= 60000
-- question: How many tickets took more than 90 minutes?
+- question: How many tickets have hours spent over 90 minutes?
   same_rows_as: SELECT count(*) FROM tbl_ticket WHERE hrs_spent > 1.5
 - question: Median salary
   same_rows_as: SELECT median(salary_amt) FROM tbl_emp

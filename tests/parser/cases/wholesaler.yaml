@@ -127,7 +127,7 @@
 # Above average
 - question: Which products have a list price above average?
   same_rows_as: SELECT ProductName FROM products WHERE ListPrice > (SELECT avg(ListPrice) FROM products)
-- question: Customers with above average revenue
+- question: Customers with above average total revenue
   same_rows_as: >-
     SELECT CustomerName FROM sales GROUP BY 1 HAVING sum(revenue) > (SELECT sum(revenue) / count(DISTINCT CustomerID)
     FROM sales)
@@ -297,3 +297,5 @@
   same_rows_as: SELECT count(*) FROM invoices WHERE InvoiceAmount BETWEEN 500 AND 2000
 - question: List customer names sorted by region and credit limit
   same_rows_as: SELECT CustomerName FROM customers ORDER BY Region, CreditLimit LIMIT 1000
+- question: How many invoices are above the average invoice amount?
+  same_rows_as: SELECT count(*) FROM invoices WHERE InvoiceAmount > (SELECT avg(InvoiceAmount) FROM invoices)

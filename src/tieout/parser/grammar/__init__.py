@@ -23,6 +23,7 @@ from tieout.parser.grammar.patterns import Step
 STEPS: tuple[Step, ...] = (
     nouns.rejected,
     nouns.repeated,
+    nouns.modifier_of_group,
     growth.cumulative_totals,
     people.superiors,
     nouns.owned,
@@ -77,6 +78,7 @@ STEPS: tuple[Step, ...] = (
     bounds.bound_after,
     bounds.another_number,
     nouns.pointers_to_tables,
+    values.value_in_role,
     bounds.how_many,
     counting.counts,
     aggregates.average_thing,

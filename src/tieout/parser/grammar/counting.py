@@ -7,6 +7,7 @@ from typing import cast
 from tieout.language.lexicon import look_up, names_a_party
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
+from tieout.linking.tokens import question_words
 from tieout.parser.grammar.filters import filtered, holds, joint_filter
 from tieout.parser.phrases import Thing
 from tieout.parser.scene import Scene, is_thing
@@ -14,6 +15,7 @@ from tieout.parser.schema import aggregated, counted, is_count, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.inference.entities import stem
+from tieout.semantic.inference.fields import is_money
 
 _MOVING_GOODS = frozenset({"sell", "buy", "order", "ship", "purchase"})
 OF = (
@@ -173,6 +175,15 @@ def _quantity(scene: Scene, word: Operator, noun: Term | None, run: list[Phrase]
         scene.remove(word)
         return
     term = said[0] if said else default_amount(scene, word)
+    counts_things = scene.said(word).lower() in ("how many", "number of") and "name:exact" not in term.features
+    if (
+        counts_things
+        and term.field
+        and is_money(term.field)
+        and scene.said(term).lower() not in question_words("amount")
+    ):
+        # Nobody asks "how many" of money.
+        raise Unfit
     last = scene.last(word)
     if term.role == "measure" and scene.led_by(word, "by") and scene.terms("total") and noun is not None:
         term = replace(term, role="attribute")

@@ -139,3 +139,9 @@ def pointers_to_tables(scene: Scene) -> None:
             continue
         if scene.trail.which("pointer", ["table", "column"], f"whole:{term.whole}") == "table":
             scene.named.append(scene.put(replace(target, plural=term.plural, verbal=term.verbal), term))
+
+
+@rule("each measure attribute")
+def modifier_of_group(scene: Scene, word: Operator, modifier: Term, group: Term) -> list[Phrase] | None:
+    """In "each sales channel", sales is no amount."""
+    return None if scene.lead(modifier) or scene.lead(group) else [word, group]

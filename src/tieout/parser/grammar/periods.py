@@ -159,7 +159,7 @@ def _means_now(scene: Scene, when: When) -> bool:
 
 def _check_not_a_position(scene: Scene) -> None:
     """A defined balance is today's. In "the balance in March", March cannot be the date of the rows behind it."""
-    if scene.terms("time", "event") or scene.every(Table):
+    if any(each.tag in ("time", "event", "table") for each in scene.phrases):
         return
     for term in scene.terms("measure", "total"):
         balance = isinstance(term.expression, q.Metric) and "balance" in scene.said(term).lower().split()

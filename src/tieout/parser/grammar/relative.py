@@ -7,7 +7,7 @@ from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import MIRRORED, joint_filter
 from tieout.parser.phrases import Having, Thing
 from tieout.parser.scene import Scene, is_thing
-from tieout.parser.schema import aggregated, counted, rises_with, totalled
+from tieout.parser.schema import aggregated, counted, is_count, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.model import Field
@@ -70,6 +70,9 @@ def _left_side(scene: Scene, word: Operator, rest: list[Phrase]) -> Term | None:
         return scene.put(count, scene.after(word)[0])
     last = next((each for each in scene.before(word) if each.tag != "aggregate"), None)
     said = isinstance(last, Term) and last.role in _ORDERED and not scene.new_sentence(word)
+    if isinstance(last, Term) and is_count(last) and scene.said(last).lower().startswith("how many"):
+        # That count is what is asked, not what is compared.
+        return None
     if said and isinstance(last, Term) and (scene.before(last) or scene.previous or word.scale is None):
         return last
     return None

@@ -57,15 +57,17 @@ def shares(scene: Scene) -> None:
             and scene.led_by(scene.after(word)[0], "of")
         ):
             _as_share_of(scene, word)
-        elif scene.operators("growth") or any(
-            isinstance(each.expression, q.Named)
-            or (isinstance(each.expression, q.Metric) and not scene.led_by(each, "of"))
-            for each in scene.terms("total")
-        ):
+        elif scene.operators("growth") or any(_is_the_share(scene, word, each) for each in scene.terms("total")):
             scene.remove(word)
             scene.in_percent = True
         else:
             _share(scene, word)
+
+
+def _is_the_share(scene: Scene, word: Operator, total: Term) -> bool:
+    """A named figure is itself the percentage in "margin %", and only its base in "share of stock value"."""
+    base = total.start > word.start and scene.led_by(total, "of") and getattr(total.expression, "unit", None) != "%"
+    return isinstance(total.expression, q.Named | q.Metric) and not base
 
 
 def _rate(scene: Scene, word: Operator) -> None:
