@@ -82,6 +82,9 @@ def _order(
     figures = [each.expression for each in draft.totals]
     if rank and rank.by:
         return [q.Sort(rank.by.expression, rank.descending != bool(rank.by.features.get("falling")))]
+    if draft.orders and not keys and all(each.by is None or each.by.role == "total" for each in draft.orders):
+        # One figure cannot be put in order, so rows were meant.
+        raise Unfit
     order = []
     for each in draft.orders:
         by = each.by

@@ -134,7 +134,8 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
             {f"skip:{word}": 1.0} if operators or word == "one" else {}
         )
     if word in question_words("commands") and previous in _BEFORE_A_COMMAND:
-        return {"skip:command": 1.0}
+        # After "and", a word that names a column may be one more of those listed: "country and state".
+        return {"skip:command": 1.0} | (features if previous == "and" else {})
     hyphenated = any(
         0 <= near < len(tokens) and tokens[near].word == "-" and token.start - tokens[near].end in (0, -1 - len(word))
         for near in (at - 1, at + 1)
