@@ -153,7 +153,7 @@ def _alignments(
     while at < min(len(tokens), start + MAX_NAME_TOKENS):
         options = [
             (-end, GROUNDS.index(words[word]) if words[word] in GROUNDS else len(GROUNDS), word, words[word])
-            for end, words in steps[at]
+            for end, words in _steps_for(name, steps, at)
             for word in name.words
             if word in words and word not in matched
         ]
@@ -165,6 +165,15 @@ def _alignments(
             at += 1
         else:
             return
+
+
+def _steps_for(name: Name, steps: list[list[tuple[int, dict[str, str]]]], at: int) -> list[tuple[int, dict[str, str]]]:
+    """A phrase does not stand for one word of a name that holds every word of it."""
+
+    def is_held(position: int) -> bool:
+        return any(steps[position][0][1].get(word) in ("same", "inflected") for word in name.words)
+
+    return [(end, words) for end, words in steps[at] if end == at + 1 or not all(map(is_held, range(at, end)))]
 
 
 def _link(

@@ -146,7 +146,7 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         return features | {"skip:filler": 1.0}
     if word in question_words("filler"):
         following = tokens[at + 1].word if at + 1 < len(tokens) else ""
-        if word not in ("name", "names", "order") and _is_sort_key(tokens, at, starting):
+        if _filler_matters(tokens, at, starting):
             return {"skip:noun": 1.0}
         listed = (
             bool(here)
@@ -172,6 +172,14 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         return features | {"skip:essential": 1.0}
 
     return features | _content_word_features(tokens, at, starting)
+
+
+def _filler_matters(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:
+    """The "order" of "did not order", or a key to sort by."""
+    word = tokens[at].word
+    named = any(isinstance(slot.meanings[0], Grounded) for slot in starting.get(at, ()))
+    denied = named and tokens[at - 1].word in ("not", "never") and not look_up(word).participle
+    return denied or (word not in ("name", "names", "order") and _is_sort_key(tokens, at, starting))
 
 
 def _is_sort_key(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:
