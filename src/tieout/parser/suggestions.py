@@ -65,10 +65,10 @@ def next_questions(after: q.Query, schema: Schema) -> Iterator[str]:
         yield from ["By month"] if schema.time(after.table) else []
     else:
         yield from (f"By {field.words} instead" for field in unused[:1])
+        # A metric may have a filter of its own, which the commonest value could contradict.
+        filtered = after.where is not None or any(isinstance(node, q.Metric) for node in used)
         values = (
-            field.profile.common[0]
-            for field in unused[1:]
-            if field.profile and field.kind == "text" and after.where is None
+            field.profile.common[0] for field in unused[1:] if field.profile and field.kind == "text" and not filtered
         )
         yield from (f"Only {value}" for value in list(values)[:1])
         yield from (
