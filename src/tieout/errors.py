@@ -25,5 +25,9 @@ class QueryStopped(QueryError):
     """A query was ended at its deadline or memory cap, or was cancelled."""
 
 
+class NotDefinedThen(QueryError):
+    """A metric that holds only on the as-of date was asked for at another."""
+
+
 class DataInDoubt(QueryError):
     """The result would depend on a file that is unreadable, or that could be read in two ways."""

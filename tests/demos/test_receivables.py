@@ -215,8 +215,9 @@ def test_the_write_off_policy_is_quoted(ask):
     assert answer.tables == []
 
 
-@pytest.mark.parametrize("when", ["as at 31 March 2026", "in March 2026"])
-def test_a_balance_is_not_wound_back(ask, when):
-    answer = ask(f"outstanding balance {when}")
+@pytest.mark.parametrize("figure", ["outstanding balance", "DSO"])
+@pytest.mark.parametrize("when", ["as at 31 March 2026", "in March 2026", "by month"])
+def test_a_position_is_not_wound_back(ask, figure, when):
+    answer = ask(f"{figure} {when}")
     assert answer.status == "declined"
     assert "defined as of 2026-06-30" in answer.text

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import cast
 
-from tieout.errors import DataInDoubt, QueryError, QueryStopped
+from tieout.errors import DataInDoubt, NotDefinedThen, QueryError, QueryStopped
 from tieout.linking.linker import Linked, Linker
 from tieout.linking.tokens import tokenize
 from tieout.parser import intents
@@ -79,7 +79,10 @@ class Parser:
             return NotUnderstood(
                 "That refers to an earlier answer, and I have none to build on. Please ask it in full.", 1.0
             )
-        outcome = self._decide(linked, composed, run)
+        try:
+            outcome = self._decide(linked, composed, run)
+        except NotDefinedThen as error:
+            return NotUnderstood(str(error), 1.0)
         amends = (wording.continues or wording.amends) and not wording.points_back
         return outcome if isinstance(outcome, Understood) else replace(outcome, amends=amends)
 
@@ -91,7 +94,10 @@ class Parser:
             try:
                 return fingerprint(run(candidate.query))
             except QueryError as error:
-                if isinstance(error, DataInDoubt | QueryStopped) and candidate is composed.candidates[0]:
+                if (
+                    isinstance(error, DataInDoubt | NotDefinedThen | QueryStopped)
+                    and candidate is composed.candidates[0]
+                ):
                     raise
                 return None
 

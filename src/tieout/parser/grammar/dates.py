@@ -13,6 +13,7 @@ def is_year(term: Term) -> bool:
 
 def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
     """The date that a period or a time bucket refers to."""
+    _check_not_a_position(scene)
     schema = scene.schema
     said = sorted(scene.terms("event", "time"), key=lambda term: abs(term.start - phrase.start))
     options = [(term, f"said:{term.role}") for term in said if isinstance(term.expression, q.Column)]
@@ -48,3 +49,22 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
     if not ordered:
         raise Unfit(f'There is no date in {schema.entities[tables[0]].name} for "{scene.said(phrase)}" to refer to.')
     return scene.one_of("date", ordered, phrase.tag)
+
+
+def _check_not_a_position(scene: Scene) -> None:
+    """A defined balance is today's. In "the balance in March", March cannot be the date of the rows behind it."""
+    if any(each.tag in ("time", "event", "table") for each in scene.phrases):
+        return
+    for term in scene.terms("measure", "total"):
+        balance = isinstance(term.expression, q.Metric) and "balance" in scene.said(term).lower().split()
+        if balance or is_looked_up(term):
+            raise cannot_wind_back(scene)
+
+
+def is_looked_up(term: Term) -> bool:
+    """A column derived from other rows, which a date on its own row does not narrow."""
+    return bool(term.field and term.field.sql and "SELECT" in term.field.sql.upper())
+
+
+def cannot_wind_back(scene: Scene) -> Unfit:
+    return Unfit(f"That figure is defined as of {scene.schema.model.as_of}, and cannot be wound back to another date.")

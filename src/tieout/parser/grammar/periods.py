@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from tieout.linking.meanings import Calendar, Condition, Operator, Period, Phrase, Table, Term
 from tieout.linking.periods import PLACEHOLDER_YEAR, Clock, read_period, shifted
 from tieout.linking.tokens import question_words
-from tieout.parser.grammar.dates import date_for, is_year
+from tieout.parser.grammar.dates import cannot_wind_back, date_for, is_looked_up, is_year
 from tieout.parser.grammar.filters import both, equals
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import When, bounds_of
@@ -120,7 +120,6 @@ def periods_to_conditions(scene: Scene) -> None:
             if last.role == "time" and not asked:
                 when = scene.put(when, last, when)
         else:
-            _check_not_a_position(scene)
             term = date_for(scene, when, needs_days=not whole_years)
         if (
             isinstance(following, Term)
@@ -155,25 +154,6 @@ def _means_now(scene: Scene, when: When) -> bool:
     scene.notes.append(f'Read "{scene.said(when)}" as the position on {as_of}.')
     scene.remove(when)
     return True
-
-
-def _check_not_a_position(scene: Scene) -> None:
-    """A defined balance is today's. In "the balance in March", March cannot be the date of the rows behind it."""
-    if any(each.tag in ("time", "event", "table") for each in scene.phrases):
-        return
-    for term in scene.terms("measure", "total"):
-        balance = isinstance(term.expression, q.Metric) and "balance" in scene.said(term).lower().split()
-        if balance or _is_looked_up(term):
-            raise _cannot_wind_back(scene)
-
-
-def _is_looked_up(term: Term) -> bool:
-    """A column derived from other rows, which a date on its own row does not narrow."""
-    return bool(term.field and term.field.sql and "SELECT" in term.field.sql.upper())
-
-
-def _cannot_wind_back(scene: Scene) -> Unfit:
-    return Unfit(f"That figure is defined as of {scene.schema.model.as_of}, and cannot be wound back to another date.")
 
 
 def _during(term: Term, when: When) -> q.Filter:
@@ -216,8 +196,8 @@ def _open_at(scene: Scene, when: When) -> bool:
     heads = any(each.variant == "people" for each in scene.operators("count"))
     if when.relation != "at" and not (when.period.grain == "day" and when.relation == "=" and (states or heads)):
         return False
-    if any(isinstance(term.expression, q.Metric) or _is_looked_up(term) for term in scene.terms("measure", "total")):
-        raise _cannot_wind_back(scene)
+    if any(isinstance(term.expression, q.Metric) or is_looked_up(term) for term in scene.terms("measure", "total")):
+        raise cannot_wind_back(scene)
     table = next(
         (t for t in (*(s.table for s in states), *scene.tables_around(when)) if scene.schema.entities[t].span), None
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from tieout.errors import QueryError
+from tieout.errors import NotDefinedThen, QueryError
 from tieout.semantic import query as q
 from tieout.semantic.compiler import dates
 from tieout.semantic.compiler.rows import Holds, Rows
@@ -107,7 +107,7 @@ class TableTotals(Groups):
         """Over one month's rows, a trailing ratio is not that month's ratio, though it would be taken for it."""
         for node in q.walk((*self.groups, *self._tests, where), stop=(q.Query, q.Exists)):
             if isinstance(node, q.Column) and node.table == metric.table and self.kind(node) in DATES:
-                raise QueryError(
+                raise NotDefinedThen(
                     f"{metric.words} is defined as of {self.model.as_of}, so it cannot be split or limited by "
                     f"{field_of(node, self.model).words}."
                 )
