@@ -26,7 +26,7 @@ class Placed:
 def looks_like_title(text: str, emphasised: bool = False) -> bool:
     """Whether a line that is not marked as a heading reads as one.
 
-    >>> [looks_like_title(line) for line in ("Terms of Sale", "CREDIT HOLDS", "Pay within 30 days.", "see below")]
+    >>> [looks_like_title(line) for line in ("Terms of Sale", "SICK LEAVE", "Pay within 30 days.", "see below")]
     [True, True, False, False]
     """
     words = text.split()

@@ -20,8 +20,12 @@ _ASIDE = re.compile(
 
 def without_asides(question: str, tokens: list[Token], links: list[Phrase]) -> str:
     """An aside stays if it may narrow the question, as "for business purposes" does where trips have a purpose."""
-    narrowing = list(_narrowing(tokens, links))
-    return _ASIDE.sub(lambda aside: aside[0] * any(aside.start() <= at < aside.end() for at in narrowing), question)
+
+    def kept(aside: re.Match[str]) -> str:
+        narrows = any(aside.start() <= at < aside.end() for at in _narrowing(tokens, links))
+        return aside[0] if narrows else ""
+
+    return _ASIDE.sub(kept, question)
 
 
 def _narrowing(tokens: list[Token], links: list[Phrase]) -> Iterator[int]:

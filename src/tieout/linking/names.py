@@ -223,7 +223,8 @@ def _link(
                 return None
         if link.role == "attribute" and left and not unsaid:
             link.whole = bool(set(left) & (name_words("identifier") | name_words("numbering") | {"name"}))
-        features["name:only_table" + ":event" * (link.role == "event")] = bool(left) and matched.keys() <= name.implied
+        only_table = "name:only_table:event" if link.role == "event" else "name:only_table"
+        features[only_table] = bool(left) and matched.keys() <= name.implied
     if not {"same", "inflected", "abbreviated", "derived", "prefix"}.issuperset(matched.values()):
         link.note = f'Read "{" ".join(content)}" as {" ".join(name.words)}.'
     link.features = meaning.features | {key: float(value) for key, value in features.items() if value}

@@ -140,8 +140,8 @@ def change_request(question: str, *, follows: bool) -> ChangeRequest | None:
 def lesson(question: str) -> tuple[str, str] | None:
     """The word being taught, and its definition.
 
-    >>> lesson("By 'late' I mean DaysLate > 0.")
-    ('late', 'DaysLate > 0')
+    >>> lesson("By 'late' I mean delay > 0.")
+    ('late', 'delay > 0')
     """
     match = _LESSON.fullmatch(question.strip().rstrip("."))
     if match is None or question.strip().endswith("?"):

@@ -69,13 +69,12 @@ def _left_side(scene: Scene, word: Operator, rest: list[Phrase]) -> Term | None:
         del rest[0]
         return scene.put(count, scene.after(word)[0])
     last = next((each for each in scene.before(word) if each.tag != "aggregate"), None)
-    said = isinstance(last, Term) and last.role in _ORDERED and not scene.new_sentence(word)
-    if isinstance(last, Term) and is_count(last) and scene.said(last).lower().startswith("how many"):
+    if not isinstance(last, Term) or last.role not in _ORDERED or scene.new_sentence(word):
+        return None
+    if is_count(last) and scene.said(last).lower().startswith("how many"):
         # That count is what is asked, not what is compared.
         return None
-    if said and isinstance(last, Term) and (scene.before(last) or scene.previous or word.scale is None):
-        return last
-    return None
+    return last if scene.before(last) or scene.previous or word.scale is None else None
 
 
 def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:

@@ -130,7 +130,7 @@ def _as_share_of(scene: Scene, word: Operator) -> None:
 
 
 def _share(scene: Scene, word: Operator) -> None:
-    """As in "what share of revenue comes from Rock", "% of orders that were late", "share of sales by region"."""
+    """As in "what share of revenue comes from Web", "% of orders that were late", "share of sales by region"."""
     noun = _whole(scene, word)
     _fields_to_conditions(scene, noun or word)
     conditions = [each for each in scene.every(Condition) if not (isinstance(each, Contrast) and each.split)]
