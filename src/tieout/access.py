@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class Principal:
     name: str
     """Threads belong to this name."""
+    role: str | None = None
+    """A name under `roles:` in tieout.yaml, which limits what they see. None sees everything."""
 
 
 OWNER = Principal("owner")

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from tieout.answer import Answer, Citation, Figure, Route
 
-Tool = Literal["query", "sql", "search", "cite"]
+Tool = Literal["query", "sql", "search", "cite", "predict", "explain", "forecast", "look_up", "model"]
 
 
 class _Frozen(BaseModel):

@@ -1,6 +1,7 @@
 """The front door: a folder of data and documents that answers questions."""
 
 import asyncio
+import copy
 import logging
 import os
 import queue
@@ -10,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from tieout.access import OWNER
+from tieout.access import OWNER, Principal
 from tieout.answer import Answer, Table
 from tieout.answering.knowledge import Knowledge
 from tieout.errors import ConfigError, TieoutError
@@ -33,9 +34,10 @@ class Workspace:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.root = knowledge.root
+        self.principal = OWNER
         self._knowledge = knowledge
         self._running: set[threading.Event] = set()
-        self._closed = False
+        self._closed = threading.Event()
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, model: str | None = None, progress: Progress = unwatched) -> Self:
@@ -60,6 +62,12 @@ class Workspace:
             workspace.close()
             raise
         return workspace
+
+    def acting_for(self, principal: Principal) -> Self:
+        """The same open workspace, as that principal may see it and with their threads. Closing either closes both."""
+        view = copy.copy(self)
+        view.principal = principal
+        return view
 
     def ask(self, question: str, *, thread: str | None = None) -> Answer:
         """Pass an earlier answer's `thread_id` as `thread` to follow on from it."""
@@ -98,7 +106,7 @@ class Workspace:
         """Run one read-only statement through the guard."""
         with self._in_use(threading.Event()) as cancel:
             self._knowledge.load_files()
-            return to_table(self._knowledge.warehouse.run(query, OWNER, cancel=cancel))
+            return to_table(self._knowledge.warehouse.run(query, self.principal, cancel=cancel))
 
     def suggestions(self) -> list[str]:
         """Questions that this workspace can answer."""
@@ -141,7 +149,7 @@ class Workspace:
 
     def close(self) -> None:
         """Cancels any question still running."""
-        self._closed = True
+        self._closed.set()
         for cancel in tuple(self._running):
             cancel.set()
         self._knowledge.close()
@@ -156,7 +164,7 @@ class Workspace:
     def _in_use(self, cancel: threading.Event) -> Iterator[threading.Event]:
         self._running.add(cancel)
         try:
-            if self._closed:
+            if self._closed.is_set():
                 raise TieoutError("This workspace is closed. Open it again with Workspace.open.")
             yield cancel
         finally:
@@ -166,7 +174,7 @@ class Workspace:
         from tieout.answering.turn import Turn  # It brings the parser, which `sql`, `init` and `check` do not need.
 
         with self._in_use(cancel):
-            return Turn(self._knowledge, OWNER, emit, cancel).take(question, thread)
+            return Turn(self._knowledge, self.principal, emit, cancel).take(question, thread)
 
     @contextmanager
     def _in_background(self, question: str, thread: str | None, emit: Emit) -> Iterator[None]:
@@ -194,7 +202,7 @@ def _replace(path: Path, text: str) -> None:
     try:
         if path.exists():
             copies = (path.with_name(f"{path.name}.bak{number or ''}") for number in range(10_000))
-            write_whole(next(copy for copy in copies if not copy.exists()), path.read_bytes())
+            write_whole(next(each for each in copies if not each.exists()), path.read_bytes())
         write_whole(path, text.encode())
     except OSError as error:
         raise ConfigError(f"{path.name} could not be written: {error.strerror}.") from None

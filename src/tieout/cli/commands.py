@@ -2,19 +2,14 @@
 
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from tieout.cli.progress import Bars
+from tieout.cli.options import AsJson, Folder, Model, Thread, bars, opened
 from tieout.cli.terminal import print_aside, print_json, say
 from tieout.errors import ConfigError
-
-if TYPE_CHECKING:
-    from tieout.workspace import Workspace
 
 app = typer.Typer(
     help="Ask your business data and your policy documents in plain language.",
@@ -25,15 +20,6 @@ app = typer.Typer(
 )
 rules = typer.Typer(help="Work with rules: sentences of policy made executable.", rich_markup_mode=None)
 app.add_typer(rules, name="rules")
-
-Folder = Annotated[
-    Path | None, typer.Option("--workspace", "-w", metavar="DIR", help="The folder of data and documents. [default: .]")
-]
-Model = Annotated[str | None, typer.Option("--model", metavar="M", help="Overrides TIEOUT_MODEL.")]
-Thread = Annotated[str | None, typer.Option("--thread", metavar="ID", help="Follow on from an answer's thread_id.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-bars = Bars()
 
 
 @app.callback()
@@ -54,7 +40,7 @@ def ask(
 ) -> int:
     """Answer one question."""
     words = " ".join(question)
-    with _opened(folder or context.obj, model) as workspace:
+    with opened(folder or context.obj, model) as workspace:
         if stream:
             from tieout.cli.answers import print_events, show_events
 
@@ -78,7 +64,7 @@ def chat(context: typer.Context, folder: Folder = None, model: Model = None, thr
     """Ask questions and follow-ups, one after another."""
     from tieout.cli.chat import converse
 
-    with _opened(folder or context.obj, model) as workspace:
+    with opened(folder or context.obj, model) as workspace:
         converse(workspace, bars, thread)
 
 
@@ -93,7 +79,7 @@ def sql(
     """Run one read-only SQL query."""
     if query == "-":
         query = sys.stdin.read()
-    with _opened(folder or context.obj) as workspace, bars.showing():
+    with opened(folder or context.obj) as workspace, bars.showing():
         table = workspace.sql(query)
     if as_json:
         print_json(table)
@@ -127,7 +113,7 @@ def demo(
     if no_serve:
         say(f"Next: tieout chat -w {shlex.quote(str(folder))}", "dim")
         return
-    with _opened(folder) as workspace:
+    with opened(folder) as workspace:
         converse(workspace, bars)
 
 
@@ -138,7 +124,7 @@ def init(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace tieout.yaml, keeping a copy.")] = False,
 ) -> None:
     """Write what was inferred about the data as tieout.yaml."""
-    with _opened(folder or context.obj) as workspace, bars.showing():
+    with opened(folder or context.obj) as workspace, bars.showing():
         try:
             path = workspace.init(overwrite=overwrite)
         except ConfigError as error:
@@ -151,7 +137,7 @@ def check(context: typer.Context, folder: Folder = None, as_json: AsJson = False
     """Report how each file was read, and validate tieout.yaml."""
     from tieout.cli.reports import show_report
 
-    with _opened(folder or context.obj) as workspace, bars.showing():
+    with opened(folder or context.obj) as workspace, bars.showing():
         report = workspace.check()
     (print_json if as_json else show_report)(report)
     return int(not report.ok)
@@ -162,16 +148,6 @@ def suggest(context: typer.Context, folder: Folder = None) -> None:
     """Draft rules from the documents, to paste into tieout.yaml."""
     from tieout.cli.reports import show_drafts
 
-    with _opened(folder or context.obj) as workspace, bars.showing():
+    with opened(folder or context.obj) as workspace, bars.showing():
         drafts = workspace.suggest_rules()
     show_drafts(drafts)
-
-
-@contextmanager
-def _opened(folder: Path | None, model: str | None = None) -> Iterator["Workspace"]:
-    from tieout.workspace import Workspace
-
-    with bars.showing():
-        workspace = Workspace.open(folder or ".", model=model, progress=bars)
-    with workspace:
-        yield workspace

@@ -1,6 +1,7 @@
 """What steps bring back."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from tieout.answer import Citation, Table
 from tieout.documents import Findings
@@ -21,4 +22,15 @@ class Result:
     digest: Digest
 
 
-Evidence = Result | Table | Findings | Citation
+@dataclass(frozen=True)
+class Computed:
+    """What a computation brings back. Each kind adds the fields that its narration needs."""
+
+    tables: tuple[Table, ...]
+    """The main result first."""
+    derived: tuple[tuple[str, Any], ...]
+    """Figures that are in no cell, each after the words that say how it was worked out."""
+    reading: str
+
+
+Evidence = Result | Table | Findings | Citation | Computed

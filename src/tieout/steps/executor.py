@@ -19,9 +19,9 @@ from tieout.semantic.reading import read_aloud
 from tieout.semantic.rules import cite_rule
 from tieout.steps.cells import to_table
 from tieout.steps.digest import digest
-from tieout.steps.evidence import Evidence, Result
+from tieout.steps.evidence import Computed, Evidence, Result
 from tieout.steps.periods import coverage
-from tieout.steps.plan import CiteRule, RunQuery, RunSql, Search, Step
+from tieout.steps.plan import CiteRule, Computation, Outcome, RunQuery, RunSql, Search, Step
 from tieout.steps.precision import with_quotients_rounded
 from tieout.steps.shape import Shape, shape_of
 from tieout.warehouse import Warehouse
@@ -68,6 +68,8 @@ class Executor:
     def run(self, step: Search) -> Findings: ...
     @overload
     def run(self, step: CiteRule) -> Citation: ...
+    @overload
+    def run(self, step: Computation[Outcome]) -> Outcome: ...
     def run(self, step: Step) -> Evidence:
         if self._cancel.is_set():
             raise QueryStopped("The question was cancelled.")
@@ -75,7 +77,9 @@ class Executor:
             return self._found[step]
         self.plan([step])
         planned, started = self._planned[step], time.perf_counter()
-        self._emit(ToolStartEvent(**dict(planned), input={} if isinstance(step, RunQuery) else vars(step)))
+        self._emit(
+            ToolStartEvent(**dict(planned), input={} if isinstance(step, RunQuery | Computation) else vars(step))
+        )
         output: dict[str, Any] = {}
         error: str | None = "An unexpected error."
         try:
@@ -96,7 +100,7 @@ class Executor:
         key = repr(query)  # Queries that differ only in 1, 1.0 and True are equal as values.
         if key not in self._fetched:
             limit = _GROUPS_FETCHED if query.group_by else MAX_ROWS
-            self._fetched[key] = self._run_sql(compile_query(query, self.model), limit)
+            self._fetched[key] = self.fetch_sql(compile_query(query, self.model), limit)
         return self._fetched[key]
 
     def _describe(self, step: Step) -> tuple[Tool, str]:
@@ -109,6 +113,8 @@ class Executor:
                 return "search", "Search the documents"
             case CiteRule(name):
                 return "cite", f"Find the passage behind {self.model.rules[name].words}"
+            case Computation():
+                return step.tool, step.label(self.model)
             case _:
                 assert_never(step)
 
@@ -117,15 +123,18 @@ class Executor:
             case RunQuery(query):
                 return self._result(query)
             case RunSql(sql):
-                return to_table(self._run_sql(sql))
+                return to_table(self.fetch_sql(sql))
             case Search(question):
                 return self._found.setdefault(step, self._library.search(question, self._principal))
             case CiteRule(name):
                 return cite_rule(self.model.rules[name], self._library)
+            case Computation():
+                computed: Computed = step.perform(self)
+                return computed
             case _:
                 assert_never(step)
 
-    def _run_sql(self, sql: str, max_rows: int = MAX_ROWS) -> Rows:
+    def fetch_sql(self, sql: str, max_rows: int = MAX_ROWS) -> Rows:
         return self._warehouse.run(sql, self._principal, max_rows=max_rows, cancel=self._cancel)
 
     def _result(self, query: Query) -> Result:
@@ -135,7 +144,9 @@ class Executor:
         whole = rows
         if rows.truncated and query.order and query.limit is None:  # Summing up the rest need not sort it.
             whole = replace(rows, sql=compile_query(replace(query, order=()), self.model))
-        facts = replace(digest(whole, shape, covered, self._run_sql), tied_beyond=self._tied_beyond(query, rows, shape))
+        facts = replace(
+            digest(whole, shape, covered, self.fetch_sql), tied_beyond=self._tied_beyond(query, rows, shape)
+        )
         return Result(query, rows, to_table(with_quotients_rounded(query, rows, self.model)), shape, facts)
 
     def _tied_beyond(self, query: Query, rows: Rows, shape: Shape) -> int:
@@ -146,7 +157,7 @@ class Executor:
             if last is None or last % 1:
                 return 0  # Fractional aggregates of this many rows hardly ever tie, and looking doubles the wait.
         with_ties = compile_query(replace(query, ties=True), self.model)
-        count: int = self._run_sql(f"SELECT count(*) FROM ({with_ties}) AS result").rows[0][0]
+        count: int = self.fetch_sql(f"SELECT count(*) FROM ({with_ties}) AS result").rows[0][0]
         return count - len(rows.rows)
 
 
@@ -156,6 +167,8 @@ def _summarise(evidence: Evidence) -> dict[str, Any]:
             return {**_summarise(evidence.table), "rows": evidence.digest.count}
         case Table():
             return {"sql": evidence.sql, "rows": len(evidence.rows), "truncated": evidence.truncated}
+        case Computed():
+            return _summarise(evidence.tables[0]) if evidence.tables else {}
         case Citation():
             return {"source": evidence.source, "section": list(evidence.header_path)}
         case _:

@@ -1,8 +1,16 @@
 """The steps that a plan is made of."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
+from tieout.events import Tool
+from tieout.semantic.model import SemanticModel
 from tieout.semantic.query import Query
+from tieout.steps.evidence import Computed
+from tieout.warehouse.rows import Rows
+
+Outcome = TypeVar("Outcome", bound=Computed)
 
 
 @dataclass(frozen=True)
@@ -27,4 +35,25 @@ class CiteRule:
     rule: str
 
 
-Step = RunQuery | RunSql | Search | CiteRule
+class Data(Protocol):
+    """The workspace as a step's principal may see it."""
+
+    model: SemanticModel
+
+    def fetch(self, query: Query) -> Rows: ...
+    def fetch_sql(self, sql: str, max_rows: int = ...) -> Rows: ...
+
+
+class Computation(ABC, Generic[Outcome]):
+    """A step that works something out from query results. Each kind is a frozen dataclass."""
+
+    tool: ClassVar[Tool]
+
+    @abstractmethod
+    def label(self, model: SemanticModel) -> str: ...
+
+    @abstractmethod
+    def perform(self, data: Data) -> Outcome: ...
+
+
+Step = RunQuery | RunSql | Search | CiteRule | Computation[Any]

@@ -5,8 +5,9 @@ from datetime import date
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
+from tieout.semantic.config.sections import Entries, Listed, Section, Text, Texts
 from tieout.semantic.kinds import MONTHS
 from tieout.semantic.model import Role
 from tieout.warehouse.catalog import Kind
@@ -17,16 +18,6 @@ VERSION = 1
 
 Place = tuple[str | int, ...]
 """The keys and list positions that lead to a value."""
-
-
-def _as_list(value: Any) -> Any:
-    return [] if value is None else value if isinstance(value, list | tuple) else [value]
-
-
-def _as_mapping(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: {} if entry is None else entry for name, entry in value.items()}
-    return {} if value is None else value
 
 
 def _as_month(value: Any) -> Any:
@@ -40,19 +31,6 @@ def _as_day(value: Any) -> Any:
         return date.fromisoformat(value) if isinstance(value, str) else value
     except ValueError:
         raise ValueError("write a real date as year-month-day, such as 2025-12-31") from None
-
-
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
-Entries = BeforeValidator(_as_mapping)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-    def given(self) -> dict[str, Any]:
-        """The keys that were written, with their values."""
-        return {name: getattr(self, name) for name in self.model_fields_set}
 
 
 class Described(Section):
@@ -115,7 +93,7 @@ class Config(Section):
     fiscal_year_start: Annotated[Annotated[int, Field(ge=1, le=12)] | None, BeforeValidator(_as_month)] = None
     files: Annotated[dict[str, FileOptions], Entries] = {}
     tables: Annotated[dict[str, TableConfig], Entries] = {}
-    relationships: Annotated[tuple[RelationshipConfig, ...], BeforeValidator(_as_list)] = ()
+    relationships: Annotated[tuple[RelationshipConfig, ...], Listed] = ()
     metrics: Annotated[dict[str, MetricConfig], Entries] = {}
     rules: Annotated[dict[str, RuleConfig], Entries] = {}
 
