@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tieout.access import Principal
+from tieout.access import OWNER, Principal
 from tieout.documents import Library
 from tieout.progress import Progress
 from tieout.semantic.config import FILE_NAME, Config, apply_config, load_config
@@ -32,6 +32,9 @@ class Snapshot:
     """Inferred, with tieout.yaml laid over it."""
     taught: dict[str, Any]
     warehouse: Warehouse
+    config: Config
+    principal: Principal
+    """Whom it was made for. It holds nothing that their role hides."""
 
     @cached_property
     def model(self) -> SemanticModel:
@@ -83,7 +86,7 @@ class Knowledge:
     def load_files(self) -> Catalog:
         return self.warehouse.refresh(self.config().files)
 
-    def current(self) -> Snapshot:
+    def current(self, principal: Principal = OWNER) -> Snapshot:
         """Picks up whatever changed. Raises ConfigError while tieout.yaml is wrong."""
         from tieout.semantic.inference import infer
 
@@ -94,7 +97,8 @@ class Knowledge:
             basis = (config, catalog.version, catalog.unreadable, date.today())
             if self._snapshot is None or basis != self._basis:
                 configured = apply_config(config, infer(self.warehouse), self.warehouse)
-                self._snapshot, self._basis = Snapshot(catalog, configured, taught, self.warehouse), basis
+                self._snapshot = Snapshot(catalog, configured, taught, self.warehouse, config, OWNER)
+                self._basis = basis
             elif self._snapshot.taught != taught:
                 self._snapshot = replace(self._snapshot, taught=taught)
             return self._snapshot
