@@ -19,6 +19,7 @@ Part = Literal["hour", "weekday", "day", "month", "quarter", "year"]
 TimeUnit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
 Function = Literal["count", "sum", "avg", "min", "max", "median", "percentile", "stddev", "variance", "correlation"]
 Operator = Literal["=", "!=", "<", "<=", ">", ">="]
+Take = Literal["first", "nth", "percent"]
 Constant = bool | int | float | str | date | datetime
 
 
@@ -295,6 +296,9 @@ class Query:
     """Repeated result rows are dropped, each keeping its first place in the order."""
     through: tuple[str, ...] = ()
     """Tables and relationships that joins should prefer, where there is a choice."""
+    take: Take = "first"
+    """What the limit is: how many come first, the one place to keep (2 for all that have the second-highest value),
+    or the percentage that come first, rounded up and with ties."""
 
 
 Measure = Aggregate | Metric | Rollup | Share | Change | Running
