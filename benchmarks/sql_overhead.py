@@ -47,7 +47,7 @@ def measure_queries(folder: Path) -> None:
     with closing(Engine(memory_mb=2048, scratch=folder)) as engine:
 
         def run(sql: str) -> None:
-            engine.run(check(sql, catalog), max_rows=MAX_ROWS, timeout_s=30)
+            next(engine.batches(check(sql, catalog), size=MAX_ROWS, timeout_s=30))
 
         engine.mount({table.path: (file, "t") for table in catalog.tables.values()})
         report("First query, starting the worker", lambda n: run("SELECT 1"), runs=1)

@@ -31,7 +31,7 @@ def stored(file, select):
 def run(engine, sql, *tables, max_rows=10, timeout_s=20, cancel=None):
     """Bypasses the guard, to show what the engine holds by itself."""
     checked = Checked(sql, frozenset(tables), frozenset())
-    return engine.run(checked, max_rows=max_rows, timeout_s=timeout_s, cancel=cancel)
+    return next(engine.batches(checked, size=max_rows, timeout_s=timeout_s, cancel=cancel))
 
 
 @pytest.fixture(scope="module")
@@ -163,9 +163,9 @@ from pathlib import Path
 from tieout.warehouse.engine import Engine
 from tieout.warehouse.guard import Checked
 engine = Engine(memory_mb=256, scratch=Path({str(tmp_path)!r}))
-engine.run(Checked("SELECT 1", frozenset(), frozenset()), max_rows=1, timeout_s=60)
+next(engine.batches(Checked("SELECT 1", frozenset(), frozenset()), size=1, timeout_s=60))
 print(engine._idle[0]._process.pid, flush=True)
-engine.run(Checked({ENDLESS_JOIN!r}, frozenset(), frozenset()), max_rows=1, timeout_s=60)
+next(engine.batches(Checked({ENDLESS_JOIN!r}, frozenset(), frozenset()), size=1, timeout_s=60))
 """
     )
     with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE) as parent:

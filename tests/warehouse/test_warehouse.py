@@ -227,3 +227,19 @@ def test_numbers_that_may_be_spreadsheet_dates_say_how_to_read_them_so(folder):
     [note] = folder.table("name,issued\na,45292\n").columns[1].notes
     folder.follow(note)
     assert folder.rows() == [("a", date(2024, 1, 1))]
+
+
+def test_batches_hold_every_row_once_and_in_order(folder):
+    batches = list(folder.warehouse.batches("SELECT range FROM range(4500) ORDER BY 1 DESC", size=1500))
+    assert [each.truncated for each in batches] == [True, True, False]
+    assert [number for each in batches for (number,) in each.rows] == list(range(4500))[::-1]
+
+
+def test_arrays_mark_what_is_missing_and_code_text(folder):
+    folder.table("id,city,day,paid\n1,Oslo,2024-01-05,1.5\n2,,,\n3,Rome,2024-01-06,2\n4,Oslo,2024-01-07,3\n5,Bern,,\n")
+    found = folder.warehouse.arrays("SELECT * FROM t ORDER BY id", max_rows=4)
+    ids, city, day, paid = found.columns
+    assert (found.rows, found.truncated, ids.values.tolist()) == (4, True, [1, 2, 3, 4])
+    assert (city.values.tolist(), city.labels) == ([0, -1, 1, 0], ["Oslo", "Rome"])
+    assert day.values.astype(str).tolist() == ["2024-01-05", "NaT", "2024-01-06", "2024-01-07"]
+    assert (paid.missing.tolist(), paid.values[~paid.missing].sum()) == ([False, True, False, False], 6.5)

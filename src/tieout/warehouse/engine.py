@@ -7,22 +7,25 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 import weakref
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, timedelta
 from datetime import time as time_of_day
 from decimal import Decimal
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Any
+from tempfile import TemporaryDirectory
+from typing import IO, TYPE_CHECKING, Any
 from uuid import uuid4
 
 from tieout.errors import QueryError, QueryStopped
+from tieout.warehouse.deadline import Deadline
 from tieout.warehouse.guard import Checked
 from tieout.warehouse.rows import Rows
+
+if TYPE_CHECKING:
+    from tieout.warehouse.arrays import Arrays
 
 MAX_WORKERS = 4
 START_TIMEOUT_S = 60
@@ -61,23 +64,31 @@ class Engine:
                 # It starts up while the caller gets on with reading the question.
                 self._idle.append(self._start())
 
-    def run(self, checked: Checked, *, max_rows: int, timeout_s: float, cancel: threading.Event | None = None) -> Rows:
-        mounted = self._tables
-        if gone := sorted(checked.tables - mounted.keys()):
-            raise QueryError(f'The table "{gone[0]}" is no longer in the workspace.')
-        job = {"sql": checked.sql, "max_rows": max_rows, "tables": [mounted[name] for name in checked.tables]}
-        worker = self._acquire(_Deadline.after(timeout_s, cancel))
-        try:
-            reply = worker.ask(job, timeout_s, cancel)
-        except BaseException:
-            worker.stop()
-            raise
-        finally:
-            self._release(worker)
-        if "error" in reply:
-            raise QueryError(_one_line(reply["error"]))
-        rows = list(zip(*(_decode_column(*column) for column in reply["cells"]), strict=True))
-        return Rows(tuple(reply["columns"]), rows, reply["truncated"], checked.sql)
+    def batches(
+        self, checked: Checked, *, size: int, timeout_s: float, cancel: threading.Event | None = None
+    ) -> Generator[Rows, None, None]:
+        """At least one batch; all but the last are `truncated`. The deadline applies to each."""
+        job = self._job(checked, size)
+        with self._worker(timeout_s, cancel) as ask:
+            while True:
+                reply = ask(job)
+                rows = list(zip(*(_decode_column(*column) for column in reply["cells"]), strict=True))
+                yield Rows(tuple(reply["columns"]), rows, reply["truncated"], checked.sql)
+                if not reply["truncated"]:
+                    return
+                job = {"max_rows": size}
+
+    def arrays(
+        self, checked: Checked, *, max_rows: int, timeout_s: float, cancel: threading.Event | None = None
+    ) -> "Arrays":
+        from tieout.warehouse.arrays import Arrays, load_array
+
+        job = self._job(checked, max_rows)
+        with self._worker(timeout_s, cancel) as ask, TemporaryDirectory(dir=self._scratch) as folder:
+            reply = ask(job | {"arrays": folder})
+            named = enumerate(zip(reply["columns"], reply["kinds"], strict=True))
+            columns = tuple(load_array(name, kind, Path(folder, str(at))) for at, (name, kind) in named)
+        return Arrays(columns, reply["truncated"], checked.sql)
 
     def close(self) -> None:
         with self._changed:
@@ -87,10 +98,37 @@ class Engine:
         for worker in workers:
             worker.stop()
 
+    def _job(self, checked: Checked, max_rows: int) -> dict[str, Any]:
+        mounted = self._tables
+        if gone := sorted(checked.tables - mounted.keys()):
+            raise QueryError(f'The table "{gone[0]}" is no longer in the workspace.')
+        return {"sql": checked.sql, "max_rows": max_rows, "tables": [mounted[name] for name in checked.tables]}
+
+    @contextmanager
+    def _worker(
+        self, timeout_s: float, cancel: threading.Event | None
+    ) -> Iterator[Callable[[dict[str, Any]], dict[str, Any]]]:
+        worker = self._acquire(Deadline.after(timeout_s, cancel))
+
+        def ask(job: dict[str, Any]) -> dict[str, Any]:
+            try:
+                reply = worker.ask(job, timeout_s, cancel)
+            except BaseException:
+                worker.stop()
+                raise
+            if "error" in reply:
+                raise QueryError(_one_line(reply["error"]))
+            return reply
+
+        try:
+            yield ask
+        finally:
+            self._release(worker)
+
     def _start(self) -> "_Worker":
         return _Worker(self._memory_mb, self._scratch, self._folders)
 
-    def _acquire(self, deadline: "_Deadline") -> "_Worker":
+    def _acquire(self, deadline: Deadline) -> "_Worker":
         with self._changed:
             deadline.check()
             while len(self._busy) >= MAX_WORKERS and not self._closed:
@@ -111,26 +149,6 @@ class Engine:
             if worker.alive and not self._closed:
                 self._idle.append(worker)
             self._changed.notify()
-
-
-@dataclass(frozen=True)
-class _Deadline:
-    timeout_s: float
-    at: float
-    cancel: threading.Event | None
-
-    @classmethod
-    def after(cls, timeout_s: float, cancel: threading.Event | None) -> "_Deadline":
-        return cls(timeout_s, time.monotonic() + timeout_s, cancel)
-
-    def check(self) -> None:
-        if self.cancel and self.cancel.is_set():
-            raise QueryStopped("The query was cancelled.")
-        if time.monotonic() > self.at:
-            raise QueryStopped(
-                f"The query was stopped at its deadline of {self.timeout_s:g} s. "
-                "Narrow it, or raise TIEOUT_QUERY_TIMEOUT_S."
-            )
 
 
 class _Worker:
@@ -160,14 +178,14 @@ class _Worker:
 
     def ask(self, job: dict[str, Any], timeout_s: float, cancel: threading.Event | None) -> dict[str, Any]:
         if not self._ready:
-            if not self._receive(_Deadline.after(START_TIMEOUT_S, cancel)):
+            if not self._receive(Deadline.after(START_TIMEOUT_S, cancel)):
                 raise QueryError("The query worker could not start. Check that `import duckdb` works in this Python.")
             self._ready = True
         assert self._process.stdin
         with suppress(OSError, ValueError):  # It has died or been closed, which the empty reply will show.
             self._process.stdin.write(json.dumps(job).encode() + b"\n")
             self._process.stdin.flush()
-        reply = self._receive(_Deadline.after(timeout_s, cancel))
+        reply = self._receive(Deadline.after(timeout_s, cancel))
         if not reply and not self.stop.alive:
             raise QueryStopped("The query was stopped because the workspace was closed.")
         if not reply or "out_of_memory" in reply:
@@ -178,7 +196,7 @@ class _Worker:
             )
         return reply
 
-    def _receive(self, deadline: _Deadline) -> dict[str, Any]:
+    def _receive(self, deadline: Deadline) -> dict[str, Any]:
         """The next reply, or an empty one if the process has ended."""
         while True:
             with suppress(Empty):

@@ -2,10 +2,12 @@
 
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 from tieout.access import OWNER, Principal
 from tieout.answer import MAX_ROWS
@@ -20,6 +22,11 @@ from tieout.warehouse.guard import Checked, check
 from tieout.warehouse.options import FileOptions
 from tieout.warehouse.quoting import identifier
 from tieout.warehouse.rows import Rows
+
+if TYPE_CHECKING:
+    from tieout.warehouse.arrays import Arrays
+
+BULK_TIME = 4
 
 
 class Warehouse:
@@ -69,16 +76,28 @@ class Warehouse:
         max_rows: int = MAX_ROWS,
         cancel: threading.Event | None = None,
     ) -> Rows:
-        catalog = self.catalog
-        checked = check(sql, catalog, principal)
-        if doubt := _first_doubt(checked, catalog):
-            raise DataInDoubt(doubt)
-        self._restore(*checked.tables)
-        rows = self._engine.run(checked, max_rows=max_rows, timeout_s=self._timeout_s, cancel=cancel)
-        # A refresh may have come between the check and the run, and either set of tables may have been read.
-        read = [each.tables.get(name) for each in (catalog, self.catalog) for name in sorted(checked.tables)]
-        warnings = dict.fromkeys(table.stale for table in read if table and table.stale)
-        return replace(rows, warnings=tuple(warnings), notes=tuple(_assumptions(checked, catalog)))
+        with closing(self.batches(sql, principal, size=max_rows, cancel=cancel)) as batches:
+            return next(batches)
+
+    def batches(
+        self, sql: str, principal: Principal = OWNER, *, size: int = 10_000, cancel: threading.Event | None = None
+    ) -> Generator[Rows, None, None]:
+        """Every row, in one batch or more; all but the last are `truncated`. The deadline applies to each batch.
+
+        The query holds a worker or a connection until the generator ends or is closed.
+        """
+        catalog, checked = self._admit(sql, principal)
+        with closing(self._engine.batches(checked, size=size, timeout_s=self._timeout_s, cancel=cancel)) as batches:
+            for rows in batches:
+                yield replace(rows, **self._caveats(checked, catalog))
+
+    def arrays(
+        self, sql: str, principal: Principal = OWNER, *, max_rows: int, cancel: threading.Event | None = None
+    ) -> "Arrays":
+        """A large result, column by column. It is given BULK_TIME times the deadline."""
+        catalog, checked = self._admit(sql, principal)
+        arrays = self._engine.arrays(checked, max_rows=max_rows, timeout_s=BULK_TIME * self._timeout_s, cancel=cancel)
+        return replace(arrays, **self._caveats(checked, catalog))
 
     def values(self, table: str, column: str) -> Sequence[str]:
         """A text column's distinct values, most frequent first: at most 20,000, and none over 120 characters."""
@@ -98,11 +117,26 @@ class Warehouse:
         columns = ", ".join(identifier(column.name) for column in stored.columns if not column.added)
         sql = f"SELECT count(*) FROM (SELECT DISTINCT {columns} FROM {identifier(*stored.path)})"
         self._restore(table)
-        [(distinct,)] = self._engine.run(check(sql, self.catalog), max_rows=1, timeout_s=self._timeout_s).rows
+        [rows] = self._engine.batches(check(sql, self.catalog), size=1, timeout_s=self._timeout_s)
+        [(distinct,)] = rows.rows
         return stored.rows - int(distinct)
 
     def close(self) -> None:
         self._engine.close()
+
+    def _admit(self, sql: str, principal: Principal) -> tuple[Catalog, Checked]:
+        catalog = self.catalog
+        checked = check(sql, catalog, principal)
+        if doubt := _first_doubt(checked, catalog):
+            raise DataInDoubt(doubt)
+        self._restore(*checked.tables)
+        return catalog, checked
+
+    def _caveats(self, checked: Checked, catalog: Catalog) -> dict[str, Any]:
+        # A refresh may have come between the check and the run, and either set of tables may have been read.
+        read = [each.tables.get(name) for each in (catalog, self.catalog) for name in sorted(checked.tables)]
+        warnings = dict.fromkeys(table.stale for table in read if table and table.stale)
+        return {"warnings": tuple(warnings), "notes": tuple(_assumptions(checked, catalog))}
 
     def _serve(self, snapshot: Snapshot) -> None:
         if snapshot.catalog == self.catalog:  # Callers tell a change by the catalog's identity.

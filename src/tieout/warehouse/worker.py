@@ -27,6 +27,21 @@ _MANY_ROWS = 1_000
 SPILL_PER_MEMORY = 8
 """A query may spill this many times the memory cap to disk."""
 
+_ARRAY_TYPES = {
+    "integer": "BIGINT",
+    "decimal": "DOUBLE",
+    "boolean": "BOOLEAN",
+    "date": "DATE",
+    "timestamp": "TIMESTAMP",
+    "text": "VARCHAR",
+}
+_ARRAY_KINDS = {
+    **{f"{sign}{size}": "integer" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")},
+    **dict.fromkeys(("timestamp", "timestamp with time zone", "timestamp_s", "timestamp_ms"), "timestamp"),
+    **dict.fromkeys(("decimal", "double", "float"), "decimal"),
+    **{"hugeint": "integer", "timestamp_ns": "timestamp", "boolean": "boolean", "date": "date"},
+}
+
 Mounted = dict[tuple[str, ...], tuple[str, str]]
 
 
@@ -36,6 +51,9 @@ class Database:
     def __init__(self, folders: set[str], memory_mb: int, spill: Path) -> None:
         self.attached: dict[str, str] = {}
         self.views: Mounted = {}
+        self.columns: list[str] = []
+        self.decimal: list[bool] = []
+        self.ahead: list[tuple[Any, ...]] = []
         self.connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
@@ -79,22 +97,57 @@ class Database:
             if len(self.attached) > MAX_ATTACHED or not Path(file).exists():
                 self.connection.execute(f"DETACH {self.attached.pop(file)}")
 
-    def fetch(self, sql: str, max_rows: int) -> dict[str, Any]:
+    def begin(self, sql: str, max_rows: int) -> None:
+        self.ahead = []
         if max_rows > _MANY_ROWS:
             # Making a Decimal of each value, only to send it as text, would double the time that fetching takes.
             relation = self.connection.sql(sql)
-            columns, decimal = relation.columns, [type_.id == "decimal" for type_ in relation.types]
-            cells = ", ".join(f"#{at}{'::VARCHAR' * as_text}" for at, as_text in enumerate(decimal, 1))
+            self.columns, self.decimal = relation.columns, [type_.id == "decimal" for type_ in relation.types]
+            cells = ", ".join(f"#{at}{'::VARCHAR' * as_text}" for at, as_text in enumerate(self.decimal, 1))
             self.connection.execute(f"SELECT {cells} FROM ({sql})")
         else:
-            columns = [column[0] for column in self.connection.execute(sql).description]
-            decimal = [False] * len(columns)
-        rows = self.connection.fetchmany(max_rows + 1)
+            self.columns = [column[0] for column in self.connection.execute(sql).description]
+            self.decimal = [False] * len(self.columns)
+
+    def fetch(self, max_rows: int) -> dict[str, Any]:
+        """The next rows of the query that was begun. One more is read, to tell whether any are left."""
+        rows = self.ahead + self.connection.fetchmany(max_rows + 1 - len(self.ahead))
+        self.ahead = rows[max_rows:]
         encoded = [
-            ("decimal", values) if decimal[at] else _encode_column(values)
+            ("decimal", values) if self.decimal[at] else _encode_column(values)
             for at, values in enumerate(zip(*rows[:max_rows], strict=True))
         ]
-        return {"columns": columns, "cells": encoded, "truncated": len(rows) > max_rows}
+        return {"columns": self.columns, "cells": encoded, "truncated": bool(self.ahead)}
+
+    def save_arrays(self, sql: str, max_rows: int, folder: Path) -> dict[str, Any]:
+        """Write each column as numpy files. The result waits in a table, so one column is in memory at a time."""
+        relation = self.connection.sql(sql)
+        kinds = [_ARRAY_KINDS.get(type_.id, "text") for type_ in relation.types]
+        cells = ", ".join(f"#{at + 1}::{_ARRAY_TYPES[kind]} AS c{at}" for at, kind in enumerate(kinds))
+        result = f"result_{uuid4().hex}"
+        [(rows,)] = self.connection.execute(
+            f"CREATE TEMP TABLE {result} AS SELECT {cells} FROM ({sql}) LIMIT {max_rows + 1}"
+        ).fetchall()
+        try:
+            for at, kind in enumerate(kinds):
+                values = self.connection.execute(f"SELECT c{at} FROM {result}").fetchnumpy()[f"c{at}"]
+                _save_array(values[:max_rows], kind, folder / str(at))
+        finally:
+            self.connection.execute(f"DROP TABLE {result}")
+        return {"columns": relation.columns, "kinds": kinds, "truncated": rows > max_rows}
+
+
+def _save_array(values: Any, kind: str, stem: Path) -> None:
+    import numpy as np
+
+    missing, values = np.ma.getmaskarray(values), np.ma.getdata(values)
+    if kind == "text":
+        present = values[~missing].tolist()
+        codes = {text: code for code, text in enumerate(dict.fromkeys(present))}
+        stem.with_suffix(".json").write_text(json.dumps(list(codes)))
+        values = np.zeros(len(missing), np.int32)
+        values[~missing] = np.fromiter(map(codes.__getitem__, present), np.int32, len(present))
+    np.savez(stem, values=values, missing=missing, allow_pickle=False)
 
 
 def _name(*parts: str) -> str:
@@ -139,13 +192,22 @@ def _encode(value: Any) -> Any:
     return str(value)
 
 
-def _answer(database: Database, tables: Mounted, job: dict[str, Any]) -> str:
+def _do(database: Database, job: dict[str, Any]) -> dict[str, Any]:
+    """A job with no SQL asks for the next rows of the one before."""
+    if "sql" in job:
+        database.expose({tuple(path): (file, table) for path, file, table in job["tables"]})
+        if "arrays" in job:
+            return database.save_arrays(job["sql"], job["max_rows"], Path(job["arrays"]))
+        database.begin(job["sql"], job["max_rows"])
+    return database.fetch(job["max_rows"])
+
+
+def _answer(database: Database, job: dict[str, Any]) -> str:
     try:
-        database.expose(tables)
-        reply = json.dumps(database.fetch(job["sql"], job["max_rows"]))
+        reply = json.dumps(_do(database, job))
     except (MemoryError, duckdb.OutOfMemoryException):
         return json.dumps({"out_of_memory": True})
-    except (duckdb.Error, ArithmeticError, ValueError) as error:
+    except (duckdb.Error, ArithmeticError, ValueError, OSError) as error:
         return json.dumps({"error": str(error)[:2_000]})
     if len(reply) > MAX_REPLY_MB * 2**20:
         return json.dumps({"error": f"The result is larger than {MAX_REPLY_MB} MB. Ask for fewer or shorter values."})
@@ -192,9 +254,7 @@ def serve(memory_mb: int, spill: Path, folders: set[str]) -> None:
     _cap_memory(memory_mb)
     print(json.dumps({"ready": True}), flush=True)
     while True:
-        job = json.loads(jobs.get())
-        tables = {tuple(path): (file, table) for path, file, table in job["tables"]}
-        print(_answer(database, tables, job), flush=True)
+        print(_answer(database, json.loads(jobs.get())), flush=True)
 
 
 if __name__ == "__main__":
