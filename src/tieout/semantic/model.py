@@ -41,6 +41,8 @@ class Field:
     """For a flag, the stored value that means yes."""
     repeats_for: str | None = None
     """The key whose rows all carry one value, as the lines of an order carry its total. It counts once for each."""
+    sensitive: bool = False
+    """Its values are masked before a hosted model sees them."""
 
 
 @dataclass(frozen=True)

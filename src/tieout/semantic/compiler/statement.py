@@ -56,7 +56,12 @@ def _select(query: q.Query, context: Context, names: tuple[str, ...], *, in_orde
     if query.distinct and not _plain_distinct_will_do(writer, query, order):
         writer = _first(writer, "row_number", query.select, order, 1, "occurrence")
         repeats_remain = False
-    if query.limit is not None and (query.per or query.ties):
+    if query.limit is not None and query.take != "first":
+        if not query.order:
+            raise QueryError("A place or a percentage of the rows needs an order.")
+        function = "dense_rank" if query.take == "nth" else "rank"
+        writer = _first(writer, function, query.per, query.order, query.limit, "place", query.take)
+    elif query.limit is not None and (query.per or query.ties):
         ranks = ("rank", query.order) if query.ties and query.order else ("row_number", order)
         writer = _first(writer, ranks[0], query.per, ranks[1], query.limit, "place")
     else:
@@ -136,7 +141,7 @@ def _never_missing(value: q.Expression, writer: Writer, query: q.Query) -> bool:
 def _plain_distinct_will_do(writer: Writer, query: q.Query, order: list[q.Sort]) -> bool:
     selected = set(map(unnamed, query.select))
     sorts_by_selected = all(sort.by in selected and not natural_order(sort.by, writer.model) for sort in order)
-    return sorts_by_selected and not query.per and not query.ties
+    return sorts_by_selected and not query.per and not query.ties and query.take == "first"
 
 
 def _first(
@@ -146,13 +151,19 @@ def _first(
     order: list[q.Sort] | tuple[q.Sort, ...],
     count: int,
     name: str,
+    take: q.Take = "first",
 ) -> Writer:
     """The first `count` results of those that agree on `per`."""
     keys = _order_by(writer, [sort for sort in order if sort.by not in per])
     partition = [f"PARTITION BY {', '.join(map(writer.value, per))}"] if per else []
     window = " ".join(partition + ([f"ORDER BY {', '.join(keys)}"] if keys else []))
     outer = Outer(writer, "ranked")
-    outer.keep(f"{writer.select.export(f'{function}() OVER ({window})', name)} <= {count}")
+    place = writer.select.export(f"{function}() OVER ({window})", name)
+    if take == "percent":
+        places = writer.select.export(f"count(*) OVER ({''.join(partition)})", "places")
+        outer.keep(f"({place} - 1) * 100.0 < {count} * {places}")
+    else:
+        outer.keep(f"{place} {'=' if take == 'nth' else '<='} {count}")
     return outer
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
+from tieout.semantic.config.predictors import Predictors
 from tieout.semantic.config.sections import Entries, Listed, Section, Text, Texts
 from tieout.semantic.kinds import MONTHS
 from tieout.semantic.model import Role
@@ -48,6 +49,7 @@ class ColumnConfig(Described):
     sql: Text | None = None
     kind: Kind | None = None
     applies_to: Text | None = None
+    sensitive: bool = False
 
 
 class TableConfig(Described):
@@ -96,6 +98,7 @@ class Config(Section):
     relationships: Annotated[tuple[RelationshipConfig, ...], Listed] = ()
     metrics: Annotated[dict[str, MetricConfig], Entries] = {}
     rules: Annotated[dict[str, RuleConfig], Entries] = {}
+    predictors: Predictors = {}
 
     _lines: dict[Place, int] = PrivateAttr(default_factory=dict)
 

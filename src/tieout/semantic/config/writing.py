@@ -84,6 +84,8 @@ def _column(field: Field) -> dict[str, Any]:
     described = _present(field, "role", "yes", "words", "unit", "synonyms", "values", "description", "applies_to")
     if field.role == "measure" or field.sql:
         described["additive"] = field.additive
+    if field.sensitive:
+        described["sensitive"] = True
     return {"sql": field.sql, "kind": field.kind, **described} if field.sql else _OneLine(described)
 
 
