@@ -19,6 +19,10 @@ class Table(BaseModel):
     """Dates and times are ISO text; NaN and infinities are null."""
     truncated: bool = False
     sql: str
+    headings: list[str] = []
+    """Each column's name in plain words, where known."""
+    units: list[str | None] = []
+    """Each column's unit, where known: a currency sign or code, "money", "%" for a fraction, or a noun like "days"."""
     warnings: list[str] = []
     """Why it may not show the files as they are now."""
     notes: list[str] = []

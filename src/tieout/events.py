@@ -20,12 +20,19 @@ class PlannedStep(_Frozen):
     label: str
 
 
+class Todo(_Frozen):
+    text: str
+    status: Literal["pending", "in_progress", "done"] = "pending"
+
+
 class PlanEvent(_Frozen):
     """The turn's steps so far. A later plan replaces an earlier one."""
 
     type: Literal["plan"] = "plan"
     route: Route
     steps: tuple[PlannedStep, ...]
+    todos: tuple[Todo, ...] = ()
+    """What a model means to do."""
 
 
 class ToolStartEvent(_Frozen):
@@ -34,6 +41,8 @@ class ToolStartEvent(_Frozen):
     tool: Tool
     label: str
     input: dict[str, Any]
+    parent: str | None = None
+    """The call id of the subagent that made this call."""
 
 
 class ToolEndEvent(_Frozen):
@@ -43,6 +52,7 @@ class ToolEndEvent(_Frozen):
     elapsed_ms: float
     output: dict[str, Any] = {}
     error: str | None = None
+    parent: str | None = None
 
 
 class SubagentStartEvent(_Frozen):

@@ -114,7 +114,7 @@ class Workspace:
 
         with self._in_use(threading.Event()):
             self._knowledge.library.refresh()
-            return to_begin(self._knowledge.current(), self._knowledge.library)
+            return to_begin(self._knowledge.current(self.principal), self._knowledge.library)
 
     def init(self, *, overwrite: bool = False) -> Path:
         """Write the inferred model as tieout.yaml. Overwriting keeps a copy of the old file beside it."""

@@ -21,6 +21,10 @@ class Context:
     """The question, when the last answer came from the documents alone."""
     unanswered: bool = False
     """The last question was about the data and got no answer."""
+    prediction: dict[str, Any] | None = None
+    """What the last answer predicted, for a follow-up to change."""
+    awaits_reply: bool = False
+    """A model asked the last clarifying question, so the reply is for it."""
 
 
 def dump_context(context: Context) -> dict[str, Any]:
@@ -32,6 +36,8 @@ def dump_context(context: Context) -> dict[str, Any]:
         "choices": choices,
         "topic": context.topic,
         "unanswered": context.unanswered,
+        "prediction": context.prediction,
+        "awaits_reply": context.awaits_reply,
     }
 
 
@@ -49,6 +55,8 @@ def load_context(stored: Any, model: SemanticModel) -> Context:
         choices if all(_still_fits(each.query, model) for each in choices) else (),
         stored["topic"],
         stored["unanswered"],
+        stored.get("prediction"),
+        stored.get("awaits_reply", False),
     )
 
 

@@ -6,13 +6,14 @@ from tieout.answering.context import Context
 from tieout.answering.narrate import narrate
 from tieout.answering.reply import LINE, PARAGRAPH, Reply
 from tieout.answering.wording import amount, capital, counted, listed, place, plain
-from tieout.parser.outcome import Understood, WhyRule
+from tieout.parser.outcome import ChartKind, Understood, WhyRule
 from tieout.semantic.compiler import compile_query
-from tieout.semantic.model import Rule
+from tieout.semantic.model import Rule, SemanticModel
 from tieout.semantic.query import Meets, Query, all_of, conjuncts
 from tieout.semantic.reading import describe, read_aloud
 from tieout.semantic.results import ResultColumn, result_columns
 from tieout.semantic.rules import Condition, break_down, sourced_rules
+from tieout.steps.evidence import Result
 from tieout.steps.executor import Executor
 from tieout.steps.plan import CiteRule, RunQuery, RunSql
 
@@ -24,24 +25,29 @@ def answer_query(understood: Understood, executor: Executor, *, quote_rules: boo
     rules = sourced_rules(query, model)
     executor.plan([*(CiteRule(rule.name) for rule in rules), RunQuery(query)])
     passages = [executor.run(CiteRule(rule.name)) for rule in rules]
-    result = executor.run(RunQuery(query))
-    spec, not_drawn = chart(result, understood.chart)
+    reply = reply_to(executor.run(RunQuery(query)), model, understood.chart)
+    reply.reading = " ".join([reply.reading, *understood.assumptions])
+    for rule, passage in zip(rules, passages, strict=True):
+        _credit(reply, rule, passage, quoted=quote_rules)
+    return reply
+
+
+def reply_to(result: Result, model: SemanticModel, kind: ChartKind | None = None) -> Reply:
+    query = result.query
+    spec, not_drawn = chart(result, kind)
     reply = Reply(
         "answered",
         narrate(result, model),
-        reading=" ".join([read_aloud(query, model), *understood.assumptions]),
+        reading=read_aloud(query, model),
         tables=[result.table],
         derived=[*result.digest.figures(), ("rows shown", len(result.table.rows))],
         notes=[column.words for column in result.shape.columns]
         + [describe(each, model) for each in conjuncts(query.where)],
         chart=spec,
         context=Context(query),
+        plan=(RunQuery(query),),
     )
-    if not_drawn:
-        reply.notice(not_drawn)
-    for rule, passage in zip(rules, passages, strict=True):
-        _credit(reply, rule, passage, quoted=quote_rules)
-    return reply
+    return reply.notice(not_drawn) if not_drawn else reply
 
 
 def cite_rules(query: Query, executor: Executor) -> Reply:

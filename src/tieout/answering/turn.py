@@ -55,7 +55,7 @@ class Turn:
             question=question[:MAX_QUESTION_CHARS],
             elapsed_ms=round(1000 * (time.perf_counter() - started), 1),
             status=reply.status,
-            route="parser",
+            route=reply.route,
             text="".join(token.text for token in tokens),
             reading=reply.reading,
             figures=[figure for token in tokens for figure in token.figures],
@@ -91,10 +91,10 @@ class Turn:
                 "Ask it more briefly, or in parts."
             )
         try:
-            snapshot = self._knowledge.current()
+            snapshot = self._knowledge.current(self._principal)
             self._knowledge.library.refresh()
             reply = self._plan(question, snapshot, load_context(stored, snapshot.model))
-            if reply.status != "clarify":
+            if reply.status != "clarify" and not reply.suggestions:
                 reply.suggestions = self._suggest(reply, snapshot)
         except TieoutError as error:
             return Reply("failed").notice(str(error))

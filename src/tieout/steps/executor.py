@@ -1,7 +1,6 @@
 """Run steps for one principal, and report each as events."""
 
 import threading
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, assert_never, overload
@@ -9,8 +8,8 @@ from typing import Any, assert_never, overload
 from tieout.access import Principal
 from tieout.answer import MAX_ROWS, Citation, Table
 from tieout.documents import Findings, Library
-from tieout.errors import QueryStopped, TieoutError
-from tieout.events import Emit, PlanEvent, PlannedStep, Tool, ToolEndEvent, ToolStartEvent
+from tieout.errors import QueryStopped
+from tieout.events import Emit, Tool
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.kinds import unnamed
 from tieout.semantic.model import SemanticModel
@@ -24,6 +23,7 @@ from tieout.steps.periods import coverage
 from tieout.steps.plan import CiteRule, Computation, Outcome, RunQuery, RunSql, Search, Step
 from tieout.steps.precision import with_quotients_rounded
 from tieout.steps.shape import Shape, shape_of
+from tieout.steps.timeline import Timeline
 from tieout.warehouse import Warehouse
 from tieout.warehouse.rows import Rows
 
@@ -34,7 +34,7 @@ _SMALL_TABLE_ROWS = 100_000
 
 
 class Executor:
-    """Serves one turn. A query or a search that it has run is not run again."""
+    """Serves one turn, from any thread. A query or a search that it has run is not run again."""
 
     def __init__(
         self,
@@ -45,54 +45,38 @@ class Executor:
         emit: Emit,
         cancel: threading.Event,
     ) -> None:
-        self.model = model
+        self.model, self.cancel = model, cancel
+        self.timeline = Timeline(emit)
         self._warehouse, self._library, self._principal = warehouse, library, principal
-        self._emit, self._cancel = emit, cancel
-        self._planned: dict[Step, PlannedStep] = {}
         self._found: dict[Search, Findings] = {}
         self._fetched: dict[str, Rows] = {}
 
     def plan(self, steps: Sequence[Step]) -> None:
         """Announce steps before they run."""
-        if new := [step for step in steps if step not in self._planned]:
-            for step in new:
-                tool, label = self._describe(step)
-                self._planned[step] = PlannedStep(call_id=f"call_{len(self._planned) + 1}", tool=tool, label=label)
-            self._emit(PlanEvent(route="parser", steps=tuple(self._planned.values())))
+        self.timeline.plan({step: self._describe(step) for step in steps if not self.timeline.has(step)})
 
     @overload
-    def run(self, step: RunQuery) -> Result: ...
+    def run(self, step: RunQuery, label: str = ...) -> Result: ...
     @overload
-    def run(self, step: RunSql) -> Table: ...
+    def run(self, step: RunSql, label: str = ...) -> Table: ...
     @overload
-    def run(self, step: Search) -> Findings: ...
+    def run(self, step: Search, label: str = ...) -> Findings: ...
     @overload
-    def run(self, step: CiteRule) -> Citation: ...
+    def run(self, step: CiteRule, label: str = ...) -> Citation: ...
     @overload
-    def run(self, step: Computation[Outcome]) -> Outcome: ...
-    def run(self, step: Step) -> Evidence:
-        if self._cancel.is_set():
+    def run(self, step: Computation[Outcome], label: str = ...) -> Outcome: ...
+    def run(self, step: Step, label: str = "") -> Evidence:
+        """`label` says what the step is for, in place of what it is."""
+        if self.cancel.is_set():
             raise QueryStopped("The question was cancelled.")
         if isinstance(step, Search) and step in self._found:
             return self._found[step]
-        self.plan([step])
-        planned, started = self._planned[step], time.perf_counter()
-        self._emit(
-            ToolStartEvent(**dict(planned), input={} if isinstance(step, RunQuery | Computation) else vars(step))
-        )
-        output: dict[str, Any] = {}
-        error: str | None = "An unexpected error."
-        try:
+        if not self.timeline.has(step):
+            tool, described = self._describe(step)
+            self.timeline.plan({step: (tool, label or described)})
+        with self.timeline.step(step, {} if isinstance(step, RunQuery | Computation) else vars(step)) as output:
             evidence = self._perform(step)
-            output, error = _summarise(evidence), None
-        except TieoutError as cause:
-            error = str(cause)
-            raise
-        finally:
-            spent = round(1000 * (time.perf_counter() - started), 1)
-            self._emit(
-                ToolEndEvent(call_id=planned.call_id, tool=planned.tool, elapsed_ms=spent, output=output, error=error)
-            )
+            output |= _summarise(evidence)
         return evidence
 
     def fetch(self, query: Query) -> Rows:
@@ -135,7 +119,7 @@ class Executor:
                 assert_never(step)
 
     def fetch_sql(self, sql: str, max_rows: int = MAX_ROWS) -> Rows:
-        return self._warehouse.run(sql, self._principal, max_rows=max_rows, cancel=self._cancel)
+        return self._warehouse.run(sql, self._principal, max_rows=max_rows, cancel=self.cancel)
 
     def _result(self, query: Query) -> Result:
         rows, shape = self.fetch(query), shape_of(query, self.model)
@@ -147,7 +131,10 @@ class Executor:
         facts = replace(
             digest(whole, shape, covered, self.fetch_sql), tied_beyond=self._tied_beyond(query, rows, shape)
         )
-        return Result(query, rows, to_table(with_quotients_rounded(query, rows, self.model)), shape, facts)
+        table = to_table(with_quotients_rounded(query, rows, self.model))
+        table.headings = [column.words[:1].upper() + column.words[1:] for column in shape.columns]
+        table.units = [column.unit for column in shape.columns]
+        return Result(query, rows, table, shape, facts)
 
     def _tied_beyond(self, query: Query, rows: Rows, shape: Shape) -> int:
         if not query.order or query.ties or query.per or not rows.rows or len(rows.rows) != query.limit:

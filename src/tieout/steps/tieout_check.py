@@ -32,6 +32,8 @@ _QUOTED = re.compile(r'“([^“”]+)”|(?<![\w"])"([^"]+)"(?!\w)')
 
 Place = tuple[int, int]
 """A table and one of its rows, by position."""
+Derived = tuple[str, Any] | tuple[str, Any, int]
+"""How a value was worked out, the value, and the position of its table unless that is the first."""
 Found = dict[str, Any]
 """A Figure's fields that say where it comes from."""
 
@@ -46,8 +48,7 @@ class Grounds:
 
     question: str
     tables: Sequence[Table] = ()
-    derived: Sequence[tuple[str, Any]] = ()
-    """Values that a step worked out from the first table's whole result, each after its derivation."""
+    derived: Sequence[Derived] = ()
     citations: Sequence[Citation] = ()
     notes: Sequence[str] = ()
     """The workspace's own words: the query's reading, definitions, file names and the causes of errors."""
@@ -105,8 +106,8 @@ class _Check:
     def values(self) -> Iterator[tuple[Any, Found]]:
         """In order of likelihood: "5 customers" is the row count before it is some cell that holds 5."""
         yield from self.cells(sorted(self.named_rows))
-        for derivation, value in self.grounds.derived:
-            yield to_cell(value), {"origin": "derived", "table": 0, "derivation": derivation}
+        for derivation, value, *table in self.grounds.derived:
+            yield to_cell(value), {"origin": "derived", "table": table[0] if table else 0, "derivation": derivation}
         yield from self.cells((t, r) for t, table in enumerate(self.grounds.tables) for r in range(len(table.rows)))
 
     def texts(self) -> Iterator[tuple[str, Found]]:
