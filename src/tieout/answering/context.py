@@ -23,6 +23,8 @@ class Context:
     """The last question was about the data and got no answer."""
     prediction: dict[str, Any] | None = None
     """What the last answer predicted, for a follow-up to change."""
+    analysis: dict[str, Any] | None = None
+    """The explanation or forecast just given, which a follow-up may vary."""
     awaits_reply: bool = False
     """A model asked the last clarifying question, so the reply is for it."""
 
@@ -37,6 +39,7 @@ def dump_context(context: Context) -> dict[str, Any]:
         "topic": context.topic,
         "unanswered": context.unanswered,
         "prediction": context.prediction,
+        "analysis": context.analysis,
         "awaits_reply": context.awaits_reply,
     }
 
@@ -56,6 +59,7 @@ def load_context(stored: Any, model: SemanticModel) -> Context:
         stored["topic"],
         stored["unanswered"],
         stored.get("prediction"),
+        stored.get("analysis"),
         stored.get("awaits_reply", False),
     )
 

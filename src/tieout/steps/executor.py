@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, assert_never, overload
+from typing import TYPE_CHECKING, Any, assert_never, overload
 
 from tieout.access import Principal
 from tieout.answer import MAX_ROWS, Citation, Table
@@ -27,6 +27,9 @@ from tieout.steps.timeline import Timeline
 from tieout.warehouse import Warehouse
 from tieout.warehouse.rows import Rows
 
+if TYPE_CHECKING:
+    from tieout.warehouse.arrays import Arrays
+
 # Fetching this many groups is quicker than a second query to sum them up.
 _GROUPS_FETCHED = 20_000
 # Up to this many rows, a second query to look for ties costs a few milliseconds.
@@ -47,8 +50,9 @@ class Executor:
     ) -> None:
         self.model, self.cancel = model, cancel
         self.timeline = Timeline(emit)
+        self.evidence: dict[Step, Evidence] = {}
+        """From every step that has succeeded, in order."""
         self._warehouse, self._library, self._principal = warehouse, library, principal
-        self._found: dict[Search, Findings] = {}
         self._fetched: dict[str, Rows] = {}
 
     def plan(self, steps: Sequence[Step]) -> None:
@@ -69,13 +73,13 @@ class Executor:
         """`label` says what the step is for, in place of what it is."""
         if self.cancel.is_set():
             raise QueryStopped("The question was cancelled.")
-        if isinstance(step, Search) and step in self._found:
-            return self._found[step]
+        if isinstance(step, Search) and step in self.evidence:
+            return self.evidence[step]
         if not self.timeline.has(step):
             tool, described = self._describe(step)
             self.timeline.plan({step: (tool, label or described)})
         with self.timeline.step(step, {} if isinstance(step, RunQuery | Computation) else vars(step)) as output:
-            evidence = self._perform(step)
+            evidence = self.evidence[step] = self._perform(step)
             output |= _summarise(evidence)
         return evidence
 
@@ -109,7 +113,7 @@ class Executor:
             case RunSql(sql):
                 return to_table(self.fetch_sql(sql))
             case Search(question):
-                return self._found.setdefault(step, self._library.search(question, self._principal))
+                return self._library.search(question, self._principal)
             case CiteRule(name):
                 return cite_rule(self.model.rules[name], self._library)
             case Computation():
@@ -120,6 +124,9 @@ class Executor:
 
     def fetch_sql(self, sql: str, max_rows: int = MAX_ROWS) -> Rows:
         return self._warehouse.run(sql, self._principal, max_rows=max_rows, cancel=self.cancel)
+
+    def fetch_arrays(self, sql: str, max_rows: int) -> "Arrays":
+        return self._warehouse.arrays(sql, self._principal, max_rows=max_rows, cancel=self.cancel)
 
     def _result(self, query: Query) -> Result:
         rows, shape = self.fetch(query), shape_of(query, self.model)

@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
 from tieout.events import Tool
 from tieout.semantic.model import SemanticModel
 from tieout.semantic.query import Query
 from tieout.steps.evidence import Computed
 from tieout.warehouse.rows import Rows
+
+if TYPE_CHECKING:
+    from tieout.warehouse.arrays import Arrays
 
 Outcome = TypeVar("Outcome", bound=Computed)
 
@@ -42,6 +45,7 @@ class Data(Protocol):
 
     def fetch(self, query: Query) -> Rows: ...
     def fetch_sql(self, sql: str, max_rows: int = ...) -> Rows: ...
+    def fetch_arrays(self, sql: str, max_rows: int) -> "Arrays": ...
 
 
 class Computation(ABC, Generic[Outcome]):
