@@ -17,11 +17,13 @@ class Profile:
     distinct: int
     """Exact up to 100,000 rows; may be estimated beyond."""
     unique: bool
-    """No value is missing or repeated. Joins rely on it, so it is never estimated."""
+    """No value is missing or repeated. Joins rely on it: where a sample suggests it, it is checked before a join."""
     low: Scalar | None = None
     high: Scalar | None = None
     common: tuple[Scalar, ...] = ()
     """The most frequent values, most frequent first: all of them when there are at most COMMON_VALUES."""
+    sampled: bool = False
+    """It comes from a sample of a server's table: counts are estimates, and there may be other values."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class StoredColumn:
     """Made by the loader, like the column that remembers each stacked row's file."""
     notes: tuple[str, ...] = ()
     """What was assumed in reading it, as sentences."""
+    comment: str | None = None
+    """What its database says about it."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,11 @@ class StoredTable:
     """What was assumed in reading it, as sentences."""
     stale: str | None = None
     """Why these are the rows of an earlier version of the file. An answer that uses them must say so."""
+    source: str | None = None
+    """The name under `sources:` of the server that holds it. Its rows may change while the catalog does not."""
+    sampled: bool = False
+    """It is too large to read unasked. `rows` is an estimate."""
+    comment: str | None = None
 
     @property
     def name(self) -> str:

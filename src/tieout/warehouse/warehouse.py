@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tieout.access import OWNER, Principal
 from tieout.answer import MAX_ROWS
-from tieout.errors import DataInDoubt, TieoutError
+from tieout.errors import DataInDoubt, QueryRefused, TieoutError
 from tieout.progress import Progress, unwatched
 from tieout.settings import Settings
 from tieout.warehouse.build import Build, Snapshot, stamp_files
@@ -31,6 +31,9 @@ BULK_TIME = 4
 
 class Warehouse:
     """Thread-safe. Empty until the first `refresh`."""
+
+    role: str | None = None
+    """The role whose view of the tables this is."""
 
     def __init__(self, root: Path, settings: Settings, progress: Progress = unwatched) -> None:
         self.root = root.absolute()
@@ -76,8 +79,9 @@ class Warehouse:
         max_rows: int = MAX_ROWS,
         cancel: threading.Event | None = None,
     ) -> Rows:
-        with closing(self.batches(sql, principal, size=max_rows, cancel=cancel)) as batches:
-            return next(batches)
+        catalog, checked = self._admit(sql, principal)
+        with closing(self.checked_batches(checked, max_rows, cancel, only_first=True)) as batches:
+            return replace(next(batches), **self._caveats(checked, catalog))
 
     def batches(
         self, sql: str, principal: Principal = OWNER, *, size: int = 10_000, cancel: threading.Event | None = None
@@ -87,7 +91,7 @@ class Warehouse:
         The query holds a worker or a connection until the generator ends or is closed.
         """
         catalog, checked = self._admit(sql, principal)
-        with closing(self._engine.batches(checked, size=size, timeout_s=self._timeout_s, cancel=cancel)) as batches:
+        with closing(self.checked_batches(checked, size, cancel)) as batches:
             for rows in batches:
                 yield replace(rows, **self._caveats(checked, catalog))
 
@@ -96,8 +100,18 @@ class Warehouse:
     ) -> "Arrays":
         """A large result, column by column. It is given BULK_TIME times the deadline."""
         catalog, checked = self._admit(sql, principal)
-        arrays = self._engine.arrays(checked, max_rows=max_rows, timeout_s=BULK_TIME * self._timeout_s, cancel=cancel)
-        return replace(arrays, **self._caveats(checked, catalog))
+        return replace(self.checked_arrays(checked, max_rows, cancel), **self._caveats(checked, catalog))
+
+    def checked_batches(
+        self, checked: Checked, size: int, cancel: threading.Event | None, *, only_first: bool = False
+    ) -> Generator[Rows, None, None]:
+        """Run what the guard has passed. `only_first` tells a server that no second batch will be asked for."""
+        self._restore(*checked.tables)
+        return self._engine.batches(checked, size=size, timeout_s=self._timeout_s, cancel=cancel)
+
+    def checked_arrays(self, checked: Checked, max_rows: int, cancel: threading.Event | None) -> "Arrays":
+        self._restore(*checked.tables)
+        return self._engine.arrays(checked, max_rows=max_rows, timeout_s=BULK_TIME * self._timeout_s, cancel=cancel)
 
     def values(self, table: str, column: str) -> Sequence[str]:
         """A text column's distinct values, most frequent first: at most 20,000, and none over 120 characters."""
@@ -116,8 +130,7 @@ class Warehouse:
             return 0
         columns = ", ".join(identifier(column.name) for column in stored.columns if not column.added)
         sql = f"SELECT count(*) FROM (SELECT DISTINCT {columns} FROM {identifier(*stored.path)})"
-        self._restore(table)
-        [rows] = self._engine.batches(check(sql, self.catalog), size=1, timeout_s=self._timeout_s)
+        [rows] = self.checked_batches(check(sql, self.catalog), 1, None)
         [(distinct,)] = rows.rows
         return stored.rows - int(distinct)
 
@@ -125,11 +138,12 @@ class Warehouse:
         self._engine.close()
 
     def _admit(self, sql: str, principal: Principal) -> tuple[Catalog, Checked]:
+        if principal.role not in (None, self.role):
+            raise QueryRefused(f'The role "{principal.role}" cannot query the whole workspace.')
         catalog = self.catalog
-        checked = check(sql, catalog, principal)
+        checked = check(sql, catalog)
         if doubt := _first_doubt(checked, catalog):
             raise DataInDoubt(doubt)
-        self._restore(*checked.tables)
         return catalog, checked
 
     def _caveats(self, checked: Checked, catalog: Catalog) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from tieout.semantic.config.predictors import Predictors
+from tieout.semantic.config.roles import Roles
 from tieout.semantic.config.sections import Entries, Listed, Section, Text, Texts
 from tieout.semantic.kinds import MONTHS
 from tieout.semantic.model import Role
@@ -99,6 +100,7 @@ class Config(Section):
     metrics: Annotated[dict[str, MetricConfig], Entries] = {}
     rules: Annotated[dict[str, RuleConfig], Entries] = {}
     predictors: Predictors = {}
+    roles: Roles = {}
 
     _lines: dict[Place, int] = PrivateAttr(default_factory=dict)
 

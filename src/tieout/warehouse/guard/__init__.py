@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tieout.access import OWNER, Principal
 from tieout.warehouse.catalog import Catalog
 
 
@@ -31,13 +30,13 @@ class _ByVersion:
         )
 
 
-def check(sql: str, catalog: Catalog, principal: Principal = OWNER) -> Checked:
+def check(sql: str, catalog: Catalog) -> Checked:
     """Allow one read-only query over the catalog's tables, or raise QueryRefused or QueryError saying why not."""
-    return _check(sql, _ByVersion(catalog), principal)
+    return _check(sql, _ByVersion(catalog))
 
 
 @lru_cache(maxsize=256)
-def _check(sql: str, key: _ByVersion, principal: Principal) -> Checked:
+def _check(sql: str, key: _ByVersion) -> Checked:
     # Importing sqlglot takes longer than reopening a workspace, so it waits for the first query.
     from tieout.warehouse.guard.allowed import require_allowed
     from tieout.warehouse.guard.names import resolve_names

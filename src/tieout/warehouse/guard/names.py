@@ -58,7 +58,10 @@ class Scope:
 
 
 def resolve_names(tree: exp.Expr, catalog: Catalog) -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
-    """The stored tables, and the (table, column) pairs, that the query may read."""
+    """The stored tables, and the (table, column) pairs, that the query may read.
+
+    Each node that names a stored table gets its name as `meta["stored"]`.
+    """
     resolver = _Resolver(catalog)
     resolver.query(tree, Scope())
     if any(id(node) not in resolver.visited for node in tree.find_all(exp.Table)):
@@ -168,7 +171,7 @@ class _Resolver:
         self.visited.add(id(node))
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier | exp.Dot):
             self._expressions(_children(node, "this", "db", "catalog", "alias", "joins", "pivots"), scope)
-            return self._table([part.name for part in node.parts], scope)
+            return self._table(node, scope)
         if isinstance(node, exp.Lateral | exp.Table) and isinstance(node.this, exp.Query | exp.Values):
             return self.query(node.this, scope)
         if isinstance(node, exp.Lateral):
@@ -181,11 +184,13 @@ class _Resolver:
         self._expressions([*call.expressions, *filter(None, [node.args.get("sample")])], scope)
         return Relation(call.name, open=True)
 
-    def _table(self, path: list[str], scope: Scope) -> Relation:
+    def _table(self, node: exp.Table, scope: Scope) -> Relation:
+        path = [part.name for part in node.parts]
         if len(path) == 1 and (cte := scope.ctes.get(_fold(path[0]))):
             return cte
         table = self._stored_table(path, scope)
         self.tables.add(table.name)
+        node.meta["stored"] = table.name
         return Relation(table.path[-1], tuple(Field(each.name, (table.name, each.name)) for each in table.columns))
 
     def _stored_table(self, path: list[str], scope: Scope) -> StoredTable:

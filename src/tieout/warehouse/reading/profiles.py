@@ -1,15 +1,18 @@
 """Describe a stored table's columns, for the semantic model and for matching values in questions."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 from datetime import time
 from decimal import Decimal
-from typing import Any, NamedTuple
-
-from duckdb import DuckDBPyConnection
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tieout.warehouse.catalog import COMMON_VALUES, Kind, Profile, Scalar
 from tieout.warehouse.quoting import identifier
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 MAX_VALUES = 20_000
 MAX_VALUE_CHARS = 120
@@ -46,7 +49,7 @@ def describe(db: DuckDBPyConnection, table: str, types: dict[str, str], rows: in
     cells = [_comparable(column, kind) for column, kind in kinds.items()]
     if rows <= _FETCHED_ROWS:
         columns = list(zip(*db.execute(f"SELECT {', '.join(cells)} FROM {table}").fetchall(), strict=True))
-        return [_count(kind, columns[at] if rows else ()) for at, kind in enumerate(kinds.values())]
+        return [count_cells(kind, columns[at] if rows else ()) for at, kind in enumerate(kinds.values())]
     return [_query(db, table, rows, cell, kind) for cell, kind in zip(cells, kinds.values(), strict=True)]
 
 
@@ -57,13 +60,13 @@ def _comparable(column: str, kind: Kind) -> str:
     return f"CASE WHEN {column} IS NOT NULL THEN hash({column}) END" if kind == "other" else column
 
 
-def _count(kind: Kind, cells: Sequence[Any]) -> Described:
+def count_cells(kind: Kind, cells: Sequence[Any]) -> Described:
     counts = Counter(cells)
     missing = counts.pop(None, 0)
     ordered = sorted(counts)
     ranked = sorted(ordered, key=counts.__getitem__, reverse=True)
     span = (ordered[0], ordered[-1]) if ordered else (None, None)
-    return _described(kind, missing, len(counts), len(counts) == len(cells), span, ranked)
+    return described(kind, missing, len(counts), len(counts) == len(cells), span, ranked)
 
 
 def _query(db: DuckDBPyConnection, table: str, rows: int, cell: str, kind: Kind) -> Described:
@@ -74,7 +77,7 @@ def _query(db: DuckDBPyConnection, table: str, rows: int, cell: str, kind: Kind)
         if distinct > EXACT_DISTINCT * 0.6:
             return _estimate(db, table, rows, cell, kind, ranked, could_be_unique=sampled == distinct)
     present, distinct, low, high, ranked = _frequencies(db, table, cell, kind)
-    return _described(kind, rows - (present or 0), distinct, distinct == rows, (low, high), ranked or [])
+    return described(kind, rows - (present or 0), distinct, distinct == rows, (low, high), ranked or [])
 
 
 def _frequencies(db: DuckDBPyConnection, source: str, cell: str, kind: Kind) -> tuple[Any, ...]:
@@ -97,7 +100,7 @@ def _estimate(
         f"SELECT count({cell}), min({cell}), max({cell}), {estimate} FROM {table}"
     ).fetchall()
     distinct = _count_distinct(db, table, cell, present) if could_be_unique else min(distinct, present - 1)
-    return _described(kind, rows - present, distinct, distinct == rows, (low, high), ranked)
+    return described(kind, rows - present, distinct, distinct == rows, (low, high), ranked)
 
 
 def _count_distinct(db: DuckDBPyConnection, table: str, cell: str, present: int) -> int:
@@ -114,7 +117,7 @@ def _count_distinct(db: DuckDBPyConnection, table: str, cell: str, present: int)
     return present - repeats
 
 
-def _described(
+def described(
     kind: Kind, missing: int, distinct: int, unique: bool, span: tuple[Any, Any], ranked: Sequence[Any]
 ) -> Described:
     if kind == "other":
