@@ -1,67 +1,78 @@
-"""What a workspace remembers and cannot rebuild: threads, answers with their traces, and taught words."""
+"""What a workspace remembers and cannot rebuild: threads, answers and traces, taught words, keys and the audit log."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from tieout.access import Principal
 from tieout.answer import Answer
-from tieout.errors import TieoutError
 from tieout.settings import Settings
-from tieout.store.database import bring_up_to_date, connect
-from tieout.store.schema import answers, threads, words
+from tieout.store.audit import AuditLog, audit_row
+from tieout.store.database import Database, NotFound, StoreError
+from tieout.store.keys import Keys
+from tieout.store.schema import answers, words
+from tieout.store.schema import audit as audit_table
+from tieout.store.schema import threads as threads_table
+from tieout.store.text import fold, storable
+from tieout.store.threads import Threads, make_room_for
+
+__all__ = ["NotFound", "Store", "StoreError"]
 
 JSON = Any
 
+_NEWEST_CONTEXT = (
+    select(threads_table.c.pin, answers.c.context)
+    .select_from(threads_table.outerjoin(answers))
+    .where(threads_table.c.id == bindparam("id"), threads_table.c.owner == bindparam("owner"))
+    .order_by(answers.c.sequence.desc())
+    .limit(1)
+)
+_TAUGHT = select(words.c.word, words.c.definition).order_by(words.c.taught_at)
 
-class StoreError(TieoutError):
-    """The saved state could not be read or written."""
 
-
-class Store:
-    """Threads and processes can share one. A write is on disk by the time its method returns."""
-
+class Store(Database):
     def __init__(self, root: Path, settings: Settings) -> None:
-        folder = root.absolute() / ".tieout"
-        self._engine = connect(folder, settings.state_url)
-        self._place = "TIEOUT_STATE_URL" if settings.state_url else str(folder / "state.db")
-        try:
-            with self._explained():
-                bring_up_to_date(self._engine, folder)
-        except BaseException:
-            self.close()
-            raise
+        super().__init__(root, settings)
+        self.threads, self.keys, self.audit = Threads(self), Keys(self), AuditLog(self)
 
-    def record(self, principal: Principal, answer: Answer, events: Sequence[JSON], context: JSON) -> None:
-        """Add an answer to its thread, starting the thread if this is its first."""
+    def record(
+        self,
+        principal: Principal,
+        answer: Answer,
+        events: Sequence[JSON],
+        context: JSON,
+        plan: JSON = None,
+        *,
+        scope: str = "",
+        sql: Iterable[str] = (),
+    ) -> None:
+        """Add an answer to the audit log and to its thread, starting the thread if this is its first.
+
+        `scope` names the limits that the principal was under, and `sql` is what ran besides the answer's tables.
+        """
         now = datetime.now(UTC)
-        row = {"id": answer.id, "thread_id": answer.thread_id, "created_at": now, "context": context}
+        row = {"id": answer.id, "thread_id": answer.thread_id, "created_at": now, "context": context, "plan": plan}
         row |= {"answer": answer.model_dump(mode="json"), "events": list(events)}
+        row |= {"searched": fold(answer.question), "scope": scope}
+        ran = [*sql, *(table.sql for table in answer.tables)]
+        entry = audit_row(principal, "ask", answer.question, answer.status, ran) | {"answer_id": answer.id}
 
         def write(connection: Connection) -> None:
-            owner = connection.scalar(select(threads.c.owner).where(threads.c.id == answer.thread_id))
-            if owner is None:
-                connection.execute(
-                    insert(threads), {"id": answer.thread_id, "owner": principal.name, "created_at": now}
-                )
-            elif owner != principal.name:
+            if not make_room_for(connection, principal, answer, now):
                 raise StoreError(f'There is no thread "{answer.thread_id}".')
             connection.execute(insert(answers), row)
+            connection.execute(insert(audit_table), entry)
 
-        self._write(write)
+        self.write(write)
 
     def last_context(self, principal: Principal, thread_id: str) -> JSON | None:
-        """What was recorded with the thread's newest answer, or None if the principal has no such thread."""
-        theirs = (
-            select(answers.c.context).join(threads).where(threads.c.id == thread_id, threads.c.owner == principal.name)
-        )
-        with self._explained(), self._engine.connect() as connection:
-            return connection.scalar(theirs.order_by(answers.c.sequence.desc()).limit(1))
+        """What the thread's next question builds on: {} in a new thread, None if the principal has no such thread."""
+        with self.reading() as connection:
+            row = connection.execute(_NEWEST_CONTEXT, {"id": storable(thread_id), "owner": principal.name}).first()
+        return None if row is None else row.pin["context"] if row.pin else row.context or {}
 
     def teach(self, principal: Principal, word: str, definition: JSON) -> None:
         """Define a word for the whole workspace, replacing any earlier definition."""
@@ -71,35 +82,13 @@ class Store:
             connection.execute(delete(words).where(words.c.word == word))
             connection.execute(insert(words), row)
 
-        self._write(write)
+        self.write(write)
 
     def forget(self, word: str) -> bool:
         """Whether the word had been taught."""
-        with self._explained(), self._engine.begin() as connection:
-            return connection.execute(delete(words).where(words.c.word == word)).rowcount > 0
+        return self.write(lambda connection: connection.execute(delete(words).where(words.c.word == word)).rowcount > 0)
 
     def taught(self) -> dict[str, JSON]:
         """Definitions by word, oldest first, since a later one may use an earlier one."""
-        with self._explained(), self._engine.connect() as connection:
-            rows = connection.execute(select(words.c.word, words.c.definition).order_by(words.c.taught_at))
-            return {row.word: row.definition for row in rows}
-
-    def close(self) -> None:
-        self._engine.dispose()
-
-    def _write(self, write: Callable[[Connection], None]) -> None:
-        with self._explained():
-            try:
-                with self._engine.begin() as connection:
-                    write(connection)
-            except IntegrityError:  # Another writer has just added the same key, which a second try will see.
-                with self._engine.begin() as connection:
-                    write(connection)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (DBAPIError, OSError) as error:
-            cause = str(error.orig if isinstance(error, DBAPIError) else error.strerror).partition("\n")[0]
-            raise StoreError(f"The saved state in {self._place} cannot be used: {cause}.") from None
+        with self.reading() as connection:
+            return {row.word: row.definition for row in connection.execute(_TAUGHT)}

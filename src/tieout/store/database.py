@@ -2,26 +2,97 @@
 
 import sqlite3
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Dialect, Engine, column, create_engine, event, inspect, make_url, select, table
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from tieout.errors import ConfigError
+from tieout.errors import ConfigError, TieoutError
+from tieout.settings import Settings
 from tieout.store.schema import FORMAT, FORMAT_TABLE
 
+T = TypeVar("T")
+
 BUSY_TIMEOUT_S = 30
+_CONNECT_TIMEOUT_S = 10
+_MIGRATION_LOCK = int.from_bytes(b"tieout")
 
 # Alembic keeps the running migration in module globals.
 _migrating = threading.Lock()
 
 
-def connect(folder: Path, state_url: str | None) -> Engine:
+class StoreError(TieoutError):
+    """The saved state could not be read or written."""
+
+
+class NotFound(TieoutError):
+    """There is no such thing, or it is someone else's."""
+
+
+class Database:
+    """Threads and processes can share one. A write is on disk by the time its method returns."""
+
+    def __init__(self, root: Path, settings: Settings) -> None:
+        folder = root.absolute() / ".tieout"
+        self._engine = _connect(folder, settings.state_url)
+        self._place = "TIEOUT_STATE_URL" if settings.state_url else str(folder / "state.db")
+        # SQLite takes one writer at a time, and the others would poll for their turn with ever longer sleeps.
+        self._writing = threading.Lock() if self._engine.name == "sqlite" else nullcontext()
+        try:
+            with self._explained():
+                _bring_up_to_date(self._engine, folder)
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._explained(), self._engine.connect() as connection:
+            yield connection
+
+    def write(self, write: Callable[[Connection], T]) -> T:
+        """Run the function in one transaction."""
+        with self._explained(), self._writing:
+            try:
+                with self._engine.begin() as connection:
+                    return write(connection)
+            except IntegrityError:  # Another writer has just added the same key, which a second try will see.
+                with self._engine.begin() as connection:
+                    return write(connection)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (DBAPIError, OSError) as error:
+            cause = str(error.orig if isinstance(error, DBAPIError) else error.strerror).partition("\n")[0]
+            raise StoreError(f"The saved state in {self._place} cannot be used: {cause}.") from None
+        except PoolTimeout:
+            raise StoreError(f"The saved state in {self._place} is too busy. Try again.") from None
+
+
+def in_utc(moment: datetime) -> datetime:
+    """SQLite keeps no zone, and PostgreSQL answers in its own."""
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _connect(folder: Path, state_url: str | None) -> Engine:
     """No connection is made yet."""
     try:
         url = make_url(state_url) if state_url else URL.create("sqlite", database=str(folder / "state.db"))
+        if url.drivername == "postgres":  # As hosting services write it.
+            url = url.set(drivername="postgresql")
+        if url.drivername in ("postgresql", "postgresql+psycopg") and "connect_timeout" not in url.query:
+            url = url.update_query_dict({"connect_timeout": str(_CONNECT_TIMEOUT_S)})
         if url.get_backend_name() != "sqlite":
             return create_engine(url, pool_pre_ping=True)
     except (ArgumentError, ValueError):
@@ -37,7 +108,7 @@ def connect(folder: Path, state_url: str | None) -> Engine:
     return engine
 
 
-def bring_up_to_date(engine: Engine, folder: Path) -> None:
+def _bring_up_to_date(engine: Engine, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     with engine.connect() as connection:
         if _format(connection) == FORMAT:
@@ -52,6 +123,8 @@ def bring_up_to_date(engine: Engine, folder: Path) -> None:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             # The driver would commit each CREATE by itself, and a crash would leave half a format.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
+        elif engine.name == "postgresql":  # Replicas that start together share no folder to lock.
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
         upgrade(connection, _format(connection))
 
 
