@@ -1,0 +1,47 @@
+import type { Answer, Figure } from "../api/types";
+import { columnsOf, rowName } from "../table/columns";
+import { capital, t } from "../text";
+
+const MOST_FIGURES = 4;
+const FEW_ROWS = 10;
+// An amount, count or rate. Four digits with no separator are a year or a code.
+const AMOUNT = /^[-−+]?[A-Z]{0,3}\p{Sc}? ?(?!\d{4})\d[\d,.]*%?$/u;
+
+type Shown = { figure: Figure; caption: string };
+
+/** Each figure of a one-row result, or else the first amount that the text gives. */
+function headlineOf({ figures, tables, status }: Answer): Shown[] {
+  const amounts = figures.flatMap((figure): Shown[] => {
+    const table = tables[figure.table ?? -1];
+    if (status !== "answered" || !table || !AMOUNT.test(figure.text)) return [];
+    if (figure.origin === "derived") {
+      const countsFewRows = table.rows.length <= FEW_ROWS && figure.text === `${table.rows.length}`;
+      return countsFewRows ? [] : [{ figure, caption: capital(figure.derivation ?? "") }];
+    }
+    const column = columnsOf(table)[figure.column ?? -1];
+    if (!column?.numeric) return [];
+    return [{ figure, caption: [column.heading, rowName(table, figure.row ?? 0)].filter(Boolean).join(" · ") }];
+  });
+  const cells = amounts.filter(({ figure }) => figure.origin === "cell" && figure.table === 0);
+  if (tables[0]?.rows.length !== 1 || !cells.length) return amounts.slice(0, 1);
+  return [...new Map(cells.map((each) => [each.figure.column, each])).values()].slice(0, MOST_FIGURES);
+}
+
+export function Headline({ answer, onFigure }: { answer: Answer; onFigure: (figure: Figure) => void }) {
+  const shown = headlineOf(answer);
+  if (!shown.length) return null;
+  return (
+    <dl className="headline">
+      {shown.map(({ figure, caption }) => (
+        <div key={figure.start}>
+          <dt>{caption}</dt>
+          <dd>
+            <button type="button" title={t("Show the source")} onClick={() => onFigure(figure)}>
+              {figure.text}
+            </button>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,118 @@
+import { ArrowUp, Square } from "lucide-react";
+import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
+import { useCompletions } from "../api/queries";
+import type { Completion } from "../api/types";
+import { folded, t } from "../text";
+import { IconButton } from "../ui/Button";
+import { usePaused } from "../ui/paused";
+
+const MAX_QUESTION_CHARS = 2000;
+const LAST_WORDS = /(?:\S+ +){0,3}\S+$/;
+const KINDS = { table: "Table", column: "Column", metric: "Metric", rule: "Rule", value: "Value" } as const;
+
+type Props = { placeholder: string; onAsk: (question: string) => void; onStop?: () => void };
+
+export function Composer({ placeholder, onAsk, onStop }: Props) {
+  const id = useId();
+  const field = useRef<HTMLTextAreaElement>(null);
+  const [text, setText] = useState("");
+  /** The text before the caret, while completions are wanted. */
+  const [typed, setTyped] = useState("");
+  const [active, setActive] = useState(-1);
+  const found = useCompletions(usePaused(LAST_WORDS.exec(typed)?.[0] ?? "")).data ?? [];
+  const options = found.filter((each) => overlap(typed, each.text) > 0);
+
+  useEffect(() => {
+    if (matchMedia("(hover: hover)").matches) field.current?.focus(); // On a phone this would raise the keyboard.
+    const onKey = (event: globalThis.KeyboardEvent) => {
+      if (event.key !== "/" || (event.target as Element).closest("input, textarea, select")) return;
+      event.preventDefault();
+      field.current?.focus();
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+
+  function accept({ text: words }: Completion) {
+    const box = field.current;
+    if (!box) return;
+    box.setRangeText(`${words} `, typed.length - overlap(typed, words), typed.length, "end");
+    setText(box.value);
+    setTyped("");
+  }
+
+  function submit() {
+    if (onStop || !text.trim()) return;
+    onAsk(text.trim());
+    setText("");
+    setTyped("");
+  }
+
+  function onKey(event: KeyboardEvent) {
+    if (event.nativeEvent.isComposing || event.shiftKey) return;
+    const chosen = options[event.key === "Tab" ? Math.max(active, 0) : active];
+    if (chosen && (event.key === "Tab" || event.key === "Enter")) accept(chosen);
+    else if (event.key === "Enter") submit();
+    else if (!options.length) return event.key === "Escape" ? onStop?.() : undefined;
+    else if (event.key === "Escape") setTyped("");
+    else if (event.key === "ArrowDown") setActive((active + 1) % options.length);
+    else if (event.key === "ArrowUp") setActive((active < 1 ? options.length : active) - 1);
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <div className="composer column">
+      <div className="field">
+        {options.length > 0 && (
+          <div className="completions card" onMouseDown={(event) => event.preventDefault()}>
+            <ul role="listbox" id={id} aria-label={t("Completions")}>
+              {options.map((option, at) => (
+                <li key={at} id={`${id}${at}`} role="option" aria-selected={at === active} onClick={() => accept(option)}>
+                  <span>{option.text}</span>
+                  <span className="muted">{[t(KINDS[option.kind]), option.detail].filter(Boolean).join(" · ")}</span>
+                </li>
+              ))}
+            </ul>
+            <p className="muted">{t("Tab completes, Enter asks")}</p>
+          </div>
+        )}
+        <textarea
+          ref={field}
+          rows={1}
+          value={text}
+          maxLength={MAX_QUESTION_CHARS}
+          placeholder={placeholder}
+          enterKeyHint="send"
+          aria-label={t("Question")}
+          aria-autocomplete="list"
+          aria-controls={options.length ? id : undefined}
+          aria-activedescendant={options[active] && `${id}${active}`}
+          onChange={({ target }) => {
+            setText(target.value);
+            setTyped(target.value.slice(0, target.selectionStart));
+            setActive(-1);
+          }}
+          onBlur={() => setTyped("")}
+          onKeyDown={onKey}
+        />
+        {onStop ? (
+          <IconButton look="outline" icon={Square} label={t("Stop")} onClick={onStop} />
+        ) : (
+          <IconButton look="primary" icon={ArrowUp} label={t("Ask")} disabled={!text.trim()} onClick={submit} />
+        )}
+      </div>
+    </div>
+  );
+}
+
+/** How many of the last characters typed, from the start of a word, begin the completion or one of its words. */
+function overlap(typed: string, completion: string): number {
+  const whole = ` ${folded(completion)}`;
+  for (const { index } of typed.matchAll(/(?<![\p{L}\p{N}])[\p{L}\p{N}]/gu)) {
+    const tail = ` ${folded(typed.slice(index))}`;
+    if (whole.includes(tail)) return tail === whole ? 0 : typed.length - index;
+  }
+  return 0;
+}
+
