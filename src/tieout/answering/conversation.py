@@ -48,6 +48,7 @@ def _labels(choices: tuple[Understood, ...], model: SemanticModel) -> list[str]:
 
 
 def learn(rule: Rule, knowledge: Knowledge, snapshot: Snapshot, principal: Principal) -> Reply:
+    principal.require_whole("teach words, as they apply to everyone")
     defined = snapshot.configured.rules
     if rule.name in defined or any(rule.words.casefold() == each.words.casefold() for each in defined.values()):
         return Reply("declined").notice(f'"{rule.words}" is defined in tieout.yaml. Change it there.')
@@ -59,12 +60,15 @@ def learn(rule: Rule, knowledge: Knowledge, snapshot: Snapshot, principal: Princ
     )
 
 
-def forget(request: str, knowledge: Knowledge) -> Reply | None:
+def forget(request: str, knowledge: Knowledge, snapshot: Snapshot | None = None) -> Reply | None:
     """None unless it asks to forget a word that was taught."""
     word = _FORGET.fullmatch(request.casefold())
-    if word and knowledge.store.forget(word[1]):
-        return Reply("answered").notice(f'"{word[1]}" is forgotten.')
-    return None
+    snapshot = snapshot or knowledge.current()
+    if not word or word[1] not in snapshot.taught:
+        return None
+    snapshot.principal.require_whole("forget words, as they apply to everyone")
+    knowledge.store.forget(word[1])
+    return Reply("answered").notice(f'"{word[1]}" is forgotten.')
 
 
 def small_talk(talk: SmallTalk, model: SemanticModel, documents: Sequence[str]) -> Reply:

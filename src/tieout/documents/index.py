@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -36,17 +36,24 @@ def index_path(root: Path) -> Path:
 class Index:
     """One connection, for one thread. Any number may read while the holder of the index's lock writes."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, connection: sqlite3.Connection, only: Collection[str] | None = None) -> None:
+        self._db, self._shown, self._words = connection, "true", "words"
+        if only is not None:
+            connection.create_function("shown", 1, frozenset(only).__contains__, deterministic=True)
+            self._shown = "shown(source)"
+            self._words = "words CROSS JOIN passages ON id = words.rowid"
 
     @classmethod
     @contextmanager
-    def reading(cls, root: Path) -> Iterator["Index"]:
-        """The index as it stands now, unaffected by later writes."""
+    def reading(cls, root: Path, only: Collection[str] | None = None) -> Iterator["Index"]:
+        """The index as it stands now, unaffected by later writes.
+
+        With `only`, other documents are neither found nor counted, so their words do not move a search's confidence.
+        """
         connection = sqlite3.connect(f"{index_path(root).as_uri()}?mode=rw", uri=True)
         try:
             connection.execute("BEGIN")
-            yield cls(connection)
+            yield cls(connection, only)
         finally:
             connection.close()
 
@@ -76,14 +83,15 @@ class Index:
         return str(self._value("SELECT model FROM state"))
 
     def count(self, at_most: int = -1) -> int:
-        return int(self._value("SELECT count(*) FROM (SELECT 1 FROM passages LIMIT ?)", at_most))
+        return int(self._value(f"SELECT count(*) FROM (SELECT 1 FROM passages WHERE {self._shown} LIMIT ?)", at_most))
 
     def digest(self, source: str) -> str | None:
         digest: str | None = self._value("SELECT digest FROM documents WHERE source = ?", source)
         return digest
 
     def problems(self) -> list[tuple[str, str]]:
-        return self._db.execute("SELECT source, problem FROM documents WHERE problem != '' ORDER BY 1").fetchall()
+        sql = f"SELECT source, problem FROM documents WHERE problem != '' AND {self._shown} ORDER BY 1"
+        return self._db.execute(sql).fetchall()
 
     def passages_of(self, source: str) -> list[Passage]:
         return list(self._passages("source = ?", source).values())
@@ -93,7 +101,7 @@ class Index:
         return self._passages("id BETWEEN ? AND ?", passage_id - reach, passage_id + reach)
 
     def vectors(self) -> Iterator[tuple[int, bytes]]:
-        return self._db.execute("SELECT id, vector FROM passages JOIN vectors USING (digest)")
+        return self._db.execute(f"SELECT id, vector FROM passages JOIN vectors USING (digest) WHERE {self._shown}")
 
     def token_signs(self, passage_ids: list[int]) -> list[tuple[int, str, bytes]]:
         """The id, source and token signs of each of these passages that has been embedded."""
@@ -101,14 +109,16 @@ class Index:
         return self._db.execute(f"{sql} WHERE id IN ({', '.join('?' * len(passage_ids))})", passage_ids).fetchall()
 
     def count_matching(self, phrase: str, at_most: int) -> int:
-        sql = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+        sql = f"SELECT count(*) FROM (SELECT 1 FROM {self._words} WHERE words MATCH ? AND {self._shown} LIMIT ?)"
         return int(self._value(sql, _quoted(phrase), at_most))
 
     def best_matching(self, phrases: list[str], limit: int) -> list[int]:
         """The passages that hold any of the phrases, best first by BM25."""
         if not phrases:
             return []
-        sql = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words) LIMIT ?"
+        sql = (
+            f"SELECT words.rowid FROM {self._words} WHERE words MATCH ? AND {self._shown} ORDER BY bm25(words) LIMIT ?"
+        )
         return [each for (each,) in self._db.execute(sql, (" OR ".join(map(_quoted, phrases)), limit))]
 
     def unembedded(self) -> list[tuple[bytes, int]]:
@@ -168,7 +178,8 @@ class Index:
         self._db.execute("DELETE FROM documents WHERE source = ?", (source,))
 
     def _passages(self, condition: str, *parameters: object) -> dict[int, Passage]:
-        rows = self._db.execute(f"SELECT id, source, content FROM passages WHERE {condition} ORDER BY id", parameters)
+        sql = f"SELECT id, source, content FROM passages WHERE {condition} AND {self._shown} ORDER BY id"
+        rows = self._db.execute(sql, parameters)
         return {passage_id: _passage(source, *json.loads(content)) for passage_id, source, content in rows}
 
     def _value(self, sql: str, *parameters: object) -> Any:

@@ -52,6 +52,14 @@ class Indexer:
                 self._running = True
                 threading.Thread(target=self._run_while_requested, name="tieout-indexer", daemon=True).start()
 
+    @property
+    def busy(self) -> bool:
+        return self._running
+
+    @property
+    def failed(self) -> bool:
+        return self._failure is not None
+
     def wait_until_read(self) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self._read or not self._running)
