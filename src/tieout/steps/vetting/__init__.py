@@ -1,0 +1,64 @@
+"""Check SQL that a language model wrote for what the guard lets through and would still be wrong.
+
+Each check mends what is certain and says so, or raises Flawed with the remedy.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tieout.semantic.model import Rule
+from tieout.steps.plan import Data
+from tieout.steps.vetting.definitions import expanded, rules_used, with_rules_as_fields
+from tieout.steps.vetting.literals import check_literals
+from tieout.steps.vetting.multiplying import check_joins, check_totals
+from tieout.steps.vetting.naming import mend_columns, mend_tables
+from tieout.steps.vetting.statement import Flawed, Statement
+from tieout.warehouse.guard.syntax import parse_query
+
+__all__ = ["Flawed", "Statement", "Vetted", "vet", "without_thoughts"]
+
+_CHECKS = (mend_tables, mend_columns, check_literals, check_joins, check_totals)
+_THOUGHTS = re.compile(r"<(think|thinking|reasoning)>.*?(</\1>|\Z)|\A(?:(?!<think).)*?</think(ing)?>", re.DOTALL | re.I)
+_FENCED = re.compile(r"```(?:[a-z]*\n|sql\b)?(.*?)(?:```|\Z)", re.DOTALL | re.I)
+
+
+@dataclass(frozen=True)
+class Vetted:
+    sql: str
+    """Ready for the guard, with derived fields and rules written out."""
+    statement: Statement
+    """As mended, in the semantic model's names."""
+    rules: tuple[Rule, ...]
+    """Those that it applies."""
+
+
+def vet(written: str, data: Data, values: Callable[[str, str], Sequence[str]]) -> Vetted:
+    """`values` gives a stored text column's values."""
+    model = with_rules_as_fields(data.model)
+
+    def has_rows(probe: Statement) -> bool:
+        return bool(data.fetch_sql(expanded(probe), 1).rows)
+
+    statement = Statement(parse_query(bare_sql(written)), model, values, has_rows)
+    for check in _CHECKS:
+        check(statement)
+    return Vetted(expanded(statement), statement, rules_used(statement))
+
+
+def without_thoughts(text: str) -> str:
+    """
+    >>> without_thoughts("<think>Perhaps 7.</think>Yes."), without_thoughts("Hm.</think>No. <think>But")
+    ('Yes.', 'No. ')
+    """
+    return _THOUGHTS.sub("", text)
+
+
+def bare_sql(written: str) -> str:
+    r"""
+    >>> bare_sql("<think>a ```b```</think>Here it is:\n```sql\nSELECT `a b` FROM t;\n```")
+    'SELECT "a b" FROM t;'
+    """
+    text = without_thoughts(written)
+    text = fenced[1] if (fenced := _FENCED.search(text)) else text
+    return re.sub(r"""('[^']*'|"[^"]*")|`([^`"]*)`""", lambda match: match[1] or f'"{match[2]}"', text).strip()
