@@ -7,20 +7,20 @@ from pydantic import BeforeValidator
 from tieout.semantic.config.sections import Entries, Section, Text, Texts
 
 
-def _as_table(value: Any) -> Any:
-    """Unlike in other sections, an entry with no value stays empty, so that it is reported."""
-    return {} if value is None else value
+def _as_written(value: Any) -> Any:
+    """A limit that was left without a value is reported, where other sections take it for an empty list."""
+    return [value] if isinstance(value, str) else value
 
 
 class RoleConfig(Section):
     description: Text | None = None
     tables: Texts = ()
     """Names, or patterns such as "*"."""
-    columns: Annotated[dict[str, Texts], BeforeValidator(_as_table)] = {}
+    columns: dict[str, Texts] = {}
     """For a table, the only columns that show."""
-    hide: Texts = ()
+    hide: Annotated[tuple[Text, ...], BeforeValidator(_as_written)] = ()
     """Tables, and columns as table.column."""
-    rows: Annotated[dict[str, Text], BeforeValidator(_as_table)] = {}
+    rows: dict[str, Text] = {}
     """For a table, a SQL condition on the rows that show. Tables that point to it follow."""
     standalone: Texts = ()
     """Tables that follow no other table's condition."""
