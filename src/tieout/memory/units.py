@@ -1,0 +1,172 @@
+"""The units of a question, and the rewrites that bring different ways of asking to one order."""
+
+from dataclasses import dataclass, replace
+from typing import Literal as OneOf
+
+from tieout.memory.literals import Literal, Stored
+from tieout.memory.vocabulary import BEING, DOING, EVERY, RANKS
+
+Kind = OneOf["operator", "table", "amount", "word", "number", "period", "value"]
+
+
+@dataclass(frozen=True)
+class Unit:
+    kind: Kind
+    key: str
+    """Equal for units that can take each other's place. A literal's says only what sort it is."""
+    literal: Literal | None = None
+    form: OneOf["", "past", "ing"] = ""
+    voice: OneOf["", "active", "passive"] = ""
+    plural: bool = False
+    additive: bool = False
+    total: bool = False
+    """It names a metric that is a total already."""
+    lead: tuple[str, ...] = ()
+    """The words of grammar just before it."""
+    said: str = ""
+    where: tuple[int, int] = (0, 0)
+    """Its characters in the question."""
+
+    @property
+    def is_word(self) -> bool:
+        return self.kind in ("table", "amount", "word")
+
+    def operates(self, *keys: str) -> bool:
+        return self.kind == "operator" and self.key in keys
+
+
+def tidied(units: list[Unit], words: list[str]) -> list[Unit]:
+    """`words` are all those of the question, grammar included."""
+    for rewrite in (_with_voices, _rank_by, _most_as_a_count, _leading_operators, _groups, _prepositions, _implied):
+        units = rewrite(units)
+    if words[:1] == ["who"] and BEING.isdisjoint(words[1:2]):
+        units.insert(0, Unit("word", "who"))
+    return units
+
+
+def run_after(units: list[Unit] | tuple[Unit, ...], at: int) -> list[Unit]:
+    """The noun phrase that starts at a position: units up to an operator, a word of grammar or a verb."""
+    run: list[Unit] = []
+    for unit in units[at:]:
+        after_a_noun = bool(run) and run[-1].is_word and run[-1].form != "past"
+        if unit.kind == "operator" or (run and unit.lead not in ((), ("'s",), ("-",))) or (after_a_noun and unit.voice):
+            break
+        run.append(unit)
+    return run
+
+
+def head(run: list[Unit]) -> Unit | None:
+    return next((unit for unit in reversed(run) if unit.is_word), None)
+
+
+def _with_voices(units: list[Unit]) -> list[Unit]:
+    """ "Customers who paid" are not "customers we paid"; "did we ship" is "were shipped"."""
+    voiced: list[Unit] = []
+    voice: OneOf["", "active", "passive"] = ""
+    for unit in units:
+        for word in (*unit.lead, unit.said):
+            if word in BEING or word == "we":
+                voice = "passive"
+            elif word in DOING or word in ("who", "which", "that", "how many"):
+                voice = "active"
+        if unit.is_word and unit.lead[-1:] == ("we",):
+            unit = replace(unit, kind="word", form="past" if "did" in unit.lead else unit.form, voice=voice)
+        elif unit.form == "past" and voiced and voiced[-1].kind != "operator":
+            unit = replace(unit, voice=voice)
+        voiced.append(unit)
+    return voiced
+
+
+def _rank_by(units: list[Unit]) -> list[Unit]:
+    """ "Top 5 customers by revenue" as "5 customers with the highest revenue"."""
+    ranks = [at for at, unit in enumerate(units) if unit.operates("high", "low")]
+    if len(ranks) == 2 and units[ranks[0]].said == "top" and not any(unit.said == "by" for unit in units):
+        return [unit for at, unit in enumerate(units) if at != ranks[0]]
+    by = next((at for at, unit in enumerate(units[:-1]) if unit.said == "by"), 0)
+    if len(ranks) != 1 or by < ranks[0] or units[ranks[0]].said in ("most", "least", "fewest"):
+        return units
+    ranked, measure = head(run_after(units, ranks[0] + 1)), head(run_after(units, by + 1))
+    measured = units[by + 1].operates("count", "sum", "average") or any(
+        unit.kind == "amount" for unit in (measure, *run_after(units, by + 1)) if unit
+    )
+    if ranked is None or ranked.kind == "amount" or not measured:
+        return units
+    return [*units[: ranks[0]], *units[ranks[0] + 1 : by], replace(units[ranks[0]], lead=("by",)), *units[by + 1 :]]
+
+
+def _most_as_a_count(units: list[Unit]) -> list[Unit]:
+    """ "The most orders" are the highest number of them, and not the largest ones."""
+    counted: list[Unit] = []
+    for at, unit in enumerate(units):
+        counted.append(unit)
+        if unit.said in ("most", "least", "fewest") and unit.kind == "operator":
+            noun = head(run_after(units, at + 1))
+            if noun and noun.kind != "amount" and noun.plural:
+                counted.append(Unit("operator", "count"))
+            elif not (noun and noun.kind == "amount"):
+                counted[-1] = replace(unit, key=unit.said)
+    return counted
+
+
+def _leading_operators(units: list[Unit]) -> list[Unit]:
+    """ "Order count" as "count of orders", "5 or more" as "at least 5", and "top 5" as "5 top"."""
+    units = list(units)
+    for at in range(1, len(units)):
+        before, unit = units[at - 1], units[at]
+        trailing_count = unit.operates("count") and unit.said == "count" and before.is_word
+        trailing_bound = unit.said.startswith("or ") and before.kind == "number"
+        if not unit.lead and (trailing_count or trailing_bound or (before.operates(*RANKS) and unit.kind == "number")):
+            units[at - 1], units[at] = replace(unit, lead=before.lead), replace(before, lead=())
+    return units
+
+
+def _groups(units: list[Unit]) -> list[Unit]:
+    """ "Monthly" is "by month", but not beside an average or a rank, where it may be what is averaged or ranked."""
+    nested = any(unit.operates("average", *RANKS) for unit in units)
+    grouped: list[Unit] = []
+    later: list[Unit] = []
+    for at, unit in enumerate(units):
+        following = units[at + 1] if at + 1 < len(units) else unit
+        if unit.said in EVERY and unit.is_word and not nested and (following.additive or following.kind == "operator"):
+            later += [Unit("operator", "each"), Unit("word", EVERY[unit.said])]
+        elif unit.said == "by" and following.literal:
+            grouped.append(replace(unit, key="by"))
+        elif unit.said == "per" and nested and (following.kind == "table" or following.key in EVERY.values()):
+            grouped.append(replace(unit, key="per"))
+        else:
+            grouped.append(unit)
+    return grouped + later
+
+
+def _prepositions(units: list[Unit]) -> list[Unit]:
+    """Keep "from" where it may tell an origin from a destination, or start a period."""
+    kept: list[Unit] = []
+    for unit in units:
+        twofold = isinstance(unit.literal, Stored) and len(unit.literal.columns) > 1
+        if "from" in unit.lead and (twofold or unit.kind in ("period", "number", "word")):
+            kept.append(Unit("operator", "from"))
+        kept.append(unit)
+    return kept
+
+
+def _implied(units: list[Unit]) -> list[Unit]:
+    """Drop "all" before what is asked for, and "total" where a total is meant anyway."""
+    kept: list[Unit] = []
+    for at, unit in enumerate(units):
+        noun, earlier = head(run_after(units, at + 1)), [each for each in kept if each.kind == "operator"]
+        opens = not any(each.is_word for each in kept) and not earlier
+        if unit.key == "all" and (opens or (unit.lead[-1:] in (("of",), ("across",)) and len(earlier) == 1)):
+            continue
+        if unit.operates("sum"):
+            grouped = any(each.operates("each") for each in units) and not any(each.operates(*RANKS) for each in units)
+            ranked_by = bool(kept) and kept[-1].operates("high", "low") and kept[-1].lead == ("by",)
+            summed = noun and (noun.total or (noun.additive and (grouped or ranked_by)))
+            twice = bool(kept) and kept[-1].operates("sum")
+            if (
+                summed
+                or twice
+                or (unit.said in ("in total", "altogether") and any(each.operates("count", "sum") for each in earlier))
+            ):
+                continue
+        kept.append(unit)
+    return kept
