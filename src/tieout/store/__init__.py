@@ -74,6 +74,12 @@ class Store(Database):
             row = connection.execute(_NEWEST_CONTEXT, {"id": storable(thread_id), "owner": principal.name}).first()
         return None if row is None else row.pin["context"] if row.pin else row.context or {}
 
+    def forget_users(self, names_starting: str, before: datetime) -> None:
+        """Delete their threads that were last used before then, and their audit entries up to then."""
+        self.threads.expire(names_starting, before)
+        old = delete(audit_table).where(audit_table.c.name.startswith(names_starting), audit_table.c.at < before)
+        self.write(lambda connection: connection.execute(old))
+
     def teach(self, principal: Principal, word: str, definition: JSON) -> None:
         """Define a word for the whole workspace, replacing any earlier definition."""
         row = {"word": word, "definition": definition, "taught_by": principal.name, "taught_at": datetime.now(UTC)}

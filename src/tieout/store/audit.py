@@ -57,7 +57,7 @@ def audit_row(principal: Principal, action: str, request: str, outcome: str, sql
         "at": datetime.now(UTC),
         "name": principal.name,
         "role": principal.role,
-        "via": getattr(principal, "via", ""),
+        "via": principal.via,
         "action": action,
         "request": storable(request[:_MAX_REQUEST_CHARS]),
         "outcome": storable(outcome),

@@ -103,8 +103,8 @@ class Threads:
         """Delete all their threads, but not their pins, and say how many there were."""
         return self._delete((threads.c.owner == principal.name) & _UNPINNED)
 
-    def expire(self, owners_starting: str, unused_since: datetime) -> int:
-        return self._delete(threads.c.owner.startswith(owners_starting) & (threads.c.updated_at < unused_since))
+    def expire(self, owners_starting: str, unused_since: datetime) -> None:
+        self._delete(threads.c.owner.startswith(owners_starting) & (threads.c.updated_at < unused_since))
 
     def answers(self, principal: Principal, thread_id: str) -> list[Kept]:
         """Oldest first."""

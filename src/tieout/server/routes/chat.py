@@ -1,0 +1,94 @@
+"""Ask a question, or run a pinned one, for an Answer or a stream of events."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Any, Literal
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from tieout.answer import Answer, Table
+from tieout.server.site import Acting, Site, ThisSite
+from tieout.workspace import Workspace
+
+_STREAM = "text/event-stream"
+_OR_EVENTS: dict[int | str, dict[str, Any]] = {
+    200: {
+        "model": Answer,
+        "description": f"The Answer or, with `Accept: {_STREAM}`, the events that a trace holds.",
+        "content": {_STREAM: {}},
+    }
+}
+_CLIENT_LEFT = 499
+
+router = APIRouter(tags=["Asking"])
+
+
+class Question(BaseModel):
+    question: str = Field(examples=["How many rows does each table have?"])
+    thread_id: str | None = Field(None, examples=[None], description="Follow on from an earlier answer.")
+    route: Literal["parser", "model"] | None = Field(None, examples=[None], description="Use only this planner.")
+
+
+class Statement(BaseModel):
+    query: str = Field(examples=["SELECT 1 AS one"])
+
+
+@router.post("/chat", responses=_OR_EVENTS)
+async def ask(body: Question, request: Request, workspace: Acting, site: ThisSite) -> Response:
+    """Ask a question. Disconnecting cancels it."""
+    if body.thread_id is not None and _wants_events(request):  # Once a stream has begun, it is too late for a 404.
+        await run_in_threadpool(site.store.threads.get, workspace.principal, body.thread_id)
+    return await _answer(body, request, workspace, site)
+
+
+@router.post("/pins/{pin_id}/run", responses=_OR_EVENTS, tags=["Pins"])
+async def run_pin(pin_id: str, request: Request, workspace: Acting, site: ThisSite) -> Response:
+    """Answer a pinned question from the data as it is now."""
+    pin = await run_in_threadpool(workspace.desk.history.pinned, pin_id)
+    return await _answer(Question(question=pin.question, thread_id=pin.id, route=None), request, workspace, site)
+
+
+@router.post("/sql")
+async def run_sql(body: Statement, workspace: Acting, site: ThisSite) -> Table:
+    """Run one read-only statement through the guard."""
+    async with site.turns:
+        return await run_in_threadpool(workspace.sql, body.query)
+
+
+def _wants_events(request: Request) -> bool:
+    return _STREAM in request.headers.get("accept", "")
+
+
+async def _answer(asked: Question, request: Request, workspace: Workspace, site: Site) -> Response:
+    options: dict[str, Any] = {"thread": asked.thread_id} | ({"route": asked.route} if asked.route else {})
+
+    async def events() -> AsyncIterator[ServerSentEvent]:
+        async with site.turns, aclosing(workspace.stream_async(asked.question, **options)) as stream:
+            async for event in stream:
+                yield ServerSentEvent(event.model_dump_json(), event=event.type, sep="\n")
+
+    async def whole() -> Answer:
+        async with site.turns:
+            return await workspace.ask_async(asked.question, **options)
+
+    if _wants_events(request):
+        return EventSourceResponse(events(), sep="\n")
+    answering, leaving = asyncio.ensure_future(whole()), asyncio.ensure_future(_disconnected(request))
+    try:
+        await asyncio.wait((answering, leaving), return_when=asyncio.FIRST_COMPLETED)
+        if not answering.done():
+            return Response(status_code=_CLIENT_LEFT)
+        return Response(answering.result().model_dump_json(), media_type="application/json")
+    finally:
+        answering.cancel()
+        leaving.cancel()
+
+
+async def _disconnected(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass

@@ -1,0 +1,54 @@
+"""What all requests to one server share, and what a route can ask for."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from tieout.server.callers import Caller, Callers
+from tieout.server.settings import ServerSettings
+from tieout.store import Store
+from tieout.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Site:
+    workspace: Workspace
+    """Acts for the owner, so no route answers from it."""
+    store: Store
+    settings: ServerSettings
+    callers: Callers
+    host: str
+    """The address that is listened on."""
+    public: bool
+    turns: asyncio.Semaphore
+    """Further questions wait here, where they cost no thread."""
+    chores: asyncio.Semaphore
+    """The same for exports and training."""
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+async def _caller(request: Request) -> Caller | None:
+    caller: Caller | None = request.state.caller
+    return caller
+
+
+def workspace_of(request: Request) -> Workspace:
+    """Acting for the caller whom the gate let in."""
+    workspace: Workspace = request.state.workspace
+    return workspace
+
+
+async def _acting(request: Request) -> Workspace:
+    return workspace_of(request)
+
+
+ThisSite = Annotated[Site, Depends(_site)]
+Who = Annotated[Caller, Depends(_caller)]
+Anyone = Annotated[Caller | None, Depends(_caller)]
+Acting = Annotated[Workspace, Depends(_acting)]
