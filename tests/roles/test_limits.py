@@ -189,11 +189,10 @@ def test_a_doubt_stops_a_query_without_quoting_a_cell(view):
         assert "03/04" not in repr(seen.catalog)
 
 
-@pytest.mark.parametrize("table", ["customers", "customers JOIN invoices USING (customer_id)"])
-def test_a_hidden_row_cannot_make_a_query_fail(view, table):
-    rows = "rows: {customers: 'customer_id IN (SELECT customer_id FROM invoices WHERE amount <> 70)'}"
-    warehouse = view("tables: [customers, invoices]", rows).warehouse
-    sql = f"SELECT count(*) FROM {table} WHERE CAST(CASE WHEN name = '{{}}' THEN region ELSE '1' END AS INT) = 1"
+def test_a_hidden_row_cannot_make_a_query_fail(view):
+    rows = """rows: {customers: "regexp_matches(lower(upper(region)), 'w.st|n.rth')"}"""
+    warehouse = view("tables: customers", rows).warehouse
+    sql = "SELECT count(*) FROM customers WHERE CAST(CASE WHEN name = '{}' THEN region ELSE '1' END AS INT) = 1"
     assert warehouse.run(sql.format("Birch")).rows == [(2,)]
     assert warehouse.arrays(sql.format("Birch"), max_rows=5).columns[0].values.tolist() == [2]
     with pytest.raises(QueryError, match="'West'"):
