@@ -16,6 +16,7 @@ from tieout.semantic.inference import infer
 from tieout.semantic.model import Field, Relationship, SemanticModel
 from tieout.semantic.query import Aggregate, Column, Meets, Metric, Query
 from tieout.semantic.rules import cite_rule
+from tieout.store.plans import verified
 from tieout.warehouse import Warehouse
 from tieout.warehouse.catalog import Catalog, StoredTable
 from tieout.warehouse.quoting import identifier
@@ -48,6 +49,8 @@ class Report(BaseModel):
     documents: int
     definitions: int
     """How many derived columns, metrics and rules were run."""
+    verified: int = 0
+    """How many verified questions were run."""
     problems: list[Problem]
 
     @computed_field  # type: ignore[prop-decorator]
@@ -60,10 +63,16 @@ def check(knowledge: Knowledge) -> Report:
     warehouse, library = knowledge.warehouse, knowledge.library
     library.refresh()
     errors: list[str] = []
-    config = Config()
+    config, questions = Config(), 0
     try:
         config = knowledge.config()
         model = knowledge.current().model
+        errors += knowledge.role_mistakes()
+        if verified(knowledge.store):
+            from tieout.answering.feedback import unusable_verified  # It brings the parser.
+
+            questions, unusable = unusable_verified(knowledge)
+            errors += unusable
     except ConfigError as mistakes:
         errors += str(mistakes).splitlines()
         model = _inferred_only(warehouse, config)
@@ -93,7 +102,13 @@ def check(knowledge: Knowledge) -> Report:
         warnings.append("This folder has no data files or documents.")
     problems = [Problem(severity="error", message=message) for message in dict.fromkeys(errors)]
     problems += (Problem(severity="warning", message=message) for message in warnings)
-    return Report(tables=tables, documents=len(library.sources), definitions=len(definitions), problems=problems)
+    return Report(
+        tables=tables,
+        documents=len(library.sources),
+        definitions=len(definitions),
+        verified=questions,
+        problems=problems,
+    )
 
 
 def _inferred_only(warehouse: Warehouse, config: Config) -> SemanticModel:

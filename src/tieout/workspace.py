@@ -7,23 +7,31 @@ import os
 import queue
 import threading
 from collections.abc import AsyncGenerator, Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from tieout.access import OWNER, Principal
 from tieout.answer import Answer, Table
 from tieout.answering.knowledge import Knowledge
+from tieout.answering.snapshot import Snapshot
 from tieout.errors import ConfigError, TieoutError
 from tieout.events import Emit, ErrorEvent, Event, FinalEvent
 from tieout.progress import Progress, unwatched
 from tieout.saving import write_whole
 from tieout.semantic.config import FILE_NAME, Config, apply_config, render_config
-from tieout.settings import load_settings
+from tieout.settings import Routing, Settings, load_settings
 from tieout.steps.cells import to_table
 
 if TYPE_CHECKING:
+    from tieout.agent.choices import ModelStatus
+    from tieout.agent.models import Models
+    from tieout.answering.describing import Schema
+    from tieout.answering.feedback import Feedback
     from tieout.checking import Report
+    from tieout.desk import Desk
+    from tieout.documents import Findings
+    from tieout.memory import Remembered, Verdict
     from tieout.semantic.drafting import RuleDraft
 
 log = logging.getLogger(__name__)
@@ -32,10 +40,10 @@ log = logging.getLogger(__name__)
 class Workspace:
     """Safe to share between threads. A changed file or tieout.yaml is picked up before the next answer."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, knowledge: Knowledge, models: "Models | None", settings: Settings) -> None:
         self.root = knowledge.root
         self.principal = OWNER
-        self._knowledge = knowledge
+        self._knowledge, self._models, self._settings = knowledge, models, settings
         self._running: set[threading.Event] = set()
         self._closed = threading.Event()
 
@@ -47,13 +55,14 @@ class Workspace:
             cause = "is a file. Open the folder that holds it" if root.exists() else "does not exist"
             raise ConfigError(f"The workspace folder {os.fspath(folder)} {cause}.")
         settings = load_settings(model=model)
-        if settings.model or settings.route == "model":
-            asked = f'The model "{settings.model}"' if settings.model else "TIEOUT_ROUTE=model"
-            raise ConfigError(
-                f"{asked} cannot be used: this version of tieout has no model planner. Remove that setting "
-                "(TIEOUT_MODEL, --model or model=), and questions are answered with no language model."
-            )
-        workspace = cls(Knowledge(root, settings, progress))
+        models = None
+        if settings.model:
+            from tieout.agent.models import Models
+
+            models = Models(settings)
+        elif settings.route == "model":
+            raise ConfigError("TIEOUT_ROUTE=model needs a model. Name one in TIEOUT_MODEL, as provider:name.")
+        workspace = cls(Knowledge(root, settings, progress), models, settings)
         try:
             # A wrong tieout.yaml is reported by each use, so that `check` and `init` can still help to mend it.
             with suppress(ConfigError):
@@ -69,27 +78,31 @@ class Workspace:
         view.principal = principal
         return view
 
-    def ask(self, question: str, *, thread: str | None = None) -> Answer:
-        """Pass an earlier answer's `thread_id` as `thread` to follow on from it."""
-        return self._take_turn(question, thread, lambda event: None, threading.Event())
+    def ask(self, question: str, *, thread: str | None = None, route: Routing | None = None) -> Answer:
+        """Pass an earlier answer's `thread_id` as `thread` to follow on from it. `route` overrides TIEOUT_ROUTE."""
+        return self._take_turn(question, thread, route, lambda event: None, threading.Event())
 
-    async def ask_async(self, question: str, *, thread: str | None = None) -> Answer:
+    async def ask_async(self, question: str, *, thread: str | None = None, route: Routing | None = None) -> Answer:
         """Cancelling the task cancels the query."""
         cancel = threading.Event()
         try:
-            return await asyncio.to_thread(self._take_turn, question, thread, lambda event: None, cancel)
+            return await asyncio.to_thread(self._take_turn, question, thread, route, lambda event: None, cancel)
         finally:
             cancel.set()
 
-    def stream(self, question: str, *, thread: str | None = None) -> Generator[Event, None, None]:
+    def stream(
+        self, question: str, *, thread: str | None = None, route: Routing | None = None
+    ) -> Generator[Event, None, None]:
         """Events as they happen, the last being one `final` or `error`. Closing the stream cancels the query."""
         events: queue.SimpleQueue[Event] = queue.SimpleQueue()
-        with self._in_background(question, thread, events.put):
+        with self._in_background(question, thread, route, events.put):
             while not isinstance(event := events.get(), FinalEvent | ErrorEvent):
                 yield event
         yield event
 
-    async def stream_async(self, question: str, *, thread: str | None = None) -> AsyncGenerator[Event, None]:
+    async def stream_async(
+        self, question: str, *, thread: str | None = None, route: Routing | None = None
+    ) -> AsyncGenerator[Event, None]:
         loop = asyncio.get_running_loop()
         events: asyncio.Queue[Event] = asyncio.Queue()
 
@@ -97,29 +110,82 @@ class Workspace:
             with suppress(RuntimeError):  # The loop has closed, so nobody is listening.
                 loop.call_soon_threadsafe(events.put_nowait, event)
 
-        with self._in_background(question, thread, deliver):
+        with self._in_background(question, thread, route, deliver):
             while not isinstance(event := await events.get(), FinalEvent | ErrorEvent):
                 yield event
         yield event
 
     def sql(self, query: str) -> Table:
         """Run one read-only statement through the guard."""
-        with self._in_use(threading.Event()) as cancel:
-            self._knowledge.load_files()
-            return to_table(self._knowledge.warehouse.run(query, self.principal, cancel=cancel))
+        with self._in_use(threading.Event()) as cancel, self._audited("sql", query) as ran:
+            table = to_table(self._knowledge.warehouse_for(self.principal).run(query, self.principal, cancel=cancel))
+            ran.append(table.sql)
+            return table
+
+    def search(self, question: str) -> "Findings":
+        """The passages that best answer a question."""
+        with self._audited("search", question):
+            return self._snapshot().library.search(question, self.principal)
+
+    def schema(self) -> "Schema":
+        """The tables, metrics, rules and documents that can be asked about."""
+        from tieout.answering.describing import describe
+
+        return describe(self._snapshot())
 
     def suggestions(self) -> list[str]:
         """Questions that this workspace can answer."""
         from tieout.answering.suggesting import to_begin
 
+        snapshot = self._snapshot()
+        return to_begin(snapshot, snapshot.library)
+
+    def model_status(self) -> "list[ModelStatus]":
+        """Each configured model in fallback order, with how it would be used. No hosted provider is contacted."""
+        return self._models.status() if self._models else []
+
+    def verify(self, answer_id: str) -> "Verdict":
+        """Answer its question, and paraphrases of it, the same way from now on."""
+        with self._feedback("verify", answer_id) as feedback:
+            return feedback.verify(answer_id)
+
+    def reject(self, answer_id: str) -> "Verdict":
+        """Do not answer its question that way again."""
+        with self._feedback("reject", answer_id) as feedback:
+            return feedback.reject(answer_id)
+
+    def forget(self, answer_id: str) -> bool:
+        """Drop an answer's plan from memory, with any verdict on it. False if there was none."""
+        with self._feedback("forget", answer_id) as feedback:
+            return feedback.forget(answer_id)
+
+    def remembered(self) -> "list[Remembered]":
+        with self._feedback("remembered", "") as feedback:
+            return feedback.remembered()
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[Self]:
+        """The same workspace, with threads and memory that are thrown away afterwards. Do not close it."""
+        from tieout.memory.scratch import scratch_copy
+
+        with scratch_copy(self._knowledge.store) as store:
+            view = copy.copy(self)
+            view._knowledge = self._knowledge.using(store)
+            yield view
+
+    @property
+    def desk(self) -> "Desk":
+        """The principal's threads, pins, exports and uploads, and what else a served workspace needs."""
+        from tieout.desk import Desk
+
         with self._in_use(threading.Event()):
-            self._knowledge.library.refresh()
-            return to_begin(self._knowledge.current(self.principal), self._knowledge.library)
+            return Desk(self._knowledge, self.principal)
 
     def init(self, *, overwrite: bool = False) -> Path:
         """Write the inferred model as tieout.yaml. Overwriting keeps a copy of the old file beside it."""
         from tieout.semantic.inference import infer
 
+        self.principal.require_whole(f"write {FILE_NAME}")
         path = self.root / FILE_NAME
         if path.exists() and not overwrite:
             raise ConfigError(f"{FILE_NAME} already exists and was left alone. Ask to overwrite it to start afresh.")
@@ -135,6 +201,7 @@ class Workspace:
         """How every file was read, and whatever is wrong with the files, the documents or tieout.yaml."""
         from tieout.checking import check
 
+        self.principal.require_whole("check the workspace")
         with self._in_use(threading.Event()):
             return check(self._knowledge)
 
@@ -142,6 +209,7 @@ class Workspace:
         """Draft a rule from each sentence of the documents whose threshold fits a column. None is applied."""
         from tieout.semantic.drafting import draft_rules
 
+        self.principal.require_whole("draft rules")
         with self._in_use(threading.Event()):
             knowledge = self._knowledge
             knowledge.library.refresh()
@@ -152,6 +220,8 @@ class Workspace:
         self._closed.set()
         for cancel in tuple(self._running):
             cancel.set()
+        if self._models:
+            self._models.close()
         self._knowledge.close()
 
     def __enter__(self) -> Self:
@@ -170,19 +240,39 @@ class Workspace:
         finally:
             self._running.discard(cancel)
 
-    def _take_turn(self, question: str, thread: str | None, emit: Emit, cancel: threading.Event) -> Answer:
+    def _snapshot(self) -> Snapshot:
+        with self._in_use(threading.Event()):
+            snapshot = self._knowledge.current(self.principal)
+            snapshot.library.refresh()
+            return snapshot
+
+    def _audited(self, action: str, request: str) -> AbstractContextManager[list[str]]:
+        """Whoever holds the folder can read its files unlogged, so only those who came through a server are logged."""
+        return self.desk.audited(action, request) if self.principal.via else nullcontext([])
+
+    @contextmanager
+    def _feedback(self, action: str, answer_id: str) -> "Iterator[Feedback]":
+        from tieout.answering.feedback import Feedback
+
+        with self._in_use(threading.Event()), self._audited(action, answer_id):
+            yield Feedback(self._knowledge, self.principal)
+
+    def _take_turn(
+        self, question: str, thread: str | None, route: Routing | None, emit: Emit, cancel: threading.Event
+    ) -> Answer:
         from tieout.answering.turn import Turn  # It brings the parser, which `sql`, `init` and `check` do not need.
 
         with self._in_use(cancel):
-            return Turn(self._knowledge, self.principal, emit, cancel).take(question, thread)
+            turn = Turn(self._knowledge, self._models, self.principal, emit, cancel)
+            return turn.take(question, thread, route or self._settings.route)
 
     @contextmanager
-    def _in_background(self, question: str, thread: str | None, emit: Emit) -> Iterator[None]:
+    def _in_background(self, question: str, thread: str | None, route: Routing | None, emit: Emit) -> Iterator[None]:
         cancel = threading.Event()
 
         def work() -> None:
             try:
-                self._take_turn(question, thread, emit, cancel)
+                self._take_turn(question, thread, route, emit, cancel)
             except TieoutError as error:
                 emit(ErrorEvent(message=str(error)))
             except Exception as error:

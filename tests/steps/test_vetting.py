@@ -116,7 +116,8 @@ def test_sound_sql_is_left_alone(run, sql, rows):
         ("SELECT totl FROM orders", 'Did you mean "total"'),
         ("SELECT carrier FROM orders", "It is in parcels"),
         ("SELECT 1 FROM orders o JOIN customers c ON c.customer_id = o.order_id", "orders.customer_id = customers"),
-        ("SELECT 4200 AS revenue", "reads no table"),
+        ("SELECT 7 AS revenue", "reads no table"),
+        ("SELECT x FROM (SELECT 4200 AS x FROM orders)", "comes from no column"),
     ],
 )
 def test_the_rest_is_returned_with_its_remedy(run, sql, remedy):

@@ -47,7 +47,11 @@ class Planner:
     ) -> None:
         self.knowledge, self.snapshot, self.executor = knowledge, snapshot, executor
         self.context, self.principal, self.model = context, principal, snapshot.model
-        self.documents = knowledge.library.sources
+        self.documents = snapshot.library.sources
+        self.unsure = False
+        """A language model might do better than the reply."""
+        self.outcome: Outcome | None = None
+        """The parser's, where the reply was made from it."""
 
     def reply(self, question: str) -> Reply:
         if not self.model.entities and not self.documents:
@@ -66,7 +70,7 @@ class Planner:
             return self.quoted(context.topic, self.search(f"{context.topic} {question}"))
         if context.query and not context.topic and routing.points_back(question):
             return cite_rules(context.query, self.executor)
-        return conversation.forget(question, self.knowledge)
+        return conversation.forget(question, self.knowledge, self.snapshot)
 
     def route(self, question: str) -> Reply:
         lean = routing.lean(question, after_data=self.context.query is not None and not self.context.topic)
@@ -97,6 +101,7 @@ class Planner:
             return self.from_data(question, outcome)
         findings = self.search(question)
         if findings.confidence >= needed if findings.covered else _is_for_documents(outcome, lean):
+            self.unsure = isinstance(outcome, NotUnderstood) and outcome.coverage >= _NAMES_THE_DATA and lean.data > 0
             return self.quoted(question, findings)
         reply = self.from_data(question, outcome)
         if findings.covered and reply.status == "declined":
@@ -115,6 +120,7 @@ class Planner:
             return None  # "Which orders need a signature?" was about a column.
         if not _asks_for_rows(_words(question) - _words(verdict), self.model):
             return None
+        self.unsure = True
         if named:
             return rule_not_applied(named[0], outcome.reason if isinstance(outcome, NotUnderstood) else "")
         findings = self.search(question)
@@ -166,6 +172,7 @@ class Planner:
     def from_data(self, question: str, outcome: Outcome) -> Reply:
         if isinstance(outcome, Understood | Ambiguous | NotUnderstood) and (declined := self.unreadable(question)):
             return declined
+        self.outcome, self.unsure = outcome, isinstance(outcome, Ambiguous | NotUnderstood)
         match outcome:
             case Understood():
                 return answer_query(outcome, self.executor)
@@ -186,7 +193,8 @@ class Planner:
                 assert_never(outcome)
 
     def quoted(self, topic: str, findings: Findings) -> Reply:
-        reply = quotation(findings, self.knowledge.library.problems())
+        self.unsure = self.unsure or findings.confidence < _SURE_PASSAGE
+        reply = quotation(findings, self.snapshot.library.problems())
         reply.context = Context(self.context.query, topic=topic) if findings.covered else None
         return reply
 

@@ -13,7 +13,7 @@ from tieout.steps.tieout_check import QUOTE_MARK, Derived, DoesNotTieOut, Ground
 
 LINE = "\n"
 PARAGRAPH = "\n\n"
-_WITHHELD = "(Some text was withheld because it did not tie out to the evidence.)"
+WITHHELD = "(Some text was withheld because it did not tie out to the evidence.)"
 
 log = logging.getLogger(__name__)
 
@@ -82,5 +82,5 @@ def gate(reply: Reply, question: str) -> list[TokenEvent]:
         except DoesNotTieOut as unsupported:
             log.warning("A sentence was withheld: %r does not tie out.", str(unsupported)[:80])
     if len(tokens) < len(reply.spoken) + len(reply.sentences):
-        tokens.append(TokenEvent(text=PARAGRAPH * bool(tokens) + _WITHHELD))
+        tokens.append(TokenEvent(text=PARAGRAPH * bool(tokens) + WITHHELD))
     return tokens

@@ -5,6 +5,7 @@ from itertools import islice
 
 from tieout.answer import Citation
 from tieout.answering.knowledge import Snapshot
+from tieout.answering.reply import Reply
 from tieout.documents import Library
 from tieout.errors import DataInDoubt
 from tieout.parser.outcome import Understood
@@ -15,6 +16,14 @@ from tieout.warehouse.rows import Rows
 _SECTIONS = 3
 _PASSAGES_READ = 50
 _MAX_HEADING_WORDS = 8
+
+
+def after(reply: Reply, snapshot: Snapshot) -> list[str]:
+    if reply.tables and reply.context:
+        return about_data(snapshot, reply.context.query)
+    # The first citation of an answer has just been quoted.
+    nearby = reply.citations[1:] if reply.status == "answered" else reply.citations
+    return about_documents(nearby) or to_begin(snapshot, snapshot.library)
 
 
 def to_begin(snapshot: Snapshot, library: Library) -> list[str]:

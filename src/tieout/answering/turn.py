@@ -3,21 +3,30 @@
 import threading
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
-from tieout.access import Principal
+from tieout.access import AccessDenied, Principal
 from tieout.answer import Answer
 from tieout.answering import suggesting
 from tieout.answering.context import Context, dump_context, load_context
+from tieout.answering.from_memory import Memory
 from tieout.answering.knowledge import Knowledge, Snapshot
 from tieout.answering.planning import Planner
-from tieout.answering.reply import PARAGRAPH, Reply, gate
+from tieout.answering.reply import PARAGRAPH, WITHHELD, Reply, gate
 from tieout.answering.wording import listed
 from tieout.errors import DataInDoubt, QueryStopped, TieoutError
 from tieout.events import CitationEvent, Emit, Event, FinalEvent, TokenEvent
 from tieout.semantic.rules import StaleRule
+from tieout.settings import Routing
 from tieout.steps.executor import Executor
+from tieout.steps.timeline import elapsed_ms
 from tieout.store import StoreError
 from tieout.warehouse.catalog import Catalog
+
+if TYPE_CHECKING:
+    from tieout.agent.models import Models
 
 MAX_QUESTION_CHARS = 2_000
 _NAMED_FILES = 3
@@ -28,11 +37,17 @@ class UnknownThread(TieoutError):
 
 
 class Turn:
-    def __init__(self, knowledge: Knowledge, principal: Principal, emit: Emit, cancel: threading.Event) -> None:
-        self._knowledge, self._principal, self._listener, self._cancel = knowledge, principal, emit, cancel
+    def __init__(
+        self, knowledge: Knowledge, models: "Models | None", principal: Principal, emit: Emit, cancel: threading.Event
+    ) -> None:
+        self._knowledge, self._models, self._principal = knowledge, models, principal
+        self._listener, self._cancel = emit, cancel
         self._trace: list[Event] = []
+        self._ran: list[str] = []
+        self._scope = ""
+        self._memory: Memory | None = None
 
-    def take(self, question: str, thread: str | None) -> Answer:
+    def take(self, question: str, thread: str | None, route: Routing) -> Answer:
         """Emits every event up to `final`. Raises for an unknown thread, a cancelled turn or an unusable store."""
         started, store = time.perf_counter(), self._knowledge.store
         stored = None if thread is None else store.last_context(self._principal, thread)
@@ -41,19 +56,16 @@ class Turn:
                 f'There is no thread "{thread[:80]}" in this workspace. Ask without one to start afresh.'
             )
         question = question.encode(errors="replace").decode().replace("\0", " ")
-        reply = self._reply(question.strip(), stored)
-        if self._cancel.is_set():
-            raise QueryStopped("The question was cancelled.")
-        for citation in reply.citations:
-            self._emit(CitationEvent(citation=citation))
-        tokens = gate(reply, question[:MAX_QUESTION_CHARS])
-        for token in tokens:
-            self._emit(token)
+        with self._audited_if_cut_short(question[:MAX_QUESTION_CHARS]):
+            reply = self._reply(question.strip(), thread if stored else None, stored, route)
+            if self._cancel.is_set():
+                raise QueryStopped("The question was cancelled.")
+        tokens = self._stream(reply, question[:MAX_QUESTION_CHARS])
         answer = Answer(
             id=uuid.uuid4().hex,
             thread_id=thread or uuid.uuid4().hex,
             question=question[:MAX_QUESTION_CHARS],
-            elapsed_ms=round(1000 * (time.perf_counter() - started), 1),
+            elapsed_ms=elapsed_ms(started),
             status=reply.status,
             route=reply.route,
             text="".join(token.text for token in tokens),
@@ -65,26 +77,51 @@ class Turn:
             suggestions=reply.suggestions,
         )
         context = stored if stored and reply.context is None else dump_context(reply.context or Context())
-        answer = self._record(answer, context)
+        whole = WITHHELD not in answer.text
+        answer = self._record(
+            answer, context, self._memory.remember(reply, answer.id) if self._memory and whole else None
+        )
         self._listener(FinalEvent(answer=answer))
         return answer
 
-    def _record(self, answer: Answer, context: object) -> Answer:
+    def _stream(self, reply: Reply, question: str) -> list[TokenEvent]:
+        announced = {event.citation for event in self._trace if isinstance(event, CitationEvent)}
+        for citation in (each for each in reply.citations if each not in announced):
+            self._emit(CitationEvent(citation=citation))
+        tokens = gate(reply, question)
+        for token in tokens[len(reply.spoken) :]:
+            self._emit(token)
+        return tokens
+
+    def _record(self, answer: Answer, context: object, plan: object) -> Answer:
         """A full disk does not cost the answer, which then says that it was not saved."""
         trace = [event.model_dump(mode="json") for event in self._trace]
         try:
-            self._knowledge.store.record(self._principal, answer, trace, context)
+            self._knowledge.store.record(
+                self._principal, answer, trace, context, plan, scope=self._scope, sql=self._ran
+            )
         except StoreError as error:
             warning = f"{PARAGRAPH}Warning: this answer was not saved, so a follow-up will not build on it. {error}"
             self._emit(TokenEvent(text=warning))
             return answer.model_copy(update={"text": answer.text + warning})
         return answer
 
+    @contextmanager
+    def _audited_if_cut_short(self, question: str) -> Iterator[None]:
+        """A turn that ends with no answer may already have streamed results."""
+        try:
+            yield
+        except BaseException:
+            outcome = "cancelled" if self._cancel.is_set() else "failed"
+            with suppress(StoreError):
+                self._knowledge.store.audit.add(self._principal, "ask", question, outcome, self._ran)
+            raise
+
     def _emit(self, event: Event) -> None:
         self._trace.append(event)
         self._listener(event)
 
-    def _reply(self, question: str, stored: object) -> Reply:
+    def _reply(self, question: str, thread: str | None, stored: object, route: Routing) -> Reply:
         if len(question) > MAX_QUESTION_CHARS:
             return Reply("declined").notice(
                 f"That question has {len(question):,} characters, and the limit is {MAX_QUESTION_CHARS:,}. "
@@ -92,35 +129,43 @@ class Turn:
             )
         try:
             snapshot = self._knowledge.current(self._principal)
-            self._knowledge.library.refresh()
-            reply = self._plan(question, snapshot, load_context(stored, snapshot.model))
+            self._scope = snapshot.scope
+            snapshot.library.refresh()
+            reply = self._plan(question, snapshot, thread, load_context(stored, snapshot.model), route)
             if reply.status != "clarify" and not reply.suggestions:
-                reply.suggestions = self._suggest(reply, snapshot)
+                reply.suggestions = suggesting.after(reply, snapshot)
         except TieoutError as error:
-            return Reply("failed").notice(str(error))
+            return Reply("declined" if isinstance(error, AccessDenied) else "failed").notice(str(error))
         reply.reading = " ".join([reply.reading, *(note for table in reply.tables for note in table.notes)])
-        _mention_stale(reply, self._knowledge.warehouse.catalog)
-        _mention_unreadable(reply, self._knowledge.warehouse.catalog)
+        _mention_stale(reply, snapshot.catalog)
+        _mention_unreadable(reply, snapshot.catalog)
         return reply
 
-    def _suggest(self, reply: Reply, snapshot: Snapshot) -> list[str]:
-        if reply.tables and reply.context:
-            return suggesting.about_data(snapshot, reply.context.query)
-        # The first citation of an answer has just been quoted.
-        nearby = reply.citations[1:] if reply.status == "answered" else reply.citations
-        return suggesting.about_documents(nearby) or suggesting.to_begin(snapshot, self._knowledge.library)
-
-    def _plan(self, question: str, snapshot: Snapshot, context: Context) -> Reply:
+    def _plan(self, question: str, snapshot: Snapshot, thread: str | None, context: Context, route: Routing) -> Reply:
+        """Memory first, then the parser, and a model for what they leave."""
         if not question:
             return Reply("declined").notice("The question is empty. Ask about your data or documents in plain words.")
-        knowledge = self._knowledge
-        executor = Executor(
-            snapshot.model, knowledge.warehouse, knowledge.library, self._principal, self._emit, self._cancel
-        )
+        knowledge, principal, models = self._knowledge, self._principal, None if route == "parser" else self._models
+        if route == "model" and not models:
+            return Reply("failed").notice("No model is configured. Name one in TIEOUT_MODEL, as provider:name.")
+        executor = Executor(snapshot.model, snapshot.warehouse, snapshot.library, principal, self._emit, self._cancel)
+        self._ran = executor.ran
+        memory = Memory(knowledge, snapshot, executor, principal, question, first=thread is None)
+        self._memory = memory if route != "parser" else None
+        planner, reply = Planner(knowledge, snapshot, executor, context, principal), None
         try:
-            return Planner(knowledge, snapshot, executor, context, self._principal).reply(question)
+            if not (models and (route == "model" or context.awaits_reply)):
+                if route == "auto" and (reply := memory.recall()):
+                    return reply
+                parsed = planner.reply(question)
+                reply = memory.unless_rejected(parsed) if route == "auto" else parsed
+                if not models or (reply is parsed and not planner.unsure):
+                    return reply
         except (DataInDoubt, StaleRule) as cause:
             return Reply("declined").notice(str(cause))
+        from tieout.answering.from_model import consult
+
+        return consult(question, models, planner, reply, thread, memory.rejected())
 
 
 def _mention_stale(reply: Reply, catalog: Catalog) -> None:

@@ -1,13 +1,13 @@
 """The commands and their options. Each imports what it needs when it runs, so that --help is quick."""
 
-import shlex
+import json
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tieout.cli.options import AsJson, Folder, Model, Thread, bars, opened
+from tieout.cli import demo, keys, mcp, memory, serve
+from tieout.cli.options import AsJson, Folder, Model, Role, Thread, User, bars, opened
 from tieout.cli.terminal import print_aside, print_json, say
 from tieout.errors import ConfigError
 
@@ -37,10 +37,12 @@ def ask(
     stream: Annotated[bool, typer.Option("--stream", help="Show each step; with --json, one event a line.")] = False,
     model: Model = None,
     thread: Thread = None,
+    role: Role = None,
+    user: User = None,
 ) -> int:
     """Answer one question."""
     words = " ".join(question)
-    with opened(folder or context.obj, model) as workspace:
+    with opened(folder or context.obj, model, role, user) as workspace:
         if stream:
             from tieout.cli.answers import print_events, show_events
 
@@ -60,11 +62,18 @@ def ask(
 
 
 @app.command()
-def chat(context: typer.Context, folder: Folder = None, model: Model = None, thread: Thread = None) -> None:
+def chat(
+    context: typer.Context,
+    folder: Folder = None,
+    model: Model = None,
+    thread: Thread = None,
+    role: Role = None,
+    user: User = None,
+) -> None:
     """Ask questions and follow-ups, one after another."""
     from tieout.cli.chat import converse
 
-    with opened(folder or context.obj, model) as workspace:
+    with opened(folder or context.obj, model, role, user) as workspace:
         converse(workspace, bars, thread)
 
 
@@ -75,11 +84,12 @@ def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="In DuckDB's dialect, or - to read it from stdin.")],
     folder: Folder = None,
     as_json: AsJson = False,
+    role: Role = None,
 ) -> None:
     """Run one read-only SQL query."""
     if query == "-":
         query = sys.stdin.read()
-    with opened(folder or context.obj) as workspace, bars.showing():
+    with opened(folder or context.obj, role=role) as workspace, bars.showing():
         table = workspace.sql(query)
     if as_json:
         print_json(table)
@@ -92,29 +102,9 @@ def sql(
                 print_aside(label, message)
 
 
-@app.command()
-def demo(
-    context: typer.Context,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Which demo. [default: receivables]")] = None,
-    into: Annotated[
-        Path | None, typer.Option("--into", "-w", metavar="DIR", help="Where to put it. [default: tieout-demo-NAME]")
-    ] = None,
-    no_serve: Annotated[bool, typer.Option("--no-serve", help="Only generate it.")] = False,
-) -> None:
-    """Generate a demo workspace and chat with it."""
-    from tieout.cli.chat import converse
-    from tieout.cli.demo import provide_demo
-
-    name = name or "receivables"
-    folder = (into or context.obj or Path(f"tieout-demo-{name}")).expanduser()
-    with bars.showing():
-        generated = provide_demo(name, folder, bars)
-    say(f"{'Generated' if generated else 'Using'} the {name} demo in {folder}.")
-    if no_serve:
-        say(f"Next: tieout chat -w {shlex.quote(str(folder))}", "dim")
-        return
-    with opened(folder) as workspace:
-        converse(workspace, bars)
+app.command()(demo.demo)
+app.command()(serve.serve)
+app.command()(mcp.mcp)
 
 
 @app.command()
@@ -151,3 +141,23 @@ def suggest(context: typer.Context, folder: Folder = None) -> None:
     with opened(folder or context.obj) as workspace, bars.showing():
         drafts = workspace.suggest_rules()
     show_drafts(drafts)
+
+
+@app.command()
+def models(model: Model = None, as_json: AsJson = False) -> int:
+    """Show which language model would be used, how, and why."""
+    from tieout.agent.models import Models
+    from tieout.cli.reports import show_models
+    from tieout.settings import load_settings
+
+    found = Models(load_settings(model=model)).status()
+    if as_json:
+        print(json.dumps([each.model_dump() for each in found]))
+    else:
+        show_models(found)
+    return int(bool(found) and not any(each.ready for each in found))
+
+
+app.add_typer(memory.memory, name="memory")
+app.add_typer(keys.app, name="keys")
+app.command()(keys.audit)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tieout.access import OWNER, Principal
 from tieout.cli.progress import Bars
 
 if TYPE_CHECKING:
@@ -17,16 +18,20 @@ Folder = Annotated[
 ]
 Model = Annotated[str | None, typer.Option("--model", metavar="M", help="Overrides TIEOUT_MODEL.")]
 Thread = Annotated[str | None, typer.Option("--thread", metavar="ID", help="Follow on from an answer's thread_id.")]
+Role = Annotated[str | None, typer.Option("--role", metavar="NAME", help="See only what this role may see.")]
+User = Annotated[str | None, typer.Option("--user", metavar="NAME", help="Whose threads to use. [default: owner]")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 bars = Bars()
 
 
 @contextmanager
-def opened(folder: Path | None, model: str | None = None) -> Iterator["Workspace"]:
+def opened(
+    folder: Path | None, model: str | None = None, role: str | None = None, user: str | None = None
+) -> Iterator["Workspace"]:
     from tieout.workspace import Workspace
 
     with bars.showing():
         workspace = Workspace.open(folder or ".", model=model, progress=bars)
     with workspace:
-        yield workspace
+        yield workspace.acting_for(Principal(user or OWNER.name, role))

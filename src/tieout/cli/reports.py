@@ -1,4 +1,4 @@
-"""Show what `check` and `rules suggest` found."""
+"""Show what `check`, `models` and `rules suggest` found."""
 
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,7 @@ from tieout.cli.tables import show_table
 from tieout.cli.terminal import harmless, one_line, say
 
 if TYPE_CHECKING:
+    from tieout.agent.choices import ModelStatus
     from tieout.checking import Report, TableReport
     from tieout.semantic.drafting import RuleDraft
 
@@ -28,6 +29,7 @@ def show_report(report: "Report") -> None:
     for problem in report.problems:
         say(f"{problem.severity}: {problem.message}", _STYLES[problem.severity])
     sizes = {"table": len(report.tables), "document": report.documents, "definition": report.definitions}
+    sizes |= {"verified question": report.verified} if report.verified else {}
     severities = [problem.severity for problem in report.problems]
     found = [counted(severities.count(each), each) for each in _STYLES if each in severities]
     checked = listed([counted(count, noun) for noun, count in sizes.items()])
@@ -43,6 +45,20 @@ def show_drafts(drafts: "list[RuleDraft]") -> None:
     for draft in drafts:
         about = f"{place(draft.citation)}; met by {counted(draft.matches, 'row')} of {draft.rule.table}"
         print(f"\n  # {one_line(about)}\n{harmless(draft.yaml).rstrip()}")
+
+
+def show_models(models: "list[ModelStatus]") -> None:
+    if not models:
+        say("No language model is configured, so no question or data leaves this machine.")
+        say("To use one, set TIEOUT_MODEL to provider:name, or to ollama:auto.", "dim")
+    for each in models:
+        if each.ready:
+            picked = f" picks {each.model}" if each.setting.endswith(":auto") else ""
+            privacy = "personal details are masked" if each.masked else "runs on this machine"
+            say(one_line(f"{each.setting}{picked}: {each.tier} tier; {privacy}."), "bold")
+        else:
+            say(one_line(f"{each.setting} cannot be used."), "red")
+        say(one_line(each.why), indent=2)
 
 
 def _row(table: "TableReport") -> list[Cell]:

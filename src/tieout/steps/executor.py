@@ -52,6 +52,8 @@ class Executor:
         self.timeline = Timeline(emit)
         self.evidence: dict[Step, Evidence] = {}
         """From every step that has succeeded, in order."""
+        self.ran: list[str] = []
+        """Every statement that was sent to the warehouse, for the audit log."""
         self._warehouse, self._library, self._principal = warehouse, library, principal
         self._fetched: dict[str, Rows] = {}
 
@@ -123,9 +125,11 @@ class Executor:
                 assert_never(step)
 
     def fetch_sql(self, sql: str, max_rows: int = MAX_ROWS) -> Rows:
+        self.ran.append(sql)
         return self._warehouse.run(sql, self._principal, max_rows=max_rows, cancel=self.cancel)
 
     def fetch_arrays(self, sql: str, max_rows: int) -> "Arrays":
+        self.ran.append(sql)
         return self._warehouse.arrays(sql, self._principal, max_rows=max_rows, cancel=self.cancel)
 
     def _result(self, query: Query) -> Result:

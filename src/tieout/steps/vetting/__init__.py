@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from tieout.semantic.model import Rule
 from tieout.steps.plan import Data
 from tieout.steps.vetting.definitions import expanded, rules_used, with_rules_as_fields
-from tieout.steps.vetting.literals import check_literals
+from tieout.steps.vetting.literals import check_constants, check_literals
 from tieout.steps.vetting.multiplying import check_joins, check_totals
 from tieout.steps.vetting.naming import mend_columns, mend_tables
 from tieout.steps.vetting.statement import Flawed, Statement
@@ -33,14 +33,15 @@ class Vetted:
     """Those that it applies."""
 
 
-def vet(written: str, data: Data, values: Callable[[str, str], Sequence[str]]) -> Vetted:
-    """`values` gives a stored text column's values."""
+def vet(written: str, data: Data, values: Callable[[str, str], Sequence[str]], known: str = "") -> Vetted:
+    """`values` gives a stored text column's values, and `known` is the text that a constant may be taken from."""
     model = with_rules_as_fields(data.model)
 
     def has_rows(probe: Statement) -> bool:
         return bool(data.fetch_sql(expanded(probe), 1).rows)
 
     statement = Statement(parse_query(bare_sql(written)), model, values, has_rows)
+    check_constants(statement, known)
     for check in _CHECKS:
         check(statement)
     return Vetted(expanded(statement), statement, rules_used(statement))

@@ -1,5 +1,6 @@
-"""Check that text compared with a column is among that column's values."""
+"""Check that text compared with a column is among that column's values, and that no figure is made up."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -12,6 +13,9 @@ from tieout.warehouse.guard.syntax import parse_query
 from tieout.warehouse.quoting import identifier
 
 _OFFERED = 8
+_SMALL = 12
+"""Positions and months are selected as constants, to sort by."""
+_NUMBER = re.compile(r"(?<![\w.-])\d+(?:\.\d+)?(?![\w-])")
 _CASES = {"lower": str.lower, "upper": str.upper, "trim": str.strip}
 
 
@@ -34,6 +38,18 @@ def check_literals(statement: Statement) -> None:
             raise Flawed(f"No row of {entity.name} has the {field.name} '{text}'.{offered}")
     for test in list(statement.tree.find_all(exp.Like)):
         _mend_pattern(statement, test)
+
+
+def check_constants(statement: Statement, known: str) -> None:
+    """A number that is only selected would come back as a cell, and pass for evidence."""
+    tested = [each.name for test in statement.tree.find_all(exp.Predicate) for each in test.find_all(exp.Literal)]
+    allowed = set(_NUMBER.findall(" ".join([known.replace(",", ""), *tested])))
+    for selected in (each for select in statement.selects() for each in select.expressions):
+        constant = not selected.find(exp.Column, exp.Star, exp.Anonymous, exp.Query, exp.Cast, exp.Interval)
+        texts = [selected.alias, *(each.name for each in selected.find_all(exp.Literal) if constant)]
+        numbers = set(_NUMBER.findall(" ".join(texts).replace(",", ""))) - allowed
+        if any(float(each) > _SMALL and not re.fullmatch(r"(19|20)\d\d", each) for each in numbers):
+            raise Flawed("The query selects a number that comes from no column. Work it out from the data.")
 
 
 def _comparisons(tree: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr]]:

@@ -1,0 +1,186 @@
+"""What a model works on during one turn: its assignment, the steps it may run and the evidence so far."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from tieout.agent.sensitive import Sensitivity
+from tieout.answer import Citation, Table
+from tieout.documents import Findings
+from tieout.errors import QueryError, TieoutError
+from tieout.parser import Parser
+from tieout.semantic.model import Rule
+from tieout.steps.evidence import Computed, Result
+from tieout.steps.executor import Executor
+from tieout.steps.plan import CiteRule, RunSql, Search, Step
+from tieout.steps.vetting import Vetted, bare_sql, vet
+from tieout.warehouse.catalog import Catalog
+
+if TYPE_CHECKING:
+    from tieout.predictions.results import PredictRequest
+
+ROWS_SHOWN = 25
+
+
+class OutOfSteps(Exception):
+    """The turn has used all its steps."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """An earlier turn of the thread."""
+
+    question: str
+    text: str
+    sql: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A result that the answer may draw on."""
+
+    id: str
+    step: Step
+    evidence: Result | Table | Computed
+    purpose: str = ""
+    """In the model's words, which are unchecked."""
+    assumptions: tuple[str, ...] = ()
+    rules: tuple[Citation, ...] = ()
+    """The passages behind the rules that it applies."""
+    vetted: Vetted | None = None
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        match self.evidence:
+            case Result():
+                return (self.evidence.table,)
+            case Table():
+                return (self.evidence,)
+        return self.evidence.tables
+
+    @property
+    def is_empty(self) -> bool:
+        return all(cell is None for table in self.tables for row in table.rows for cell in row)
+
+
+@dataclass(frozen=True)
+class Written:
+    """The model's own text has tied out."""
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """The answer is to be narrated from the evidence."""
+
+    gap: str = ""
+    """Why the evidence may not answer the whole question."""
+
+
+@dataclass(frozen=True)
+class Asks:
+    question: str
+    options: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Declines:
+    reason: str
+    by_model: bool = True
+
+
+Conclusion = Written | Gathered | Asks | Declines
+
+
+class Listener(Protocol):
+    """Takes down a model's text, and lets through what ties out."""
+
+    def begin(self, restore: Callable[[str], str]) -> None:
+        """A new response starts, and whatever the last one left unreleased is dropped."""
+
+    def hear(self, text: str) -> None: ...
+    def conclude(self) -> str | None:
+        """The response was the answer. Returns what is wrong with it, if anything, without repeating it."""
+
+    def censor(self, text: str) -> str:
+        """The text without the figures and quotes that do not tie out."""
+
+    def summary(self, exhibit: Exhibit) -> str: ...
+
+
+@dataclass
+class Casefile:
+    """Thread-safe."""
+
+    question: str
+    executor: Executor
+    parser: Parser
+    catalog: Catalog
+    values: Callable[[str, str], Sequence[str]]
+    documents: Sequence[str]
+    steps_left: int
+    history: Sequence[Exchange] = ()
+    rejected: Sequence[str] = ()
+    """Readings of this question that a person has marked wrong."""
+    predictors: Sequence[str] = ()
+    predict: "Callable[[PredictRequest], Step] | None" = None
+    exhibits: list[Exhibit] = field(default_factory=list)
+    passages: list[Citation] = field(default_factory=list)
+    searches: dict[Search, Findings] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @cached_property
+    def sensitivity(self) -> Sensitivity:
+        return Sensitivity(self.executor.model, self.catalog)
+
+    def spend_step(self) -> None:
+        with self._lock:
+            if self.steps_left < 1:
+                raise OutOfSteps
+            self.steps_left -= 1
+
+    def vet(self, sql: str) -> Vetted:
+        known = " ".join(
+            [self.question, *(each.question for each in self.history), *(e.snippet for e in self.passages)]
+        )
+        try:
+            return vet(sql, self.executor, self.values, known)
+        except QueryError as error:
+            self.report_refusal(sql, error)
+            raise
+
+    def report_refusal(self, sql: str, error: TieoutError) -> None:
+        with suppress(TieoutError), self.executor.timeline.call("sql", "Check the SQL", {"sql": bare_sql(sql)}):
+            raise error
+
+    def run_sql(self, vetted: Vetted, purpose: str = "", label: str = "") -> Exhibit:
+        rules, step = self.cite(vetted.rules), RunSql(vetted.sql)
+        table = self.executor.evidence.get(step) or self.executor.run(step, label)
+        assert isinstance(table, Table)
+        return self.file(Exhibit("", step, table, purpose, tuple(vetted.statement.mended), rules, vetted))
+
+    def cite(self, rules: Sequence[Rule]) -> tuple[Citation, ...]:
+        """Raises StaleRule, so that a rule is applied only while its document still states it."""
+        passages = tuple(self.executor.run(CiteRule(rule.name)) for rule in rules if rule.source)
+        for passage in passages:
+            self.passage_id(passage)
+        return passages
+
+    def search(self, text: str) -> Findings:
+        findings = self.searches[Search(text)] = self.executor.run(Search(text))
+        return findings
+
+    def file(self, exhibit: Exhibit) -> Exhibit:
+        """Gives it an id, or returns the one that the same step made before."""
+        with self._lock:
+            if not (filed := next((each for each in self.exhibits if each.step == exhibit.step), None)):
+                self.exhibits.append(filed := Exhibit(**vars(exhibit) | {"id": f"r{len(self.exhibits) + 1}"}))
+            return filed
+
+    def passage_id(self, passage: Citation) -> str:
+        with self._lock:
+            if passage not in self.passages:
+                self.passages.append(passage)
+            return f"p{self.passages.index(passage) + 1}"

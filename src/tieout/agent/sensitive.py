@@ -1,0 +1,88 @@
+"""Find which columns of a result may show what a sensitive column holds."""
+
+from sqlglot import exp
+
+from tieout.answer import Table
+from tieout.errors import QueryError
+from tieout.semantic.model import Field, SemanticModel
+from tieout.semantic.naming import split_name
+from tieout.steps.vetting.statement import Source, Statement, aliased, called, enclosing
+from tieout.warehouse.catalog import Catalog
+from tieout.warehouse.guard import check
+from tieout.warehouse.guard.syntax import parse_query
+
+# Such values are written in too many ways for a pattern to find them all.
+_CONTACT_NAMES = ("phone", "telephone", "tel", "mobile", "fax", "email", "iban", "card number", "card no")
+_MAX_DEPTH = 30
+
+
+def is_sensitive(field: Field) -> bool:
+    name = " ".join(split_name(field.name))
+    name = name if name.endswith(_CONTACT_NAMES) else name.removesuffix(" number").removesuffix(" no")
+    named = any(f" {name}".endswith(f" {each}") for each in _CONTACT_NAMES)
+    return field.sensitive or (named and field.role != "flag" and field.kind in ("text", "integer"))
+
+
+class Sensitivity:
+    def __init__(self, model: SemanticModel, catalog: Catalog) -> None:
+        self._model, self._catalog = model, catalog
+        fields = [field for entity in model.entities.values() for field in entity.fields.values()]
+        self._fields = [field for field in fields if is_sensitive(field)]
+        self._names = {field.name.lower() for field in self._fields}
+        self._derived = {field.name.lower() for field in self._fields if field.sql}
+
+    def reads(self, sql: str) -> bool:
+        """Whether the SQL may read a sensitive column at all."""
+        if not self._names or any(name in sql.lower() for name in self._derived):
+            return bool(self._names)
+        try:
+            return any(column.lower() in self._names for _, column in check(sql, self._catalog).columns)
+        except QueryError:
+            return self.is_named_in(sql)
+
+    def is_named_in(self, text: str) -> bool:
+        return any(name in text.lower() for each in self._fields for name in (each.name.lower(), each.words))
+
+    def columns(self, table: Table) -> set[int]:
+        """A column is left out only when it is shown to come from no sensitive one."""
+        if not self.reads(table.sql):
+            return set()
+        statement = Statement(parse_query(table.sql), self._model, lambda *_: (), lambda _: False)
+        outputs = enumerate(table.columns)
+        return {at for at, name in outputs if not self._output(statement, statement.tree, at, name, table.columns)}
+
+    def _output(self, statement: Statement, query: exp.Expr, at: int, name: str, names: list[str]) -> bool:
+        query = query.unnest()
+        if isinstance(query, exp.SetOperation):
+            branches = (query.this, query.expression)
+            plain = not query.is_star and not query.args.get("by_name")
+            return plain and all(self._output(statement, each, at, name, names) for each in branches)
+        if not isinstance(query, exp.Select):
+            return False
+        if not query.is_star:
+            return len(query.expressions) == len(names) and self._is_clear(statement, query.expressions[at])
+        whole = Source("", query, id(query), query=query)
+        return names.count(name) == 1 and self._is_clear(statement, statement.behind(whole, name))
+
+    def _is_clear(self, statement: Statement, node: exp.Expr | None, depth: int = 0) -> bool:
+        if node is None or depth > _MAX_DEPTH:
+            return False
+        for each in node.walk(prune=lambda inner: called(inner) == "count"):
+            if isinstance(each, exp.Star | exp.Columns | exp.PositionalColumn) or called(each) == "columns":
+                return False
+            if isinstance(each, exp.Column) and not self._column_is_clear(statement, each, depth + 1):
+                return False
+        return True
+
+    def _column_is_clear(self, statement: Statement, column: exp.Column, depth: int) -> bool:
+        if column.name.lower() in self._derived:
+            return False
+        if not (holders := statement.holders(column)):
+            select = next(enclosing(column), None)
+            return select is not None and self._is_clear(statement, aliased(select, column), depth)
+        return all(
+            not is_sensitive(field)
+            if (field := source.field(column.name))
+            else self._is_clear(statement, statement.behind(source, column.name), depth)
+            for source in holders
+        )

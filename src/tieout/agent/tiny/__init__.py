@@ -1,0 +1,1 @@
+"""The tier for models too small to call tools."""
