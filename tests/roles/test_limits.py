@@ -247,3 +247,14 @@ def test_profiles_by_query_are_those_by_counting(view, monkeypatch):
         (2, (2, 1)),
         ("b", ("b", "a")),
     ]
+
+
+def test_a_file_that_cannot_be_read_stops_a_role_only_if_the_role_limits_it(view):
+    files = {"wages.xlsx": "not a workbook", "board.xlsx": "nor this"}
+    seen = view("tables: [customers, wages]", files=files)
+    assert (list(seen.catalog.tables), [each.file for each in seen.catalog.unreadable]) == (
+        ["customers"],
+        ["wages.xlsx"],
+    )
+    with pytest.raises(AccessDenied):
+        view("tables: '*'", "hide: wages.amount", files=files)

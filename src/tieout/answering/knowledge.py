@@ -34,7 +34,7 @@ class Knowledge:
     """Thread-safe. Owns the store, and the whole warehouse and library: a principal's are in their snapshot."""
 
     def __init__(self, root: Path, settings: Settings, progress: Progress) -> None:
-        self.root, self._settings = root, settings
+        self.root, self.progress, self._settings = root, progress, settings
         self.warehouse = Warehouse(root, settings, progress)
         self.library = Library(root, progress)
         self._lock = threading.RLock()

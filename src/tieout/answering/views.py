@@ -62,7 +62,7 @@ class Views:
         config, sources = self._whole.config, self._whole.library.sources
         for name, role in config.roles.items():
             try:
-                granted, _ = self._make(Principal("", name), "")
+                granted, _ = self._make(Principal("0", name), "")  # A name that can also be an id.
                 yield from granted.left_out
             except ConfigError as mistake:
                 yield str(mistake)

@@ -19,7 +19,7 @@ class Grant:
     filtered_by: dict[str, frozenset[str]]
     """For each table that shows, the tables whose conditions limit its rows."""
     unreadable: tuple[UnreadableFile, ...]
-    """Files whose tables would show."""
+    """Files whose tables the role names."""
     left_out: tuple[str, ...]
     """Why each table that only a pattern grants does not show, as sentences for the owner."""
 
@@ -29,12 +29,13 @@ def grant(name: str, user: str, config: Config, model: SemanticModel, catalog: C
     role, names = config.roles[name], _Names(name, config, model, catalog)
     exact = [each for each in role.tables if "*" not in each or each in model.entities]
     patterns = [each for each in role.tables if each not in exact]
-    named = {names.table(each, "tables") for each in exact}
+    named = names.readable(exact, "tables")
     columns = {table: names.stored(table) for table in model.entities if table in named or _matches(table, patterns)}
     for written, listed in role.columns.items():
-        if table := names.table(written, "columns"):
-            kept = {names.column(table, each, "columns", written) for each in listed}
-            columns |= {table: [each for each in columns[table] if each in kept]} if table in columns else {}
+        table = names.table(written, "columns")
+        kept = {names.column(table, each, "columns", written) for each in listed}
+        if table in columns:
+            columns[table] = [each for each in columns[table] if each in kept]
     for written in role.hide:
         table, column = names.table_or_column(written, "hide")
         if table in columns:
@@ -43,12 +44,12 @@ def grant(name: str, user: str, config: Config, model: SemanticModel, catalog: C
     conditions: dict[str, tuple[str, str]] = {}
     for written, condition in role.rows.items():
         table, place = names.table(written, "rows"), config.locate("roles", name, "rows", written)
-        if table is None or table in conditions:
-            raise ConfigError(f"{place}: {'has two conditions' if table else 'its file cannot be read'}.")
+        if table in conditions:
+            raise ConfigError(f"{place}: {table} has two conditions. Join them with AND.")
         conditions[table] = (condition, place)
     if conditions:
         names.require_relationships()
-    standalone = {table for each in role.standalone if (table := names.table(each, "standalone"))}
+    standalone = names.readable(role.standalone, "standalone")
     rows = RowLimits(conditions, standalone, model, user, config.locate("roles", name, "rows"))
 
     limits, left_out = {}, []
@@ -59,11 +60,7 @@ def grant(name: str, user: str, config: Config, model: SemanticModel, catalog: C
             left_out.append(f"{gap} Until then, the role does not see it.")
         elif shown:
             limits[table] = rows.limit(table, tuple(shown))
-    unreadable = tuple(
-        file
-        for file in catalog.unreadable
-        if any(each.casefold() == file.table for each in exact) and not _matches(file.table, role.hide)
-    )
+    unreadable = tuple(file for file in catalog.unreadable if _spelled(file.table, exact))
     return Grant(limits, {table: rows.filtered_by(table) for table in limits}, unreadable, tuple(left_out))
 
 
@@ -78,14 +75,17 @@ class _Names:
     def stored(self, table: str) -> list[str]:
         return [column.name for column in self._catalog.tables[table].columns]
 
-    def table(self, written: str, *place: str) -> str | None:
-        """None when it is the table of a file that cannot be read."""
+    def readable(self, tables: Iterable[str], *place: str) -> set[str]:
+        """A grant can wait for its file to be mended. A limit cannot, as the rows may be showing by another name."""
+        return {self.table(each, *place) for each in tables if not self._is_unreadable(each)}
+
+    def table(self, written: str, *place: str) -> str:
         if table := _spelled(written, self._catalog.tables):
             if stack := self._catalog.tables[table].stacked_into:
                 raise self._mistake(f'"{written}" is stacked into "{stack}". Name that table.', *place)
             return table
         if self._is_unreadable(written):
-            return None
+            raise self._mistake(f"{written} cannot be limited while its file cannot be read.", *place)
         raise self._mistake(f'there is no table "{written}". {offer_nearest(written, self._model.entities)}', *place)
 
     def column(self, table: str, written: str, *place: str) -> str:
@@ -99,26 +99,26 @@ class _Names:
             )
         raise self._mistake(f'{table} has no column "{written}". {offer_nearest(written, self.stored(table))}', *place)
 
-    def table_or_column(self, written: str, *place: str) -> tuple[str | None, str | None]:
+    def table_or_column(self, written: str, *place: str) -> tuple[str, str | None]:
         """Either part of table.column may itself hold dots."""
         if not _spelled(written, self._catalog.tables):
             for at in (at for at in reversed(range(len(written))) if written[at] == "."):
-                if _spelled(written[:at], self._catalog.tables) and (table := self.table(written[:at], *place)):
+                if _spelled(written[:at], self._catalog.tables) or self._is_unreadable(written[:at]):
+                    table = self.table(written[:at], *place)
                     return table, self.column(table, written[at + 1 :], *place)
-            if self._is_unreadable(written.rpartition(".")[0]):
-                return None, None
         return self.table(written, *place), None
 
     def require_relationships(self) -> None:
         """A relationship to a file that cannot be read is left out of the model, and with it the rows' limit."""
         for relationship in self._config.relationships:
             for table in (each.rpartition(".")[0] for each in (*relationship.start, *relationship.to)):
-                if not _spelled(table, self._catalog.tables) and self._is_unreadable(table):
+                if self._is_unreadable(table):
                     raise self._mistake(f"rows cannot be limited while the file of {table} cannot be read.", "rows")
 
     def _is_unreadable(self, table: str) -> bool:
         """Its name would have been the file's, or for a sheet would have begun with that."""
-        return any(f"{table.casefold()}_".startswith(f"{file.table}_") for file in self._catalog.unreadable)
+        files = self._catalog.unreadable if not _spelled(table, self._catalog.tables) else ()
+        return any(f"{table.casefold()}_".startswith(f"{file.table}_") for file in files)
 
     def _mistake(self, cause: str, *place: str) -> ConfigError:
         return ConfigError(f"{self._config.locate('roles', self._role, *place)}: {cause}".rstrip())
