@@ -13,6 +13,7 @@ from tieout.steps.periods import bucket_days
 Spec = dict[str, Any]
 
 SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
+WIDTH = 520
 MAX_BARS = 30
 MAX_SERIES = 10
 MAX_SLICES = 10
@@ -118,7 +119,7 @@ class _Canvas:
             spec["title"] = f"First {len(shown):,} of {self.result.digest.count:,} rows"
         elif partial := self.result.digest.partial:
             spec["title"] = f"Incomplete: {listed([period(each) for each in partial])}"
-        return spec | ({} if kind == "pie" else {"width": 520})
+        return spec | ({} if kind == "pie" else {"width": WIDTH})
 
     def first_bars(self) -> list[list[Cell]]:
         if self.series is None or self.axis is None:
@@ -197,18 +198,25 @@ class _Canvas:
         return {"field": f"c{at}", "type": "nominal", "title": self.title(at)}
 
     def quantity(self, at: int, *, tip: bool = False) -> Spec:
-        unit = self.shape.columns[at].unit
-        channel = {"field": f"c{at}", "type": "quantitative", "title": self.title(at)}
-        if tip:
-            return channel | {"format": ".2~%" if unit == "%" else ",.4~f"}
-        return channel | ({"axis": {"format": "~%"}} if unit == "%" else {})
+        column = self.shape.columns[at]
+        return quantity_channel(f"c{at}", column.words, column.unit, tip=tip)
 
     def title(self, at: int) -> str:
         column = self.shape.columns[at]
-        unit = column.unit if at in self.measures and column.unit not in (None, "%", "money") else None
-        title = capital(column.words) + (f" ({unit})" if unit and unit not in column.words else "")
-        # Vega-Lite writes titles into expressions for tooltips, and escapes neither of these.
-        return " ".join(title.replace("\\", "/").replace('"', "”").split())
+        return _title(column.words, column.unit if at in self.measures else None)
+
+
+def quantity_channel(field: str, words: str, unit: str | None, *, tip: bool = False) -> Spec:
+    channel = {"field": field, "type": "quantitative", "title": _title(words, unit)}
+    if tip:
+        return channel | {"format": ".2~%" if unit == "%" else ",.4~f"}
+    return channel | ({"axis": {"format": "~%"}} if unit == "%" else {})
+
+
+def _title(words: str, unit: str | None) -> str:
+    title = capital(words) + (f" ({unit})" if unit and unit not in ("%", "money") and unit not in words else "")
+    # Vega-Lite writes titles into expressions for tooltips, and escapes neither of these.
+    return " ".join(title.replace("\\", "/").replace('"', "”").split())
 
 
 def _plotted(cell: Cell) -> float | None:

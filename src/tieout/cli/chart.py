@@ -13,6 +13,8 @@ def charted_column(spec: dict[str, Any] | None, table: Table) -> int | None:
     """The position of the one column that the chart measures, if it has just one."""
     if not spec or len(table.rows) < 2:
         return None
+    if "usermeta" in spec:
+        return int(spec["usermeta"]["column"])
     channels = [spec.get("encoding", {}).get(name, {}) for name in ("x", "y", "theta")]
     fields = [channel["field"] for channel in channels if channel.get("type") == "quantitative"]
     if len(fields) != 1:

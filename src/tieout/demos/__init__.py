@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 from tieout.errors import ConfigError
 from tieout.progress import Progress, unwatched
 
-NAMES: tuple[str, ...] = ("receivables",)
+_HERE = Path(__file__).parent
+NAMES: tuple[str, ...] = tuple(sorted(each.parent.name for each in _HERE.glob("*/generate.sql")))
 
 
 def generate(name: str, into: Path, progress: Progress = unwatched) -> None:
@@ -18,10 +19,11 @@ def generate(name: str, into: Path, progress: Progress = unwatched) -> None:
         raise ConfigError(f'There is no demo called "{name}". Choose from: {", ".join(NAMES)}.')
     if into.exists() and (not into.is_dir() or any(into.iterdir())):
         raise ConfigError(f"{into} is not an empty folder, and was left alone. Name a new one.")
-    recipe, task = Path(__file__).parent / name, f"Generating the {name} demo"
+    recipe, task = _HERE / name, f"Generating the {name} demo"
     (into / "data").mkdir(parents=True)
     with TemporaryDirectory() as scratch, connect(temp_directory=scratch) as connection:
-        statements = connection.extract_statements((recipe / "generate.sql").read_text(encoding="utf-8"))
+        scripts = (each.read_text(encoding="utf-8") for each in (_HERE / "macros.sql", recipe / "generate.sql"))
+        statements = connection.extract_statements("\n".join(scripts))
         for done, statement in enumerate(statements):
             progress(task, done, len(statements) + 1)
             connection.execute(statement)
@@ -31,6 +33,6 @@ def generate(name: str, into: Path, progress: Progress = unwatched) -> None:
     # Plain copies: an installed package may be read-only, and the demo is there to be edited.
     for source in (recipe / "workspace").rglob("*.*"):
         target = into / source.relative_to(recipe / "workspace")
-        target.parent.mkdir(exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, target)
     progress(task, len(statements) + 1, len(statements) + 1)

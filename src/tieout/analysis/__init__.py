@@ -1,0 +1,1 @@
+"""Explain why a figure moved, and forecast it."""

@@ -1,0 +1,180 @@
+"""The explain step: where a measure's change between two periods came from."""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from tieout.analysis.arguments import dimension_from, span_from, subject_from
+from tieout.analysis.attribution import Move, Split
+from tieout.analysis.comparison import Comparison
+from tieout.analysis.dimensions import Dimension, dimensions_of
+from tieout.analysis.forms import Form
+from tieout.analysis.spans import Span
+from tieout.analysis.subject import CannotAnalyse, Names, Subject
+from tieout.events import Tool
+from tieout.semantic.model import SemanticModel
+from tieout.semantic.reading.constants import day, listed
+from tieout.steps.evidence import Computed
+from tieout.steps.explain_tables import Line, lines_of, parts_table, totals_table
+from tieout.steps.plan import Computation, Data
+from tieout.steps.series import days_covered, finest_unit, open_source
+
+
+@dataclass(frozen=True)
+class Explanation(Computed):
+    names: Names
+    form: Form
+    noun: str
+    """What one of the rows behind the measure is."""
+    before: Span
+    after: Span
+    cut: str | None
+    """Why the periods are shorter than those asked for, if they are."""
+    daily: bool
+    """Rows are dated to the day, so that a period's length matters."""
+    whole: Move
+    split: Split | None
+    lines: tuple[Line, ...]
+    """The rows of the first table, when there is a split."""
+    chosen: bool
+    """The dimension was found, and not asked for."""
+    inner: Split | None
+    """Where the change lies within the split's first leader."""
+    turnover: tuple[int, int] | None
+    """For a distinct count, the values lost and gained."""
+    year_earlier: Move | None
+    """The same two periods a year earlier."""
+
+
+@dataclass(frozen=True)
+class ExplainChange(Computation[Explanation]):
+    tool: ClassVar[Tool] = "explain"
+
+    subject: Subject
+    period: Span
+    baseline: Span | None = None
+    """None is the period before."""
+    by: Dimension | None = None
+    """None searches every dimension."""
+
+    def label(self, model: SemanticModel) -> str:
+        return f"Explain the change in {self.subject.names(model).measure} {self.period.when}"
+
+    def perform(self, data: Data) -> Explanation:
+        source, form = open_source(self.subject, data)
+        names, covered = self.subject.names(data.model), days_covered(self.subject, source)
+        before, after, cut = _like_for_like(self.baseline, self.period, covered, names.time)
+        comparison = Comparison(source, self.subject, form, before, after)
+        whole, totals = comparison.whole()
+        _require_values(whole, before, after, names)
+        found, inner = None, None
+        if self.by is not None:
+            found = comparison.by(self.by, whole)
+        else:
+            dimensions = dimensions_of(self.subject, source.model)
+            found = comparison.search(dimensions, whole)
+            inner = found and _drill(comparison, found[0], found[2])
+        splits = [(found[0], found[1], whole)] if found else []
+        if found and inner:
+            splits.append((*inner, found[0].parts[0].move))
+        tables = [parts_table(split, rows, move, before, after) for split, rows, move in splits]
+        year_earlier = _year_earlier(comparison, covered)
+        compared = f" Compared by {listed([each.words for each in found[2]])}." if found else ""
+        return Explanation(
+            tables=(*tables, totals_table(whole, totals, before, after)),
+            derived=(("change in the whole", whole.change), ("relative change in the whole", whole.relative)),
+            reading=f"{names.reading} Its change from {before.words} to {after.words}, by {names.time}.{compared}",
+            names=names,
+            form=form,
+            noun=source.model.entities[form.table].words,
+            before=before,
+            after=after,
+            cut=cut,
+            daily=finest_unit(self.subject.time, source) == "day",
+            whole=whole,
+            split=found[0] if found else None,
+            lines=lines_of(found[0], whole) if found else (),
+            chosen=self.by is None,
+            inner=inner[0] if inner else None,
+            turnover=comparison.turnover(),
+            year_earlier=year_earlier,
+        )
+
+
+def explain_step(
+    model: SemanticModel,
+    table: str,
+    measure: str,
+    start: str,
+    end: str,
+    *,
+    time: str | None = None,
+    where: str | None = None,
+    baseline_start: str | None = None,
+    baseline_end: str | None = None,
+    by: str | None = None,
+) -> ExplainChange:
+    """From plain arguments. `measure` is a metric's name or a SQL aggregate, and periods include both their days."""
+    subject = subject_from(model, table, measure, time, where)
+    if bool(baseline_start) != bool(baseline_end):
+        raise CannotAnalyse("Give both baseline_start and baseline_end, or neither to compare with the period before.")
+    baseline = span_from(baseline_start, baseline_end) if baseline_start and baseline_end else None
+    return ExplainChange(subject, span_from(start, end), baseline, dimension_from(model, subject.table, by))
+
+
+def _like_for_like(baseline: Span | None, after: Span, covered: Span, time: str) -> tuple[Span, Span, str | None]:
+    """Where the data covers only part of one period, both are cut to that part."""
+    reach = f"{time} runs from {day(covered.first)} to {day(covered.last)}"
+    if not after.overlaps(covered):
+        raise CannotAnalyse(f"The data has nothing {after.when}: {reach}.")
+    before = baseline or after.previous()
+    if before.overlaps(after):
+        raise CannotAnalyse(f"{before.words} overlaps {after.words}. Name two separate periods.")
+    if not before.overlaps(covered):
+        raise CannotAnalyse(f"The data has nothing {before.when} to compare {after.words} with: {reach}.")
+    before, after = sorted((before, after), key=lambda span: span.first)
+    months = 12 * (after.first.year - before.first.year) + after.first.month - before.first.month
+    by_months = before.first.day == after.first.day and after.days > 7
+    days, causes = (after.first - before.first).days, []
+    if covered.after < after.after:
+        after = Span(after.first, covered.after)
+        twin = after.months_later(-months) if by_months else after.days_later(-days)
+        before = Span(before.first, min(before.after, twin.after))
+        causes.append(f"ends on {day(covered.last)}")
+    if covered.starts_late_for(before):
+        before = Span(covered.first, before.after)
+        twin = before.months_later(months) if by_months else before.days_later(days)
+        after = Span(twin.first, after.after)
+        causes.insert(0, f"starts on {day(covered.first)}")
+    if min(before.days, after.days) < 1:
+        raise CannotAnalyse(f"The data covers no matching part of the two periods: {reach}. Name shorter periods.")
+    return before, after, f"The data {' and '.join(causes)}" if causes else None
+
+
+def _require_values(whole: Move, before: Span, after: Span, names: Names) -> None:
+    where = f" where {names.where}" if names.where else ""
+    if not whole.rows:
+        raise CannotAnalyse(f"The data has no rows{where} {before.when} or {after.when}.")
+    for cell, span in ((whole.before, before), (whole.after, after)):
+        if cell.value is None:
+            raise CannotAnalyse(f"There is no {names.measure}{where} {span.when}, so there is no change to explain.")
+
+
+def _drill(comparison: Comparison, split: Split, dimensions: list[Dimension]) -> tuple[Split, Any] | None:
+    if not split.leaders:
+        return None
+    leader = split.parts[0]
+    if None in (leader.move.before.value, leader.move.after.value) or abs(leader.mix) > abs(leader.effect) / 2:
+        return None
+    others = [each for each in dimensions if each != split.dimension]
+    found = comparison.inside(split.dimension, leader).search(others, leader.move)
+    return found[:2] if found and found[0].leaders else None
+
+
+def _year_earlier(comparison: Comparison, covered: Span) -> Move | None:
+    if (comparison.after.after - comparison.before.first).days > 366:
+        return None
+    before, after = comparison.before.year_earlier(), comparison.after.year_earlier()
+    if covered.starts_late_for(before):
+        return None
+    move, _ = replace(comparison, before=before, after=after).whole()
+    return move if move.before.rows and move.after.rows and None not in (move.before.value, move.after.value) else None

@@ -1,0 +1,264 @@
+"""The forecast step: a measure's coming periods, with intervals and the method's error on its own past."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from tieout.analysis.arguments import dimension_from, subject_from
+from tieout.analysis.dimensions import Dimension
+from tieout.analysis.forms import Form
+from tieout.analysis.history import SEASONS, History, calendars, unbroken
+from tieout.analysis.spans import UNITS, Span, Unit, bucket_label, complete_periods, next_periods, number_of
+from tieout.analysis.subject import CannotAnalyse, Names, Source, Subject, number
+from tieout.events import Tool
+from tieout.semantic import query as q
+from tieout.semantic.model import SemanticModel
+from tieout.semantic.reading.constants import day
+from tieout.steps.cells import to_table
+from tieout.steps.evidence import Computed
+from tieout.steps.explain_tables import member_name
+from tieout.steps.periods import bucket_days
+from tieout.steps.plan import Computation, Data
+from tieout.steps.series import days_covered, finest_unit, open_source
+from tieout.warehouse.rows import Rows
+
+if TYPE_CHECKING:
+    from tieout.analysis.smoothing import BackTest
+
+MIN_PERIODS = 6
+MAX_HORIZON = 366
+MAX_GROUPS = 12
+_SIGNIFICANT_DIGITS = 5
+
+Found = dict[int, tuple[float, int]]
+"""By each period's number, its value and its count of rows."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """One series, and its forecast."""
+
+    name: str | None
+    """Its group, if the forecast is by group."""
+    history: History
+    estimates: dict[int, Estimate]
+    """By period, for all from the end of the history."""
+    total: Estimate | None
+    """Over the periods asked for, with any that are already complete. None when periods do not add up."""
+    actual: float
+    """How much of the total is from complete periods."""
+    seasonal: bool
+    back_test: "BackTest"
+
+
+@dataclass(frozen=True)
+class Forecast(Computed):
+    names: Names
+    unit: Unit
+    asked: range
+    """The numbers of the periods asked for."""
+    ahead: range
+    """Those of them that are forecast."""
+    outlooks: tuple[Outlook, ...]
+    by: str | None
+    too_short: tuple[str, ...]
+    """The groups with too little history."""
+    left_out: str | None
+    """Why the last period of the data was not used, if it was not."""
+
+
+@dataclass(frozen=True)
+class ForecastSeries(Computation[Forecast]):
+    tool: ClassVar[Tool] = "forecast"
+
+    subject: Subject
+    unit: Unit | None = None
+    """None is months, or the data's own periods if they are longer."""
+    horizon: int | Span = 3
+    """A number of periods from the end of the data, or the days to cover."""
+    by: Dimension | None = None
+
+    def label(self, model: SemanticModel) -> str:
+        return f"Forecast {self.subject.names(model).measure}"
+
+    def perform(self, data: Data) -> Forecast:
+        source, form = open_source(self.subject, data)
+        names, covered = self.subject.names(data.model), days_covered(self.subject, source, past_only=True)
+        unit = self._unit(source, names)
+        complete = complete_periods(covered, unit)
+        _require_enough(len(complete), unit, names, covered, finest_unit(self.subject.time, source))
+        asked = self._asked(covered, complete, unit)
+        found, rows = self._read(source, form, complete, unit)
+        busy = self._busy(source, form, complete, unit, found)
+        histories = {
+            name: unbroken(periods, complete[-1], unit, zero_when_empty=form.zero_when_empty, busy=busy)
+            for name, periods in found.items()
+        }
+        known = {name: len(history.values) - len(history.estimated) for name, history in histories.items()}
+        _require_enough(max(known.values(), default=0), unit, names, covered, unit)
+        steps, longest = asked.stop - complete.stop, max(len(each.values) for each in histories.values())
+        if steps > min(longest, MAX_HORIZON):
+            raise CannotAnalyse(
+                f"That is {steps:,} {unit}s ahead, and there are {longest:,} of history. "
+                f"Ask for at most {min(longest, MAX_HORIZON):,}."
+            )
+        outlooks = [
+            _outlook(name, history, asked, unit, form, names)
+            for name, history in histories.items()
+            if known[name] >= MIN_PERIODS
+        ]
+        outlooks.sort(key=lambda each: (-each.estimates[asked[-1]].value, each.name))
+        ahead = range(max(asked.start, complete.stop), asked.stop)
+        partial = covered.after > Span.numbered(complete[-1], unit).after
+        first = min(each.history.first for each in outlooks)
+        used = Span.covering(range(first, complete.stop), unit)
+        return Forecast(
+            tables=(to_table(self._table(rows, outlooks, ahead, unit)),),
+            derived=(),
+            reading=f"{names.reading} Forecast for each {unit}{f' and {self.by.words}' if self.by else ''}, by "
+            f"{names.time}, from its values {used.when}. Low and high bound an 80% interval.",
+            names=names,
+            unit=unit,
+            asked=asked,
+            ahead=ahead,
+            outlooks=tuple(outlooks),
+            by=self.by.words if self.by else None,
+            too_short=tuple(str(name) for name in histories if known[name] < MIN_PERIODS),
+            left_out=f"the data ends on {day(covered.last)}" if partial else None,
+        )
+
+    def _unit(self, source: Source, names: Names) -> Unit:
+        finest = finest_unit(self.subject.time, source)
+        if self.unit is not None and UNITS.index(self.unit) < UNITS.index(finest):
+            raise CannotAnalyse(
+                f"The values of {names.time} are about a {finest} apart. Ask for a forecast by {finest}."
+            )
+        return self.unit or max(finest, "month", key=UNITS.index)
+
+    def _asked(self, covered: Span, complete: range, unit: Unit) -> range:
+        if isinstance(self.horizon, int):
+            return next_periods(covered, unit, self.horizon)
+        asked = range(number_of(self.horizon.first, unit), number_of(self.horizon.last, unit) + 1)
+        if asked.stop <= complete.stop:
+            raise CannotAnalyse(
+                f"The data already covers {self.horizon.words}. Ask for its figure, or for a later period."
+            )
+        return asked
+
+    def _query(self, subject: Subject, source: Source, complete: range, unit: Unit, *groups: q.Expression) -> q.Query:
+        span = Span.covering(complete, unit)
+        return subject.query(q.TimeBucket(unit, subject.time), *groups, where=source.during(subject.time, span))
+
+    def _read(self, source: Source, form: Form, complete: range, unit: Unit) -> tuple[dict[str | None, Found], Rows]:
+        groups = self.by.groups if self.by else ()
+        query = self._query(self.subject, source, complete, unit, *groups)
+        select = tuple(dict.fromkeys((*query.select, form.rows)))
+        rows = source.fetch(replace(query, select=select, order=(q.Sort(query.select[0]),)))
+        members = {row[1 : 1 + len(groups)] for row in rows.rows}
+        if rows.truncated or len(members) > MAX_GROUPS:
+            raise CannotAnalyse(
+                f"That is too many series: a forecast can have up to {MAX_GROUPS} groups. Name a broader grouping, "
+                "or one member of this one."
+            )
+        found: dict[str | None, Found] = defaultdict(dict)
+        for row in rows.rows:
+            days, value = bucket_days(row[0], unit), number(row[1 + len(groups)])
+            if days and value is not None:
+                name = member_name(row[1 : 1 + len(groups)], members) if groups else None
+                found[name][number_of(days[0], unit)] = value, row[-1] or 0
+        return found, rows
+
+    def _busy(self, source: Source, form: Form, complete: range, unit: Unit, found: dict[Any, Found]) -> frozenset[int]:
+        """The periods in which the table has any rows. It takes a query only when a filtered series has gaps."""
+        seen = frozenset(each for periods in found.values() for each in periods)
+        if not seen or len(seen) == complete.stop - min(seen):
+            return seen
+        everything = Subject(form.table, q.Aggregate("count", form.table), self.subject.time)
+        rows = source.fetch(self._query(everything, source, complete, unit)).rows
+        return frozenset(number_of(days[0], unit) for bucket, _ in rows if (days := bucket_days(bucket, unit)))
+
+    def _table(self, rows: Rows, outlooks: list[Outlook], ahead: range, unit: Unit) -> Rows:
+        body = [
+            (bucket_label(each, unit), *([outlook.name] if self.by else []), *vars(outlook.estimates[each]).values())
+            for outlook in outlooks
+            for each in ahead
+        ]
+        return replace(
+            rows, columns=(unit, *([self.by.words] if self.by else []), "forecast", "low", "high"), rows=body
+        )
+
+
+def forecast_step(
+    model: SemanticModel,
+    table: str,
+    measure: str,
+    *,
+    grain: str = "month",
+    horizon: int = 3,
+    time: str | None = None,
+    where: str | None = None,
+    by: str | None = None,
+) -> ForecastSeries:
+    """From plain arguments. `measure` is a metric's name or a SQL aggregate, and `horizon` counts periods of `grain`."""
+    subject = subject_from(model, table, measure, time, where)
+    if (unit := next((each for each in UNITS if each == grain), None)) is None:
+        raise CannotAnalyse(f'There is no grain "{grain}". Choose from: {", ".join(UNITS)}.')
+    if not isinstance(horizon, int) or not 1 <= horizon <= MAX_HORIZON:
+        raise CannotAnalyse(f"Give the horizon as a whole number of {unit}s, from 1 to {MAX_HORIZON}.")
+    return ForecastSeries(subject, unit, horizon, dimension_from(model, subject.table, by))
+
+
+def _require_enough(periods: int, unit: Unit, names: Names, covered: Span, finest: Unit) -> None:
+    if periods >= MIN_PERIODS:
+        return
+    finer = [
+        each
+        for each in UNITS[UNITS.index(finest) : UNITS.index(unit)]
+        if len(complete_periods(covered, each)) >= MIN_PERIODS
+    ]
+    where = f" where {names.where}" if names.where else ""
+    raise CannotAnalyse(
+        f"There is too little history: a forecast by {unit} needs {MIN_PERIODS} complete {unit}s, and "
+        f"{names.measure}{where} has {periods}." + (f" There is enough to forecast by {finer[-1]}." if finer else "")
+    )
+
+
+def _outlook(name: str | None, history: History, asked: range, unit: Unit, form: Form, names: Names) -> Outlook:
+    from tieout.analysis.smoothing import project  # numpy is slow to import
+
+    values, start = history.values, history.first + len(history.values)
+    lengths = calendars(range(history.first, asked.stop), unit) if form.adds else []
+    projection = project(values, asked.stop - start, SEASONS[unit], lengths)
+    least = 0.0 if min(values) >= 0 else -math.inf
+    most = 1.0 if names.unit == "%" and not form.adds and max(values) <= 1 else math.inf
+    # Digits past these would claim a precision that no forecast has.
+    places = _SIGNIFICANT_DIGITS - math.ceil(math.log10(max(map(abs, values)) or 1))
+    places = (
+        min(places, 0 if min(values) >= 10 else 1)
+        if all(each.is_integer() for each in values) and form.zero_when_empty
+        else places
+    )
+    places = min(places, 2) if max(map(abs, values)) >= 10 else places
+
+    def estimate(value: float, margin: float, plus: float = 0.0) -> Estimate:
+        figures = (
+            round(plus + min(max(each, least), most), places) for each in (value, value - margin, value + margin)
+        )
+        return Estimate(*(each if places > 0 else int(each) for each in figures))
+
+    estimates = dict(enumerate(map(estimate, projection.points, projection.margins), start))
+    past = range(max(asked.start, history.first), start)
+    so_far = math.fsum(values[each - history.first] for each in past)
+    actual = so_far - math.fsum(values[each - history.first] for each in past if each in history.estimated)
+    steps = slice(max(asked.start - start, 0), None)
+    expected = sum(each.value for each in list(estimates.values())[steps])
+    total = estimate(expected, projection.margin_of_sum(steps), so_far) if form.adds else None
+    return Outlook(name, history, estimates, total, actual, projection.seasonal, projection.back_test)
