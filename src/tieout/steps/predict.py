@@ -1,0 +1,236 @@
+"""The predict step: score stored rows and rank them, or score a described case."""
+
+import operator
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from tieout.answer import Cell, Table
+from tieout.errors import ConfigError, LimitExceeded
+from tieout.events import Tool
+from tieout.predictions.cases import read_case
+from tieout.predictions.inputs import Columns, Floats, Positions, coded, value_at
+from tieout.predictions.predictor import Card, Predictor
+from tieout.predictions.results import Label, PredictionError, Predictions
+from tieout.predictions.scoring import MAX_ROWS, Scorer, reading_of, rounded
+from tieout.semantic.compiler import compile_query
+from tieout.semantic.model import Entity, Rule, SemanticModel
+from tieout.semantic.query import Column, Filter, Meets, all_of
+from tieout.semantic.reading import describe
+from tieout.steps import predict_tables as tables
+from tieout.steps.cells import to_cell
+from tieout.steps.evidence import Computed
+from tieout.steps.plan import Computation, Data
+from tieout.warehouse.arrays import Array, Arrays
+
+_EXPLAINED_ROWS = 100
+_OPERATORS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+_SORTS = {"text": "text", "date": "dates", "timestamp": "dates"}
+_CONDITION = "where"
+
+Bound = tuple[Literal[">", ">=", "<", "<="], float]
+
+
+@dataclass(frozen=True)
+class Predicted(Computed):
+    step: "Predict"
+    entity: Entity
+    result: Predictions
+    names: tuple[str, ...]
+    """What each prediction's row is called."""
+    what: str
+    """What the reported figure is, in words."""
+    which: str
+    """The rows that were scored, in words: "invoices where region is North"."""
+    matching: int
+    """How many of the rows, or groups, are within the bound. All are when there is none."""
+
+
+@dataclass(frozen=True)
+class Predict(Computation[Predicted]):
+    tool: ClassVar[Tool] = "predict"
+
+    predictor: Predictor = field(repr=False)
+    outcome: Label | None = None
+    rows: Filter | None = None
+    where: str | None = None
+    """A further condition on the rows, in SQL."""
+    case: tuple[tuple[str, Cell], ...] | None = None
+    top: int = 10
+    lowest: bool = False
+    bound: Bound | None = None
+    """Keeps only the predictions on one side of a figure."""
+    by: tuple[Column, ...] = ()
+    """Ranks the values of the first by their rows' mean prediction. The others are shown beside it."""
+    total: bool = False
+    """The main result is the sum and mean of all the predictions."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def card(self) -> Card:
+        return self.predictor.card
+
+    def label(self, model: SemanticModel) -> str:
+        subject = "the case described" if self.case is not None else self._which(model)
+        return f"Predict {model.field(self.card.table, self.card.column).words} for {subject}"
+
+    def perform(self, data: Data) -> Predicted:
+        return self._stored(data) if self.case is None else self._described(data.model, dict(self.case))
+
+    def _described(self, model: SemanticModel, given: dict[str, Cell]) -> Predicted:
+        case, inputs = read_case(self.card, given), self.card.inputs
+        prediction = Scorer(self.predictor, self.outcome).described(case.row)
+        stated = {each: each.show(value) for each, value in zip(inputs, case.row, strict=True) if not np.isnan(value)}
+        result = Predictions(
+            target=self.card.report.target,
+            outcome=self.outcome,
+            predictions=[prediction],
+            scored=1,
+            missing=[each.name for each in inputs if each not in stated],
+            warnings=[*self.warnings, *case.warnings],
+        )
+        shown = {each.name: [value] for each, value in stated.items()}
+        main = tables.of_rows(self.card, [prediction], {}, shown)
+        which = f"a case where {', '.join(tables.stated(each, value) for each, value in stated.items())}"
+        return self._evidence(model, result, [main], ("case",), which, 1)
+
+    def _stored(self, data: Data) -> Predicted:
+        model, card = data.model, self.card
+        entity = model.entities[card.table]
+        naming = list(dict.fromkeys([*card.key, *entity.label]))
+        context = [name for name in (entity.time, entity.measure) if name and not entity.fields[name].sql]
+        context = context if naming else list(dict.fromkeys([*context, *card.report.features[:3]]))
+        names = list(dict.fromkeys([*card.kinds, *naming, *context]))
+        fetched = self._fetch(data, entity, names)
+        columns = dict(zip(names, fetched.columns, strict=False))
+        _require_same_types(card, columns)
+        scorer, (scores, folds) = Scorer(self.predictor, self.outcome), self.predictor.score_rows(columns)
+        figures = scorer.figures(scores)
+        chosen, matching = self._ranked(figures)
+        predictions = [
+            scorer.stored(columns, row, scores[row], folds[row], explained=at < _EXPLAINED_ROWS).model_copy(
+                update={"key": {name: to_cell(value_at(columns[name], row)) for name in card.key}}
+            )
+            for at, row in enumerate([] if self.by else chosen)
+        ]
+        summed = len(figures) > 0 and (self.outcome is not None or not card.report.classes)
+        result = Predictions(
+            target=card.report.target,
+            outcome=self.outcome,
+            predictions=predictions,
+            scored=len(figures),
+            mean=rounded(figures.mean()) if summed else None,
+            total=rounded(figures.sum()) if summed else None,
+            warnings=list(self.warnings),
+        )
+        if self.by:
+            main, row_names, matching = self._groups(model, fetched.columns[len(names) :], figures)
+        else:
+            cells = {name: _cells(columns[name], chosen) for name in (*naming, *context) if name != card.column}
+            named = {name: cells.pop(name) for name in naming if name in cells}
+            main = tables.of_rows(card, predictions, named, cells)
+            row_names = tables.row_names(named, len(card.key), len(predictions))
+        main = main.model_copy(update={"sql": fetched.sql, "warnings": [*fetched.warnings], "notes": [*fetched.notes]})
+        shown = [tables.of_total(card, result, fetched.sql), main] if self.total and summed else [main]
+        return self._evidence(model, result, shown, row_names, self._which(model), matching)
+
+    def _fetch(self, data: Data, entity: Entity, names: list[str]) -> Arrays:
+        model, query = data.model, reading_of(entity, names)
+        query = replace(query, select=(*query.select, *self.by), where=self.rows)
+        if self.where is not None:
+            rule = Rule(_CONDITION, entity.name, self.where, _CONDITION)
+            model = replace(model, rules={**model.rules, rule.name: rule})
+            query = replace(query, where=all_of(self.rows, Meets(rule.name)))
+        try:
+            sql = compile_query(query, model)
+        except ConfigError as error:
+            raise PredictionError(str(error).replace(f"rule {_CONDITION}", "condition `where`")) from None
+        fetched = data.fetch_arrays(sql, MAX_ROWS)
+        if fetched.truncated:
+            raise LimitExceeded(f"At most {MAX_ROWS:,} rows are scored at once. Narrow them with a condition.")
+        return fetched
+
+    def _ranked(self, figures: Floats) -> tuple[Positions, int]:
+        """The top positions, and how many are within the bound. Ties keep the table's order."""
+        within = np.arange(len(figures))
+        if self.bound:
+            within = within[_OPERATORS[self.bound[0]](figures, self.bound[1])]
+        keys, matching = figures[within] * (1 if self.lowest else -1), len(within)
+        if matching > self.top:
+            near = keys <= np.partition(keys, self.top - 1)[self.top - 1]
+            within, keys = within[near], keys[near]
+        return within[np.argsort(keys, kind="stable")[: self.top]], matching
+
+    def _groups(
+        self, model: SemanticModel, arrays: tuple[Array, ...], figures: Floats
+    ) -> tuple[Table, tuple[str, ...], int]:
+        _, first, groups, counts = np.unique(coded(arrays[0])[0], True, True, True)
+        totals = np.bincount(groups, figures, minlength=len(counts))
+        chosen, matching = self._ranked(totals / counts)
+        named = {column.name: _cells(array, first[chosen]) for column, array in zip(self.by, arrays, strict=True)}
+        table = tables.of_groups(self.card, named, counts[chosen].tolist(), totals[chosen].tolist())
+        return table, tables.row_names(named, 1, len(chosen)), matching
+
+    def _which(self, model: SemanticModel) -> str:
+        conditions = [describe(self.rows, model) if self.rows else "", " ".join((self.where or "").split())]
+        return tables.rows_in_words(model.entities[self.card.table], [each for each in conditions if each])
+
+    def _evidence(
+        self,
+        model: SemanticModel,
+        result: Predictions,
+        shown: list[Table],
+        names: tuple[str, ...],
+        which: str,
+        matching: int,
+    ) -> Predicted:
+        report, entity = self.card.report, model.entities[self.card.table]
+        predictions = result.predictions
+        if any(each.contributions for each in predictions):
+            shown = [*shown, tables.of_contributions(self.card, predictions, names)]
+        derived = (
+            ("rows scored", result.scored),
+            ("rows shown", len(names)),
+            ("rows within the bound", matching),
+            ("the bound asked for", self.bound and self.bound[1]),
+            ("mean of the predictions", result.mean),
+            ("sum of the predictions", result.total),
+            *(("prediction for a typical row", each.typical) for each in predictions[:1]),
+            *((f"probability of {k}", p) for each in predictions[:1] for k, p in each.probabilities.items()),
+            *((f"cross-validated {metric}", value) for metric, value in report.metrics.items()),
+            *((f"baseline {metric}", value) for metric, value in report.baseline.items()),
+        )
+        what = tables.predicted_words(entity.fields[self.card.column], self.outcome)
+        reading = self._reading(model, result, f"Predicted {what}, for {which}")
+        return Predicted(tuple(shown), derived, reading, self, entity, result, names, what, which, matching)
+
+    def _reading(self, model: SemanticModel, result: Predictions, words: str) -> str:
+        report = self.card.report
+        if self.by:
+            words += f", averaged by {describe(self.by[0], model)}"
+        if self.bound:
+            words += f"; only where it is {self.bound[0]} {self.bound[1]:g}"
+        if result.scored > 1:
+            words += f"; the {'lowest' if self.lowest else 'highest'} {self.top:,}"
+        learner = "a linear model" if report.learner == "linear" else "LightGBM"
+        words += f". From version {report.version} of the predictor {report.target}: {learner}."
+        if result.missing:
+            return f"{words} Inputs not given are averaged over the rows most like the case in those that are."
+        if self.case is None:
+            return f"{words} A row that it learnt from is scored by the fold's model that never saw that row."
+        return words
+
+
+def _cells(array: Array, rows: Positions) -> list[Cell]:
+    return [to_cell(value_at(array, row)) for row in rows]
+
+
+def _require_same_types(card: Card, columns: Columns) -> None:
+    for name, kind in card.kinds.items():
+        before, now = (_SORTS.get(each, "numbers") for each in (kind, columns[name].kind))
+        if before != now:
+            raise PredictionError(
+                f"{name} held {before} when {card.report.target} was trained, and now holds {now}. "
+                "Mend the column, or train the predictor again."
+            )

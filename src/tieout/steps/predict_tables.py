@@ -1,0 +1,109 @@
+"""Lay predictions out as the tables of an answer."""
+
+from collections.abc import Sequence
+
+from tieout.answer import Cell, Table
+from tieout.predictions.inputs import Input
+from tieout.predictions.predictor import Card
+from tieout.predictions.results import Contribution, Label, Prediction, Predictions
+from tieout.predictions.scoring import REST, rounded
+from tieout.semantic.model import Entity, Field
+from tieout.semantic.naming import plural
+from tieout.steps.cells import mention
+
+CONTRIBUTIONS = ["row", "input", "value", "effect"]
+_REASONS = 3
+_SLIGHT = 0.05
+"""An effect below this share of the row's largest is no reason."""
+
+ByColumn = dict[str, list[Cell]]
+
+
+def of_rows(card: Card, rows: Sequence[Prediction], named: ByColumn, beside: ByColumn) -> Table:
+    columns: list[tuple[str, list[Cell]]] = list(named.items())
+    if card.report.classes:
+        columns.append(("probability", [each.probability for each in rows]))
+    if len(card.report.classes) != 2:
+        columns.append((f"predicted_{card.column}", [each.value for each in rows]))
+    if any(each.actual is not None for each in rows):
+        columns.append((card.column, [each.actual for each in rows]))
+    columns += beside.items()
+    words = [[stated(input_of(card, one), one.value) for one in reasons(each)] for each in rows]
+    return _table([*columns, ("reasons", ["; ".join(each) or None for each in words])])
+
+
+def of_groups(card: Card, named: ByColumn, counts: list[int], totals: list[float]) -> Table:
+    mean, total = _summary_headings(card)
+    means: list[Cell] = [rounded(each / count) for each, count in zip(totals, counts, strict=True)]
+    return _table([*named.items(), (mean, means), (total, [*map(rounded, totals)]), ("rows_scored", [*counts])])
+
+
+def of_total(card: Card, result: Predictions, sql: str) -> Table:
+    mean, total = _summary_headings(card)
+    return Table(columns=[total, mean, "rows_scored"], rows=[[result.total, result.mean, result.scored]], sql=sql)
+
+
+def of_contributions(card: Card, rows: Sequence[Prediction], names: Sequence[str]) -> Table:
+    lines: list[list[Cell]] = [
+        [name, REST if one.input == REST else input_of(card, one).words, one.value, one.effect]
+        for name, each in zip(names, rows, strict=True)
+        for one in each.contributions
+    ]
+    return Table(columns=CONTRIBUTIONS, rows=lines, sql="")
+
+
+def reasons(prediction: Prediction) -> list[Contribution]:
+    """The few contributions that push it the way that it went."""
+    parts = prediction.contributions[:-1]
+    way = 1 if sum(each.effect for each in prediction.contributions) >= 0 else -1
+    least = _SLIGHT * max((abs(each.effect) for each in parts), default=0)
+    return [each for each in parts if way * each.effect > least][:_REASONS]
+
+
+def input_of(card: Card, contribution: Contribution) -> Input:
+    return next(each for each in card.inputs if each.name == contribution.input)
+
+
+def stated(each: Input, value: Cell) -> str:
+    said = "blank" if value is None else ("no", "yes")[value] if isinstance(value, bool) else mention(str(value))
+    return f"{each.words} is {said}"
+
+
+def row_names(named: ByColumn, keys: int, count: int) -> tuple[str, ...]:
+    """
+    >>> row_names({"id": [7], "first": ["Ann"], "last": ["Lee"]}, 1, 1), row_names({}, 0, 2)
+    (('Ann Lee (7)',), ('row 1', 'row 2'))
+    """
+
+    def name(cells: Sequence[Cell]) -> str:
+        words = ["blank" if cell is None else mention(str(cell)) for cell in cells]
+        key, label = " / ".join(words[:keys]), " ".join(words[keys:])
+        return f"{label} ({key})" if key and label else key or label
+
+    return tuple(map(name, zip(*named.values(), strict=True))) or tuple(f"row {at + 1}" for at in range(count))
+
+
+def rows_in_words(entity: Entity, conditions: list[str]) -> str:
+    return f"{plural(entity.words)} where {' and '.join(conditions)}" if conditions else f"all {plural(entity.words)}"
+
+
+def predicted_words(field: Field, outcome: Label | None) -> str:
+    """What the reported figure is: "probability of fraud", "probability that status is Open" or "salary"."""
+    if outcome is None:
+        return field.words
+    if field.yes is not None and outcome == field.yes:
+        words = field.words.removeprefix("is ").removeprefix("has ").removesuffix(" flag")
+        return f"probability of {'being ' * (' ' not in words and words.endswith(('ed', 'late')))}{words}"
+    said = ("no", "yes")[outcome] if isinstance(outcome, bool) else mention(str(outcome))
+    return f"probability that {field.words} is {said}"
+
+
+def _summary_headings(card: Card) -> tuple[str, str]:
+    if card.report.classes:
+        return "probability", "expected_count"
+    return f"mean_predicted_{card.column}", f"total_predicted_{card.column}"
+
+
+def _table(columns: list[tuple[str, list[Cell]]]) -> Table:
+    rows = zip(*(cells for _, cells in columns), strict=True)
+    return Table(columns=[name for name, _ in columns], rows=[list(row) for row in rows], sql="")
