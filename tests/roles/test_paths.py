@@ -107,9 +107,7 @@ def test_the_schema_suggestions_and_search(owner, west, leaks):
         assert leaks(act(owner))
         assert not leaks(act(west))
     assert not leaks(west.suggestions())
-    assert [table.rows for table in west.schema().tables] == [8, 480, 480, 3] or sorted(
-        table.rows for table in west.schema().tables
-    ) == [3, 8, 480, 480]
+    assert sorted(table.rows for table in west.schema().tables) == [3, 8, 480, 480]
 
 
 def test_the_snapshot_itself(owner, west, leaks):

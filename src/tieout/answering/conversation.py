@@ -60,10 +60,9 @@ def learn(rule: Rule, knowledge: Knowledge, snapshot: Snapshot, principal: Princ
     )
 
 
-def forget(request: str, knowledge: Knowledge, snapshot: Snapshot | None = None) -> Reply | None:
+def forget(request: str, knowledge: Knowledge, snapshot: Snapshot) -> Reply | None:
     """None unless it asks to forget a word that was taught."""
     word = _FORGET.fullmatch(request.casefold())
-    snapshot = snapshot or knowledge.current()
     if not word or word[1] not in snapshot.taught:
         return None
     snapshot.principal.require_whole("forget words, as they apply to everyone")
