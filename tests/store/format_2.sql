@@ -69,7 +69,7 @@ CREATE TABLE tieout_threads (
 	PRIMARY KEY (id)
 );
 INSERT INTO "tieout_threads" VALUES('t','owner','2027-01-01 09:48:06.945873','2027-01-01 09:48:06.945873','Zoë?',NULL,NULL);
-INSERT INTO "tieout_threads" VALUES('5e33d46838a24dd8bb1638e3baf1bd5b','owner','2027-01-02 04:50:59.835486','2027-01-02 04:50:59.835486','Whales','whales','{"question": "how many whales", "context": {}}');
+INSERT INTO "tieout_threads" VALUES('5e33d46838a24dd8bb1638e3baf1bd5b','owner','2027-01-02 04:50:59.835486','2027-01-02 04:50:59.835486','Whales','whales','{"question": "how many whales", "context": {}, "answer_id": "a"}');
 CREATE TABLE tieout_words (
 	word VARCHAR(255) NOT NULL,
 	definition JSON NOT NULL,

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import create_engine
+from sqlalchemy import MetaData, Table, create_engine, insert, select
 
 from tieout.access import OWNER, Principal
 from tieout.answer import Answer
 from tieout.errors import ConfigError
 from tieout.settings import Settings
-from tieout.store import Store, StoreError
+from tieout.store import Store, StoreError, migrations
 from tieout.store.schema import FORMAT, FORMAT_TABLE, metadata
 
 PRELUDE = """
@@ -27,7 +27,7 @@ from tieout.store import Store
 def answer(id):
     return Answer(id=id, thread_id="t", question="q", elapsed_ms=1, status="answered", route="parser", text="a")
 def open_store():
-    return Store(Path(sys.argv[1]), Settings(state_url=None))
+    return Store(Path(sys.argv[1]), Settings(state_url=sys.argv[2] or None))
 """
 
 
@@ -39,8 +39,9 @@ def opened(root, state_url=None):
     return closing(Store(root, Settings(state_url=state_url)))
 
 
-def start(root, code, **options):
-    return subprocess.Popen([sys.executable, "-c", PRELUDE + code, root], **options)
+def start(root, code, state_url=None, **options):
+    root.mkdir(exist_ok=True)
+    return subprocess.Popen([sys.executable, "-c", PRELUDE + code, root, state_url or ""], **options)
 
 
 def state_file(root):
@@ -48,19 +49,19 @@ def state_file(root):
     return closing(sqlite3.connect(root / ".tieout" / "state.db", isolation_level=None))
 
 
-def test_a_thread_keeps_its_newest_context_across_openings(tmp_path):
-    with opened(tmp_path) as store:
+def test_a_thread_keeps_its_newest_context_across_openings(tmp_path, state_url):
+    with opened(tmp_path, state_url) as store:
         store.record(OWNER, answer("b"), [{"type": "plan"}], {"turn": 1})
         store.record(OWNER, answer("a"), [], {"turn": 2})
         store.record(OWNER, answer("c", thread="other"), [], {"turn": 3})
-    with opened(tmp_path) as store:
+    with opened(tmp_path, state_url) as store:
         assert store.last_context(OWNER, "t") == {"turn": 2}
-        assert store.last_context(OWNER, "missing") is None
+        assert store.last_context(OWNER, "missing\0") is None
 
 
-def test_a_thread_is_closed_to_other_principals(tmp_path):
+def test_a_thread_is_closed_to_other_principals(tmp_path, state_url):
     guest = Principal("guest")
-    with opened(tmp_path) as store:
+    with opened(tmp_path, state_url) as store:
         store.record(OWNER, answer("a"), [], {"turn": 1})
         assert store.last_context(guest, "t") is None
         with pytest.raises(StoreError, match="no thread"):
@@ -68,8 +69,8 @@ def test_a_thread_is_closed_to_other_principals(tmp_path):
         assert store.last_context(OWNER, "t") == {"turn": 1}
 
 
-def test_words_are_taught_replaced_and_forgotten(tmp_path):
-    with opened(tmp_path) as store:
+def test_words_are_taught_replaced_and_forgotten(tmp_path, state_url):
+    with opened(tmp_path, state_url) as store:
         for word, over in [("whale", 1), ("minnow", 2), ("whale", 3)]:
             store.teach(OWNER, word, {"over": over})
         assert list(store.taught().items()) == [("minnow", {"over": 2}), ("whale", {"over": 3})]
@@ -77,14 +78,13 @@ def test_words_are_taught_replaced_and_forgotten(tmp_path):
         assert list(store.taught()) == ["minnow"]
 
 
-def test_threads_can_share_a_store(tmp_path):
-    with opened(tmp_path) as store, ThreadPoolExecutor(8) as pool:
+def test_threads_can_share_a_store(store):
+    with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: store.record(OWNER, answer(str(n), thread=str(n // 8)), [], {}), range(64)))
-    with state_file(tmp_path) as state:
-        assert state.execute("SELECT count(*), count(DISTINCT thread_id) FROM tieout_answers").fetchone() == (64, 8)
+    assert [len(store.threads.answers(OWNER, thread.id)) for thread in store.threads.search(OWNER)] == [8] * 8
 
 
-def test_processes_can_create_and_share_a_store_and_lose_nothing_when_killed(tmp_path):
+def test_processes_can_create_and_share_a_store_and_lose_nothing_when_killed(tmp_path, state_url):
     code = """
 import tieout.store.migrations
 print(flush=True); input()
@@ -93,7 +93,10 @@ for n in range(20):
     store.record(OWNER, answer(f"{os.getpid()}-{n}"), [], {})
 print("recorded", flush=True); input()
 """
-    writers = [start(tmp_path, code, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) for _ in range(3)]
+    # Replicas share a server's database, and no folder.
+    roots = [tmp_path / (name if state_url else "") for name in "abc"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    writers = [start(root, code, state_url, **pipes) for root in roots]
     for writer in writers:
         writer.stdout.readline()
     for writer in writers:
@@ -102,8 +105,8 @@ print("recorded", flush=True); input()
         with writer:
             assert writer.stdout.readline().strip() == b"recorded"
             writer.kill()
-    with state_file(tmp_path) as state:
-        assert state.execute("SELECT count(*) FROM tieout_answers").fetchone() == (60,)
+    with opened(tmp_path, state_url) as store:
+        assert len(store.threads.answers(OWNER, "t")) == len(store.audit.read()) == 60
 
 
 def test_opening_a_current_store_does_not_import_alembic(tmp_path):
@@ -111,19 +114,45 @@ def test_opening_a_current_store_does_not_import_alembic(tmp_path):
         assert start(tmp_path, "open_store(); sys.exit('alembic' in sys.modules)").wait() == 0
 
 
+def copy_dump(dump, number, url):
+    """Make the tables as that format's release did, and fill them from the dump."""
+    source, target, tables = create_engine("sqlite://"), create_engine(url), MetaData()
+    with source.connect() as old, target.begin() as new, pytest.MonkeyPatch.context() as patch:
+        old.connection.executescript(dump)
+        patch.setattr(migrations, "FORMAT", str(number))
+        migrations.upgrade(new, None)
+        tables.reflect(old, only=lambda name, _: name != FORMAT_TABLE)
+        for table in tables.sorted_tables:
+            for row in old.execute(select(table)).mappings():
+                values = {name: value for name, value in row.items() if value is not None and name != "sequence"}
+                new.execute(insert(Table(table.name, MetaData(), autoload_with=new)), values)
+    source.dispose()
+    target.dispose()
+
+
 @pytest.mark.parametrize("number", range(1, int(FORMAT) + 1))
-def test_every_format_still_opens(tmp_path, number):
-    with state_file(tmp_path) as state:
-        state.executescript(Path(__file__).with_name(f"format_{number}.sql").read_text("utf-8"))
-    with opened(tmp_path) as store:
+def test_every_format_still_opens(tmp_path, state_url, number):
+    dump = Path(__file__).with_name(f"format_{number}.sql").read_text("utf-8")
+    if state_url:
+        copy_dump(dump, number, state_url)
+    else:
+        with state_file(tmp_path) as state:
+            state.executescript(dump)
+    with opened(tmp_path, state_url) as store:
         assert store.last_context(OWNER, "t") == {"turn": 1}
         assert store.taught() == {"whale": {"over": 1}}
+        assert [thread.title for thread in store.threads.search(OWNER, "zoe")] == ["Zoë?"]
+        assert store.threads.answer(OWNER, "a").answer == answer("a")
+        if number >= 2:
+            assert [(key.name, key.role) for key in store.keys.all()] == [("ana", "emea")]
+            assert [pin.question for pin in store.threads.pins(OWNER)] == ["how many whales"]
+            assert [entry.sql for entry in store.audit.read()] == [["SELECT 1"]]
         store.record(OWNER, answer("new"), [], {"turn": 2})
         assert store.last_context(OWNER, "t") == {"turn": 2}
 
 
-def test_the_migrations_arrive_at_the_schema(tmp_path):
-    url = f"sqlite:///{tmp_path}/elsewhere.db"
+def test_the_migrations_arrive_at_the_schema(tmp_path, state_url):
+    url = state_url or f"sqlite:///{tmp_path}/elsewhere.db"
     engine = create_engine(url)
     with opened(tmp_path, url), engine.connect() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": FORMAT_TABLE})

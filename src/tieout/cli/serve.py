@@ -3,14 +3,18 @@
 import logging
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tieout.cli.options import Folder, Model, bars, opened
 from tieout.cli.terminal import print_aside
 from tieout.errors import TieoutError
+
+if TYPE_CHECKING:
+    from tieout.workspace import Workspace
 
 Host = Annotated[
     str, typer.Option("--host", metavar="H", help="The address to listen on. Beyond loopback, needs keys.")
@@ -35,21 +39,25 @@ def run_server(
     settings = load_server_settings()
     with opened(folder, model) as workspace:
         app = create_app(workspace, settings, host=host, public=public)
-        try:
-            with bars.showing():
-                workspace.suggestions()  # Builds all that a first question would wait for.
-        except TieoutError as error:
-            print_aside("warning", str(error))
-        _log_to_stderr()
-
-        def announce() -> None:
-            print(f"Serving {workspace.root} at {address} (Ctrl-C stops it)", flush=True)
-            if browse and sys.stdout.isatty():
-                _open_browser(address)
-
         with bind(host, port) as listener:
-            address = address_of(listener)
-            listen(app, listener, announce)
+            _warm_up(workspace)
+            _log_to_stderr()
+            listen(app, listener, partial(_announce, workspace.root, address_of(listener), browse))
+
+
+def _warm_up(workspace: "Workspace") -> None:
+    """Build what a first question would wait for. A wrong tieout.yaml can be mended while the server runs."""
+    try:
+        with bars.showing():
+            workspace.suggestions()
+    except TieoutError as error:
+        print_aside("warning", str(error))
+
+
+def _announce(root: Path, address: str, browse: bool) -> None:
+    print(f"Serving {root} at {address} (Ctrl-C stops it)", flush=True)
+    if browse and sys.stdout.isatty():
+        _open_browser(address)
 
 
 def _log_to_stderr() -> None:

@@ -40,8 +40,10 @@ def create_app(
     """An ASGI app for the open workspace. `host` is where it will listen; beyond loopback it needs keys."""
     settings, store = settings or load_server_settings(), workspace.desk.store
     callers = Callers(store.keys, settings, host=host, public=public)
-    turns = _TURNS
-    site = Site(workspace, store, settings, callers, host, public, asyncio.Semaphore(turns), asyncio.Semaphore(_CHORES))
+    model = ", ".join(each.setting for each in workspace.model_status()) or None
+    turns = _MODEL_TURNS if model else _TURNS
+    queues = asyncio.Semaphore(turns), asyncio.Semaphore(_CHORES)
+    site = Site(workspace, store, settings, callers, host, public, model, *queues)
 
     mcp = http_app(workspace_of)
 

@@ -22,6 +22,7 @@ class Site:
     host: str
     """The address that is listened on."""
     public: bool
+    model: str | None
     turns: asyncio.Semaphore
     """Further questions wait here, where they cost no thread."""
     chores: asyncio.Semaphore

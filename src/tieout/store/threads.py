@@ -37,6 +37,8 @@ class Pin(BaseModel):
     id: str
     title: str
     question: str
+    answer_id: str
+    """The answer that it was last pinned from."""
     created_at: datetime
 
 
@@ -136,16 +138,19 @@ class Threads:
         with self._database.reading() as connection:
             return [_pin(row) for row in connection.execute(_pinned(principal))]
 
-    def pin(self, principal: Principal, title: str, question: str, context: Any) -> Pin:
+    def pin(self, principal: Principal, title: str, answer: Answer, context: Any) -> Pin:
         """Pinning the same question twice gives the first pin."""
-        pin = {"question": storable(question), "context": context}
+        pin = {"question": answer.question, "context": context, "answer_id": answer.id}
 
         def write(connection: Connection) -> Pin:
             pinned = connection.execute(_pinned(principal)).all()
-            same = next((row for row in pinned if row.pin == pin), None)
-            if not same and len(pinned) >= MAX_PINS:
+            for row in pinned:
+                if (row.pin["question"], row.pin["context"]) == (answer.question, context):
+                    connection.execute(update(threads).where(threads.c.id == row.id).values(pin=pin))
+                    return _pin(_require(connection, principal, row.id))
+            if len(pinned) >= MAX_PINS:
                 raise LimitExceeded(f"A board holds up to {MAX_PINS} questions. Unpin one first.")
-            return _pin(same or _start(connection, principal, title, pin))
+            return _pin(_start(connection, principal, title, pin))
 
         return self._database.write(write)
 
@@ -220,7 +225,10 @@ def _summary(row: Row[*tuple[Any, ...]]) -> ThreadSummary:
 
 
 def _pin(row: Row[*tuple[Any, ...]]) -> Pin:
-    return Pin(id=row.id, title=row.title or "", question=row.pin["question"], created_at=in_utc(row.created_at))
+    question, answer_id = row.pin["question"], row.pin["answer_id"]
+    return Pin(
+        id=row.id, title=row.title or "", question=question, answer_id=answer_id, created_at=in_utc(row.created_at)
+    )
 
 
 def _kept(row: Row[*tuple[Any, ...]]) -> Kept:

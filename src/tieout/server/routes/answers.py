@@ -55,7 +55,14 @@ def get_trace(answer_id: str, workspace: Acting) -> list[Annotated[Event, Field(
 def give_feedback(answer_id: str, body: Feedback, workspace: Acting) -> Judged:
     """A verified plan is reused for those in the caller's role, and a rejected one is not."""
     workspace.desk.history.require(answer_id)
-    remembered, message = False, "Noted."
+    if workspace.principal.guest:
+        remembered, message = False, "Noted. The public demo does not learn from its visitors."
+    elif body.verdict is None:
+        workspace.forget(answer_id)
+        remembered, message = False, "Withdrawn."
+    else:
+        outcome = (workspace.verify if body.verdict == "verified" else workspace.reject)(answer_id)
+        remembered, message = outcome.remembered, outcome.message
     workspace.desk.store.threads.judge(workspace.principal, answer_id, body.verdict)
     return Judged(verdict=body.verdict, remembered=remembered, message=message)
 

@@ -65,16 +65,16 @@ def _wants_events(request: Request) -> bool:
 
 
 async def _answer(asked: Question, request: Request, workspace: Workspace, site: Site) -> Response:
-    options: dict[str, Any] = {"thread": asked.thread_id} | ({"route": asked.route} if asked.route else {})
+    question, thread, route = asked.question, asked.thread_id, asked.route
 
     async def events() -> AsyncIterator[ServerSentEvent]:
-        async with site.turns, aclosing(workspace.stream_async(asked.question, **options)) as stream:
+        async with site.turns, aclosing(workspace.stream_async(question, thread=thread, route=route)) as stream:
             async for event in stream:
                 yield ServerSentEvent(event.model_dump_json(), event=event.type, sep="\n")
 
     async def whole() -> Answer:
         async with site.turns:
-            return await workspace.ask_async(asked.question, **options)
+            return await workspace.ask_async(question, thread=thread, route=route)
 
     if _wants_events(request):
         return EventSourceResponse(events(), sep="\n")

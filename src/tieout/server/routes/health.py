@@ -1,7 +1,6 @@
-"""Health, for load balancers and containers. It needs no key, and answers at once even while files load."""
+"""Health, for load balancers and containers. It needs no key, and answers even while files load."""
 
 import asyncio
-import time
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
@@ -11,7 +10,6 @@ from tieout.desk.readiness import State
 from tieout.errors import TieoutError
 from tieout.workspace import Workspace
 
-_FRESH_S = 1.0
 _PATIENCE_S = 2.0
 
 router = APIRouter(tags=["Session"])
@@ -32,21 +30,17 @@ class Doctor:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._last, self._at = Health(status="ok"), -_FRESH_S
-        self._examining: asyncio.Future[None] | None = None
+        self._last = Health(status="ok")
+        self._examining: asyncio.Future[Health] | None = None
 
     async def health(self) -> Health:
-        if not self._examining and time.monotonic() - self._at > _FRESH_S:
-            self._examining = asyncio.ensure_future(self._update())
-        if self._examining and not (await asyncio.wait([self._examining], timeout=_PATIENCE_S))[0]:
+        if not self._examining or self._examining.done():
+            self._examining = asyncio.ensure_future(asyncio.to_thread(self._examine))
+        finished, _ = await asyncio.wait([self._examining], timeout=_PATIENCE_S)
+        if not finished:
             return self._last.model_copy(update={"data": "loading"})
+        self._last = finished.pop().result()
         return self._last
-
-    async def _update(self) -> None:
-        try:
-            self._last, self._at = await asyncio.to_thread(self._examine), time.monotonic()
-        finally:
-            self._examining = None
 
     def _examine(self) -> Health:
         parts = dict(self._workspace.desk.readiness()) | {"predictors": self._predictors(), "model": self._model()}
@@ -60,7 +54,8 @@ class Doctor:
             return "error"
 
     def _model(self) -> str:
-        return "none"
+        models = self._workspace.model_status()
+        return "ready" if any(each.ready for each in models) else "error" if models else "none"
 
 
 @router.get("/api/health", responses={503: {"model": Health}})

@@ -11,6 +11,10 @@ from tieout.server.site import Acting, ThisSite, Who
 router = APIRouter(tags=["Predictions"])
 
 
+class Scoring(PredictRequest, defer_build=False):
+    """Give at most one of `key`, `where` and `case`. With none, the whole table is ranked."""
+
+
 class Training(BaseModel):
     target: str = Field(description="TABLE.COLUMN")
 
@@ -29,7 +33,7 @@ async def train_predictor(body: Training, workspace: Acting, caller: Who, site: 
 
 
 @router.post("/predict")
-async def predict(body: PredictRequest, workspace: Acting, site: ThisSite) -> Predictions:
+async def predict(body: Scoring, workspace: Acting, site: ThisSite) -> Predictions:
     """Score one row, the rows that meet a condition, or a case that is described."""
     async with site.turns:
         return await run_in_threadpool(lambda: workspace.predict(**dict(body)))

@@ -71,4 +71,6 @@ def _session(request: Request, caller: Caller | None, site: Site) -> Session:
     if caller is None:
         return anyone
     own = {"name": caller.name, "role": caller.role, "admin": caller.admin, "workspace": site.workspace.root.name}
-    return anyone.model_copy(update=own | {"upload_mb": site.settings.upload_mb if caller.admin else None})
+    return anyone.model_copy(
+        update=own | {"model": site.model, "upload_mb": site.settings.upload_mb if caller.admin else None}
+    )

@@ -1,0 +1,142 @@
+"""Hold 50 users on the receivables demo, each with their own key, thread and event stream.
+
+python benchmarks/serving.py [SECONDS]
+
+The first event is timed in three settings: one user alone; all users pausing between questions, so that together they
+ask 20 a second; and all users asking with no pause. The load is made on the same machine, so it shares the cores.
+"""
+
+import asyncio
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import quantiles
+
+import httpx
+import psutil
+
+from tieout import demos
+from tieout.settings import load_settings
+from tieout.store import Store
+
+USERS = 50
+PACE = 20
+CONVERSATIONS = (
+    ("overdue balance by aging bucket",),
+    ("top {n} customers by overdue balance",),
+    ("total invoice amount by product line", "only {year}"),
+    ("how many invoices are over {amount}", "by region"),
+    ("total payments by month in {year}",),
+    ("average invoice amount by segment",),
+    ("how many disputes by reason",),
+    ("which customers should go on credit hold",),
+)
+
+
+@dataclass
+class Tally:
+    first_ms: list[float] = field(default_factory=list)
+    whole_ms: list[float] = field(default_factory=list)
+    routes: Counter[str] = field(default_factory=Counter)
+    errors: Counter[str] = field(default_factory=Counter)
+
+
+async def ask(client: httpx.AsyncClient, question: str, thread: str | None, tally: Tally) -> str | None:
+    started, first, line = time.perf_counter(), 0.0, b""
+    try:
+        async with client.stream("POST", "/api/chat", json={"question": question, "thread_id": thread}) as response:
+            response.raise_for_status()
+            async for chunk in response.aiter_bytes():
+                line += chunk
+                first = first or (time.perf_counter() if b"data: " in line else 0.0)
+        answer = json.loads(line.rpartition(b"\ndata: ")[2])["answer"]
+    except (httpx.HTTPError, KeyError, ValueError) as error:
+        tally.errors[repr(error)[:100]] += 1
+        return None
+    if answer["status"] != "answered":
+        tally.errors[f"{answer['status']}: {question}"] += 1
+    tally.first_ms.append(1000 * (first - started))
+    tally.whole_ms.append(1000 * (time.perf_counter() - started))
+    tally.routes[answer["route"]] += 1
+    return answer["thread_id"]
+
+
+async def converse(client: httpx.AsyncClient, until: float, period_s: float, tally: Tally) -> None:
+    chance = random.Random(f"{id(client)} {until}")
+    due = time.monotonic() + chance.uniform(0, period_s)
+    while True:
+        thread = None
+        values = {"n": chance.randint(3, 50), "year": chance.randint(2024, 2026), "amount": chance.randint(1, 50_000)}
+        for question in chance.choice(CONVERSATIONS):
+            if max(due, time.monotonic()) > until:
+                return
+            await asyncio.sleep(due - time.monotonic())
+            due += period_s
+            thread = await ask(client, question.format(**values), thread, tally)
+
+
+async def run(name: str, clients: list[httpx.AsyncClient], seconds: float, period_s: float, pid: int) -> None:
+    tally, started, cpu_s = Tally(), time.monotonic(), used(pid)[0]
+    await asyncio.gather(*(converse(client, started + seconds, period_s, tally) for client in clients))
+    count, (cpu_after_s, server_mb, all_mb) = len(tally.whole_ms), used(pid)
+    first, whole = (quantiles(times, n=20) for times in (tally.first_ms, tally.whole_ms))
+    print(
+        f"{name:<10}{count / (time.monotonic() - started):>10.1f}{first[9]:>8.0f}{first[18]:>6.0f}{whole[9]:>9.0f}"
+        f"{whole[18]:>6.0f}{1000 * (cpu_after_s - cpu_s) / count:>8.0f}{server_mb:>11,.0f}{all_mb:>8,.0f}"
+        f"{tally.errors.total():>8}  {dict(tally.routes)} {dict(tally.errors.most_common(3)) or ''}",
+        flush=True,
+    )
+
+
+def used(pid: int) -> tuple[float, float, float]:
+    """CPU seconds with its query workers; its own megabytes; and megabytes with the workers."""
+    server, cpu_s, megabytes = psutil.Process(pid), 0.0, []
+    for process in (server, *server.children()):
+        with suppress(psutil.NoSuchProcess):
+            cpu_s += sum(process.cpu_times()[:4])
+            megabytes.append(process.memory_info().rss / 1e6)
+    return cpu_s, megabytes[0], sum(megabytes)
+
+
+async def measure(url: str, keys: list[str], seconds: float, pid: int) -> None:
+    headers = ({"X-API-Key": key, "Accept": "text/event-stream"} for key in keys)
+    clients = [httpx.AsyncClient(base_url=url, headers=each, timeout=120, trust_env=False) for each in headers]
+    while (await clients[0].get("/api/health")).json()["documents"] == "loading":
+        await asyncio.sleep(0.5)
+    print("                    first event, ms  answer, ms  CPU ms     memory, MB")
+    print("           answers/s  median   p95   median   p95  each     server     all  errors")
+    await run("warm-up", clients, seconds / 4, 0, pid)
+    await run("one user", clients[:1], seconds / 4, 0.15, pid)
+    await run("paced", clients, seconds / 2, USERS / PACE, pid)
+    for number in range(1, 5):
+        await run(f"flat out {number}", clients, seconds / 2, 0, pid)
+    for client in clients:
+        await client.aclose()
+
+
+def main() -> None:
+    seconds = float(sys.argv[1]) if sys.argv[1:] else 60
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "demo")
+        demos.generate("receivables", folder)
+        with closing(Store(folder, load_settings())) as store:
+            keys = [store.keys.make(f"user {number}")[1] for number in range(USERS)]
+        command = [sys.executable, "-m", "tieout", "serve", "-w", str(folder), "--port", "0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                url = re.search(r"http://\S+", server.stdout.readline())[0]
+                asyncio.run(measure(url, keys, seconds, server.pid))
+            finally:
+                server.terminate()
+
+
+if __name__ == "__main__":
+    main()
