@@ -65,7 +65,8 @@ class Knowledge:
             return self._config[1]
 
     def load_files(self) -> Catalog:
-        return self.warehouse.refresh(self.config().files)
+        config = self.config()
+        return self.warehouse.refresh(config.files, config.sources)
 
     def current(self, principal: Principal = OWNER) -> Snapshot:
         """Picks up whatever changed. Raises ConfigError while tieout.yaml is wrong, or for a role AccessDenied."""

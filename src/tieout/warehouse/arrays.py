@@ -1,7 +1,7 @@
 """A large result as one numpy array for each column."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,6 +52,33 @@ def load_array(name: str, kind: Kind, stem: Path) -> Array:
     with np.load(stem.with_suffix(".npz")) as saved:
         labels = json.loads(stem.with_suffix(".json").read_bytes()) if kind == "text" else ()
         return _array(name, kind, saved["values"], saved["missing"], labels)
+
+
+def gather_arrays(
+    names: Sequence[str], kinds: Sequence[Kind], batches: Iterable[Sequence[Sequence[Any]]], max_rows: int, sql: str
+) -> Arrays:
+    """From at least one batch of Python values, each batch a sequence of columns."""
+    kinds = [kind if kind in _STORAGE else "text" for kind in kinds]
+    labels: list[dict[str, int]] = [{} for _ in kinds]
+    parts: list[list[tuple[NDArray[Any], NDArray[np.bool_]]]] = [[] for _ in kinds]
+    rows = 0
+    for batch in batches:
+        for cells, kind, codes, own in zip(batch, kinds, labels, parts, strict=True):
+            own.append(_packed(cells[: max_rows - rows], kind, codes))
+        rows += len(batch[0])
+    columns = (
+        _array(name, kind, np.concatenate([v for v, _ in own]), np.concatenate([m for _, m in own]), list(codes))
+        for name, kind, codes, own in zip(names, kinds, labels, parts, strict=True)
+    )
+    return Arrays(tuple(columns), rows > max_rows, sql)
+
+
+def _packed(cells: Sequence[Any], kind: Kind, codes: dict[str, int]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    missing = np.array([cell is None for cell in cells], bool)
+    present = [cell for cell in cells if cell is not None] if missing.any() else cells
+    values = np.zeros(len(cells), _STORAGE[kind][0])
+    values[~missing] = [codes.setdefault(str(cell), len(codes)) for cell in present] if kind == "text" else present
+    return values, missing
 
 
 def _array(name: str, kind: Kind, values: NDArray[Any], missing: NDArray[np.bool_], labels: Sequence[str]) -> Array:

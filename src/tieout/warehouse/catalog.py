@@ -5,10 +5,16 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
 
+from tieout.errors import QueryError
+
 Kind = Literal["integer", "decimal", "text", "boolean", "date", "timestamp", "time", "other"]
 Scalar = bool | int | float | str | date | datetime
 
 COMMON_VALUES = 30
+
+
+class SourceChanged(QueryError):
+    """What the catalog said of a server has proved untrue. The next refresh puts it right."""
 
 
 @dataclass(frozen=True)

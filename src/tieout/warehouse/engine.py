@@ -60,9 +60,8 @@ class Engine:
         with self._changed:
             self._tables = {".".join(path): (path, str(file.absolute()), name) for path, (file, name) in tables.items()}
             self._folders |= {str(folder.absolute()) for folder in {file.parent for file, _ in tables.values()}}
-            if tables and not (self._idle or self._busy or self._closed):
-                # It starts up while the caller gets on with reading the question.
-                self._idle.append(self._start())
+        if tables:
+            self.warm_up()
 
     def batches(
         self, checked: Checked, *, size: int, timeout_s: float, cancel: threading.Event | None = None
@@ -89,6 +88,19 @@ class Engine:
             named = enumerate(zip(reply["columns"], reply["kinds"], strict=True))
             columns = tuple(load_array(name, kind, Path(folder, str(at))) for at, (name, kind) in named)
         return Arrays(columns, reply["truncated"], checked.sql)
+
+    def describe(self, checked: Checked, tables: Mapping[tuple[str, ...], str]) -> tuple[tuple[str, ...], list[str]]:
+        """The headings and types of a result, with nothing run. Each table is given as a list of typed columns."""
+        job = {"sql": checked.sql, "describe": True, "tables": [(path, "", each) for path, each in tables.items()]}
+        with self._worker(START_TIMEOUT_S, None) as ask:
+            reply = ask(job)
+        return tuple(reply["columns"]), reply["types"]
+
+    def warm_up(self) -> None:
+        """Start a worker while the caller gets on with reading the question."""
+        with self._changed:
+            if not (self._idle or self._busy or self._closed):
+                self._idle.append(self._start())
 
     def close(self) -> None:
         with self._changed:
@@ -117,7 +129,7 @@ class Engine:
                 worker.stop()
                 raise
             if "error" in reply:
-                raise QueryError(_one_line(reply["error"]))
+                raise QueryError(one_line(reply["error"]))
             return reply
 
         try:
@@ -235,10 +247,10 @@ def _decode(value: dict[str, Any]) -> Any:
     return _DECODERS[tag](value[tag]) if tag in _DECODERS else value
 
 
-def _one_line(message: str) -> str:
+def one_line(message: str) -> str:
     r"""DuckDB's message without its excerpt of the SQL or its list of overloads.
 
-    >>> _one_line("Conversion Error: Could not convert string 'a' to INT32\n\nLINE 1: SELECT")
+    >>> one_line("Conversion Error: Could not convert string 'a' to INT32\n\nLINE 1: SELECT")
     "Conversion Error: Could not convert string 'a' to INT32"
     """
     return " ".join(re.split(r"\n\s*(?:LINE \d+:|Candidate functions:|Stack Trace:)", message)[0].split())[:500]

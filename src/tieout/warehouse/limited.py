@@ -5,14 +5,12 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from tieout.errors import DataInDoubt, QueryError, QueryStopped
 from tieout.warehouse.cache import fingerprint
 from tieout.warehouse.catalog import Catalog, Profile, StoredTable, UnreadableFile
 from tieout.warehouse.guard import Checked, check
-from tieout.warehouse.options import FileOptions
 from tieout.warehouse.quoting import identifier
 from tieout.warehouse.rows import Rows
 from tieout.warehouse.substituting import substitute
@@ -69,7 +67,7 @@ class LimitedWarehouse(Warehouse):
     def catalog(self) -> Catalog:
         return self._catalog
 
-    def refresh(self, files: Mapping[str, FileOptions] = MappingProxyType({})) -> Catalog:
+    def refresh(self, *sections: object, **options: object) -> Catalog:
         return self._catalog
 
     def values(self, table: str, column: str) -> Sequence[str]:

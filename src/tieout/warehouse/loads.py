@@ -59,11 +59,11 @@ def encode(value: Any) -> Any:
 
 
 def decode_load(load: dict[str, Any]) -> Load:
-    parts = [Part(**_fields(part, table=_table(part["table"]))) for part in load["parts"]]
+    parts = [Part(**_fields(part, table=decode_table(part["table"]))) for part in load["parts"]]
     return Load(**_fields(load, parts=parts))
 
 
-def _table(table: dict[str, Any]) -> StoredTable:
+def decode_table(table: dict[str, Any]) -> StoredTable:
     keys = [ForeignKey(**_fields(key)) for key in table["foreign_keys"]]
     return StoredTable(**_fields(table, columns=list(map(_column, table["columns"])), foreign_keys=keys))
 
@@ -71,10 +71,10 @@ def _table(table: dict[str, Any]) -> StoredTable:
 def _column(column: dict[str, Any]) -> StoredColumn:
     profile = column["profile"]
     low, high, common = profile["low"], profile["high"], profile["common"]
-    if column["kind"] in ("date", "timestamp") and common:
+    if column["kind"] in ("date", "timestamp"):
         parse = date.fromisoformat if column["kind"] == "date" else datetime.fromisoformat
-        low, high, common = parse(low), parse(high), map(parse, common)
-    profile = Profile(profile["missing"], profile["distinct"], profile["unique"], low, high, tuple(common))
+        low, high, common = low and parse(low), high and parse(high), map(parse, common)
+    profile = Profile(**profile | {"low": low, "high": high, "common": tuple(common)})
     return StoredColumn(**_fields(column, profile=profile))
 
 

@@ -1,4 +1,4 @@
-"""A folder's files as tables that guarded SQL can read."""
+"""A folder's files, and the tables of its sources, as tables that guarded SQL can read."""
 
 import threading
 import time
@@ -22,9 +22,12 @@ from tieout.warehouse.guard import Checked, check
 from tieout.warehouse.options import FileOptions
 from tieout.warehouse.quoting import identifier
 from tieout.warehouse.rows import Rows
+from tieout.warehouse.servers.options import SourceOptions
 
 if TYPE_CHECKING:
     from tieout.warehouse.arrays import Arrays
+    from tieout.warehouse.servers.federation import Federation
+    from tieout.warehouse.servers.source import Source
 
 BULK_TIME = 4
 
@@ -45,16 +48,29 @@ class Warehouse:
         self._snapshot = Snapshot(Catalog({}), {})
         self._values: dict[str, dict[str, dict[str, list[str]]]] = {}
         self._files: dict[str, FileOptions] = {}
+        self._surveys = folder / "sources"
+        self._sources: dict[str, Source] = {}
+        self._federation: Federation | None = None
+        self._federated: object = None
         self._seen: object = None
         self._retry_at = 0.0
         self._refreshing = threading.Lock()
 
     @property
     def catalog(self) -> Catalog:
-        return self._snapshot.catalog
+        return federation.catalog if (federation := self._federation) else self._snapshot.catalog
 
-    def refresh(self, files: Mapping[str, FileOptions] = MappingProxyType({})) -> Catalog:
-        """Load what has changed, in the folder or in `files`, which is that section of tieout.yaml."""
+    def refresh(
+        self,
+        files: Mapping[str, FileOptions] = MappingProxyType({}),
+        sources: Mapping[str, SourceOptions] | None = None,
+        *,
+        reread: bool = False,
+    ) -> Catalog:
+        """Load what has changed, in the folder or in these sections of tieout.yaml. None keeps the same sources.
+
+        A server's catalog is read when it is due, or at once with `reread`.
+        """
         with self._refreshing:
             stamps, started = stamp_files(self.root), time.monotonic()
             due = not self._snapshot.complete and started >= self._retry_at
@@ -69,6 +85,9 @@ class Warehouse:
                 self._seen = (stamps, self._files, self._cache.stamp())
                 # A failure that took long to reach is not repeated before every answer.
                 self._retry_at = time.monotonic() + 10 * (time.monotonic() - started - 1)
+            if sources is not None:
+                self._choose(sources)
+            self._federate(reread)
             return self.catalog
 
     def run(
@@ -106,15 +125,21 @@ class Warehouse:
         self, checked: Checked, size: int, cancel: threading.Event | None, *, only_first: bool = False
     ) -> Generator[Rows, None, None]:
         """Run what the guard has passed. `only_first` tells a server that no second batch will be asked for."""
+        if (federation := self._federation) and federation.holds(checked):
+            return federation.batches(checked, size, self._timeout_s, cancel, only_first=only_first)
         self._restore(*checked.tables)
         return self._engine.batches(checked, size=size, timeout_s=self._timeout_s, cancel=cancel)
 
     def checked_arrays(self, checked: Checked, max_rows: int, cancel: threading.Event | None) -> "Arrays":
+        if (federation := self._federation) and federation.holds(checked):
+            return federation.arrays(checked, max_rows, BULK_TIME * self._timeout_s, cancel)
         self._restore(*checked.tables)
         return self._engine.arrays(checked, max_rows=max_rows, timeout_s=BULK_TIME * self._timeout_s, cancel=cancel)
 
     def values(self, table: str, column: str) -> Sequence[str]:
         """A text column's distinct values, most frequent first: at most 20,000, and none over 120 characters."""
+        if (federation := self._federation) and (sampled := federation.values(table, column)) is not None:
+            return sampled
         if self._snapshot.places.get(table, ("",))[0] not in self._values:
             self._restore(table)
         if (place := self._snapshot.places.get(table)) is None:
@@ -128,6 +153,8 @@ class Warehouse:
         stored = self.catalog.tables[table]
         if stored.rows < 2 or any(column.profile.unique and not column.added for column in stored.columns):
             return 0
+        if stored.sampled:
+            raise QueryRefused(f"{table} is too large to be searched for duplicates.")
         columns = ", ".join(identifier(column.name) for column in stored.columns if not column.added)
         sql = f"SELECT count(*) FROM (SELECT DISTINCT {columns} FROM {identifier(*stored.path)})"
         [rows] = self.checked_batches(check(sql, self.catalog), 1, None)
@@ -136,6 +163,35 @@ class Warehouse:
 
     def close(self) -> None:
         self._engine.close()
+        for source in self._sources.values():
+            source.server.close()
+
+    def _choose(self, wanted: Mapping[str, SourceOptions]) -> None:
+        chosen = {}
+        for name, options in wanted.items():
+            from tieout.warehouse.servers.address import read_address
+            from tieout.warehouse.servers.source import Source
+
+            address, known = read_address(options.url, name, self.root), self._sources.get(name)
+            same = known and (known.options, known.server.address) == (options, address)
+            chosen[name] = known if known and same else Source(name, options, address, self._surveys)
+        for source in set(self._sources.values()) - set(chosen.values()):
+            source.server.close()
+        self._sources = chosen
+
+    def _federate(self, reread: bool) -> None:
+        if not self._sources:
+            self._federation = self._federated = None
+            return
+        from tieout.warehouse.servers.federation import Federation
+
+        self._engine.warm_up()
+        for source in self._sources.values():
+            source.refresh(self._progress, now=reread)
+        basis = (self._snapshot.catalog, [(source, source.survey.version) for source in self._sources.values()])
+        if basis != self._federated:
+            self._federation = Federation(self._snapshot.catalog, list(self._sources.values()), self._engine)
+            self._federated = basis
 
     def _admit(self, sql: str, principal: Principal) -> tuple[Catalog, Checked]:
         if principal.role not in (None, self.role):
@@ -153,8 +209,8 @@ class Warehouse:
         return {"warnings": tuple(warnings), "notes": tuple(_assumptions(checked, catalog))}
 
     def _serve(self, snapshot: Snapshot) -> None:
-        if snapshot.catalog == self.catalog:  # Callers tell a change by the catalog's identity.
-            snapshot = Snapshot(self.catalog, snapshot.places, snapshot.complete)
+        if snapshot.catalog == self._snapshot.catalog:  # Callers tell a change by the catalog's identity.
+            snapshot = Snapshot(self._snapshot.catalog, snapshot.places, snapshot.complete)
         tables, places = snapshot.catalog.tables, snapshot.places
         self._engine.mount({tables[name].path: (self._cache.database(load), at) for name, (load, at) in places.items()})
         self._snapshot = snapshot

@@ -43,6 +43,7 @@ _ARRAY_KINDS = {
 }
 
 Mounted = dict[tuple[str, ...], tuple[str, str]]
+"""For each table, its file and its name there; or no file, and the columns of a stand-in for a server's table."""
 
 
 class Database:
@@ -81,7 +82,8 @@ class Database:
             if path not in self.views:
                 if len(path) > 1:
                     self.connection.execute(f"CREATE SCHEMA IF NOT EXISTS {_name('memory', path[0])}")
-                self.connection.execute(f"CREATE VIEW {_view(path)} AS FROM {_name(self._attach(file), table)}")
+                rows = f"FROM {_name(self._attach(file), table)}" if file else f"SELECT {table}"
+                self.connection.execute(f"CREATE VIEW {_view(path)} AS {rows}")
                 self.views[path] = file, table
 
     def _attach(self, file: str) -> str:
@@ -196,6 +198,9 @@ def _do(database: Database, job: dict[str, Any]) -> dict[str, Any]:
     """A job with no SQL asks for the next rows of the one before."""
     if "sql" in job:
         database.expose({tuple(path): (file, table) for path, file, table in job["tables"]})
+        if "describe" in job:
+            relation = database.connection.sql(job["sql"])
+            return {"columns": relation.columns, "types": [type_.id for type_ in relation.types]}
         if "arrays" in job:
             return database.save_arrays(job["sql"], job["max_rows"], Path(job["arrays"]))
         database.begin(job["sql"], job["max_rows"])

@@ -148,11 +148,3 @@ def test_every_keyword_can_be_a_name():
 def test_sorted_values_need_no_ranking(model):
     model.entities["customers"].fields["country"] = Field("country", "text", "dimension", "country", values=("A", "B"))
     assert "CASE" not in compile_query(by((COUNTRY,), BILLED), model)
-
-
-def test_other_dialects_keep_missing_values_last(model):
-    sql = compile_query(by((MONTH,), BILLED, order=(q.Sort(BILLED, descending=True),)), model, "postgres")
-    assert sql == (
-        'SELECT TO_CHAR("issued", \'YYYY-MM\') AS "month", SUM("amount") AS "total_invoice_amount" '
-        'FROM "invoices" GROUP BY 1 ORDER BY "total_invoice_amount" DESC NULLS LAST, "month"'
-    )

@@ -64,7 +64,7 @@ class _Identity:
         return isinstance(other, _Identity) and other.model is self.model
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=160)
 def _schema(identity: _Identity) -> Schema:
     return Schema(identity.model)
 

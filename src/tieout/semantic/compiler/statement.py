@@ -135,7 +135,7 @@ def _never_missing(value: q.Expression, writer: Writer, query: q.Query) -> bool:
     if not isinstance(value, q.Column) or value.table != table or value.via is not None:
         return False
     profile = field_of(value, writer.model).profile
-    return profile is not None and profile.missing == 0
+    return profile is not None and profile.missing == 0 and not profile.sampled
 
 
 def _plain_distinct_will_do(writer: Writer, query: q.Query, order: list[q.Sort]) -> bool:
@@ -168,7 +168,7 @@ def _first(
 
 
 def _order_by(writer: Writer, order: list[q.Sort], final: Select | None = None) -> list[str]:
-    """DuckDB puts missing values last in both directions, and sqlglot says so to the databases that would not."""
+    """DuckDB puts missing values last in both directions, and the warehouse says so to the servers that would not."""
     keys: dict[str, str] = {}
     for sort in order:
         for sql in [] if isinstance(sort.by, q.Value) else writer.sort_keys(sort.by):

@@ -90,6 +90,9 @@ class Writer(ABC):
             argument = self.value(of)
         else:
             argument = self.number(of, or_date=function in ("avg", "median", "percentile"))
+        if function in ("median", "percentile") and self.kind(of) == "decimal":
+            # Between 1.01 and 1.02, DuckDB's median of a DECIMAL is 1.01.
+            argument = f"CAST({argument} AS DOUBLE)"
         argument = f"DISTINCT {argument}" if distinct else argument
         if function == "correlation":
             raise QueryError("A correlation needs two values.")

@@ -14,6 +14,7 @@ from tieout.semantic.kinds import MONTHS
 from tieout.semantic.model import Role
 from tieout.warehouse.catalog import Kind
 from tieout.warehouse.options import FileOptions
+from tieout.warehouse.servers.options import SourceOptions
 
 FILE_NAME = "tieout.yaml"
 VERSION = 1
@@ -94,6 +95,7 @@ class Config(Section):
     version: int = VERSION
     as_of: Annotated[date | None, BeforeValidator(_as_day)] = None
     fiscal_year_start: Annotated[Annotated[int, Field(ge=1, le=12)] | None, BeforeValidator(_as_month)] = None
+    sources: Annotated[dict[str, SourceOptions], Entries] = {}
     files: Annotated[dict[str, FileOptions], Entries] = {}
     tables: Annotated[dict[str, TableConfig], Entries] = {}
     relationships: Annotated[tuple[RelationshipConfig, ...], Listed] = ()

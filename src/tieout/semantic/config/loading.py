@@ -97,7 +97,8 @@ def _explain(error: Mapping[str, Any]) -> str:
     cause = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if error["input"] is None and error["type"] != "missing":
         return "has no value."
-    return f'{cause} (found "{error["input"][:60]}").' if isinstance(error["input"], str) else f"{cause}."
+    quotable = isinstance(error["input"], str) and "://" not in error["input"]  # A url may hold a password.
+    return f'{cause} (found "{error["input"][:60]}").' if quotable else f"{cause}."
 
 
 def _keys_at(place: Place) -> list[str]:

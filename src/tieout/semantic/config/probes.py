@@ -27,7 +27,7 @@ def derived_kind(table: str, name: str, model: SemanticModel, warehouse: Warehou
     from tieout.semantic.compiler import compile_query
 
     sql = compile_query(Query(table, (Column(table, name),)), model)
-    [(stored,)] = warehouse.run(f"SELECT typeof(any_value(x)) FROM ({sql}) AS t(x) WHERE false").rows
+    [(stored, _)] = warehouse.run(f"SELECT typeof(any_value(x)), count(*) FROM ({sql}) AS t(x) WHERE false").rows
     return next((kind for word, kind in _KINDS if word in stored), "other")
 
 
@@ -35,6 +35,8 @@ def repeated_value(entity: Entity, columns: tuple[str, ...], warehouse: Warehous
     """The value that these columns hold most often, and how often, unless none repeats."""
     if any((profile := entity.fields[name].profile) and profile.unique for name in columns):
         return None
+    if warehouse.catalog.tables[entity.name].sampled:
+        return None  # Too large to search, so the person who declared it is believed.
     names = ", ".join(map(identifier, columns))
     present = " AND ".join(f"{identifier(name)} IS NOT NULL" for name in columns)
     found = warehouse.run(

@@ -46,13 +46,17 @@ _Dumper.add_representer(tuple, lambda dumper, data: dumper.represent_sequence("t
 
 
 def render_config(model: SemanticModel, config: Config) -> str:
-    """The whole model. `config` supplies the file options that it was loaded with."""
+    """The whole model. `config` supplies what a model does not hold: sources, file options, predictors and roles."""
+    kept = config.model_dump(mode="json", exclude_unset=True, by_alias=True)
     sections: dict[str, Any] = {
-        "files": {name: each.model_dump(mode="json", exclude_unset=True) for name, each in config.files.items()},
+        "sources": kept.get("sources"),
+        "files": kept.get("files"),
         "tables": {name: _table(entity) for name, entity in model.entities.items()},
         "relationships": [_relationship(each) for each in model.relationships],
         "metrics": {name: _metric(metric) for name, metric in model.metrics.items()},
         "rules": {name: _rule(rule) for name, rule in model.rules.items()},
+        "predictors": kept.get("predictors"),
+        "roles": kept.get("roles"),
     }
     dates = f"as_of: {model.as_of}\n" if model.as_of_declared else _AS_OF.format(day=model.as_of)
     parts = [f"{_HEADER}version: {VERSION}\n", f"{dates}fiscal_year_start: {model.fiscal_year_start}\n"]

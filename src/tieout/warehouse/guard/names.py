@@ -15,7 +15,7 @@ _LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 _BARE_FUNCTIONS = {"current_catalog", "current_role", "current_schema", "current_user", "session_user", "user"}
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
     """DuckDB ignores the case of ASCII letters only."""
     return name.translate(_LOWER)
 
@@ -37,7 +37,7 @@ class Relation:
     """It has further columns, whose names only DuckDB can work out. What they read has been noted already."""
 
     def named(self, name: str) -> list[Field]:
-        return [each for each in self.fields if _fold(each.name) == _fold(name)]
+        return [each for each in self.fields if fold(each.name) == fold(name)]
 
 
 @dataclass(frozen=True)
@@ -111,14 +111,14 @@ class _Resolver:
                 if nested := body.args.get("with_"):
                     self._define_ctes(nested, inner)
                 result = _aliased(self.query(body.left, inner), cte)
-                inner.ctes.setdefault(_fold(cte.alias), result)
+                inner.ctes.setdefault(fold(cte.alias), result)
                 self.query(body.right, inner)
                 inner.relations.append(result)
                 self._expressions(_children(body, "this", "expression", "with_"), inner)
                 result = replace(result, open=result.open or bool(body.args.get("by_name")))
             else:
                 result = _aliased(self.query(cte.this, scope), cte)
-            scope.ctes[_fold(cte.alias)] = result
+            scope.ctes[fold(cte.alias)] = result
 
     def _set_operation(self, node: exp.SetOperation, scope: Scope) -> Relation:
         left, right = self.query(node.left, scope), self.query(node.right, scope)
@@ -134,7 +134,7 @@ class _Resolver:
         if from_ := node.args.get("from_"):
             self._add_source(from_.this, scope)
         self._add_joins(node, scope)
-        scope.aliases.update(_fold(each.alias) for each in node.expressions if isinstance(each, exp.Alias))
+        scope.aliases.update(fold(each.alias) for each in node.expressions if isinstance(each, exp.Alias))
         self._expressions(_children(node, "with_", "from_", "joins"), scope)
         return _output(node, scope)
 
@@ -186,7 +186,7 @@ class _Resolver:
 
     def _table(self, node: exp.Table, scope: Scope) -> Relation:
         path = [part.name for part in node.parts]
-        if len(path) == 1 and (cte := scope.ctes.get(_fold(path[0]))):
+        if len(path) == 1 and (cte := scope.ctes.get(fold(path[0]))):
             return cte
         table = self._stored_table(path, scope)
         self.tables.add(table.name)
@@ -194,13 +194,13 @@ class _Resolver:
         return Relation(table.path[-1], tuple(Field(each.name, (table.name, each.name)) for each in table.columns))
 
     def _stored_table(self, path: list[str], scope: Scope) -> StoredTable:
-        name, folded = ".".join(path), [_fold(part) for part in path]
+        name, folded = ".".join(path), [fold(part) for part in path]
         exact = self.catalog.tables.get(name)
         for table in [exact] if exact else self.catalog.tables.values():
-            if [_fold(part) for part in table.path] == folded:
+            if [fold(part) for part in table.path] == folded:
                 return table
         for file in self.catalog.unreadable:
-            if _fold(file.table) == _fold(name):
+            if fold(file.table) == fold(name):
                 raise DataInDoubt(f'There is no table "{name}" because {file.file} could not be read: {file.cause}')
         known = [*self.catalog.tables, *(cte.name for cte in scope.ctes.values())]
         raise QueryRefused(f'There is no table "{name}".{did_you_mean(name, known) or _listing("tables", known)}')
@@ -235,7 +235,7 @@ class _Resolver:
         names = [each.name for each in declared if each]
         # `doc -> 'key'` as an argument looks like a lambda too, so a column of that name counts as read.
         self._note(each for name in names for s in scope.outward() for r in s.relations for each in r.named(name))
-        self._expressions(node.iter_expressions(), replace(scope, aliases=scope.aliases | set(map(_fold, names))))
+        self._expressions(node.iter_expressions(), replace(scope, aliases=scope.aliases | set(map(fold, names))))
 
     def _star(self, node: exp.Expr, scope: Scope) -> None:
         star = node.this if isinstance(node, exp.Column) else node
@@ -250,26 +250,26 @@ class _Resolver:
         if any(self._find(path, each) for each in scope.outward()):
             return
         relations = [relation for each in scope.outward() for relation in each.relations]
-        if _fold(path[0]) in _BARE_FUNCTIONS or not any(relation.open for relation in relations):
+        if fold(path[0]) in _BARE_FUNCTIONS or not any(relation.open for relation in relations):
             raise _unknown_column(path, relations)
 
     def _find(self, path: list[str], scope: Scope) -> bool:
         """Try schema.table.column and table.column, then column.field, then a whole row, then an alias."""
         for position in reversed(range(min(2, len(path) - 1))):
             for relation in scope.relations:
-                if _fold(relation.name) == _fold(path[position]):
+                if fold(relation.name) == fold(path[position]):
                     found = relation.named(path[position + 1])
                     if found or relation.open:
                         self._note(found)
                         return True
         found = [each for relation in scope.relations for each in relation.named(path[0])]
-        rows = [r for r in scope.relations if not found and len(path) == 1 and _fold(r.name) == _fold(path[0])]
+        rows = [r for r in scope.relations if not found and len(path) == 1 and fold(r.name) == fold(path[0])]
         self._note(found)
         self._read(rows)
-        if _fold(path[0]) in scope.aliases and scope.outer and not found:
+        if fold(path[0]) in scope.aliases and scope.outer and not found:
             # An outer column of the same name may be what is meant: (SELECT amount AS amount).
             self._note(each for s in scope.outer.outward() for r in s.relations for each in r.named(path[0]))
-        return bool(found or rows) or _fold(path[0]) in scope.aliases
+        return bool(found or rows) or fold(path[0]) in scope.aliases
 
     def _read(self, relations: Iterable[Relation]) -> None:
         self._note(each for relation in relations for each in relation.fields)
@@ -314,17 +314,17 @@ def _aliased(relation: Relation, node: exp.Expr) -> Relation:
 def _starred(node: exp.Expr, scope: Scope) -> list[Relation]:
     if not isinstance(node, exp.Column):
         return scope.relations
-    return [r for each in scope.outward() for r in each.relations if _fold(r.name) == _fold(node.table)]
+    return [r for each in scope.outward() for r in each.relations if fold(r.name) == fold(node.table)]
 
 
 def _star_fields(node: exp.Expr, scope: Scope) -> list[Field]:
     star = node.this if isinstance(node, exp.Column) else node
-    excluded = {(_fold(each.text("table")), _fold(each.name)) for each in star.args.get("except_") or ()}
+    excluded = {(fold(each.text("table")), fold(each.name)) for each in star.args.get("except_") or ()}
     return [
         each
         for relation in _starred(node, scope)
         for each in relation.fields
-        if not excluded or not excluded & {("", _fold(each.name)), (_fold(relation.name), _fold(each.name))}
+        if not excluded or not excluded & {("", fold(each.name)), (fold(relation.name), fold(each.name))}
     ]
 
 
@@ -345,11 +345,11 @@ def _output(select: exp.Select, scope: Scope) -> Relation:
         else:
             is_open = True
     # DuckDB renames a repeated name to name_1.
-    return Relation(fields=tuple(map(Field, names)), open=is_open or len(set(map(_fold, names))) < len(names))
+    return Relation(fields=tuple(map(Field, names)), open=is_open or len(set(map(fold, names))) < len(names))
 
 
 def _unknown_column(path: list[str], relations: list[Relation]) -> QueryError:
-    named = [r for r in relations if len(path) > 1 and _fold(r.name) == _fold(path[-2])]
+    named = [r for r in relations if len(path) > 1 and fold(r.name) == fold(path[-2])]
     if len(path) > 1 and not named:
         known = [r.name for r in relations if r.name]
         return QueryRefused(f'"{".".join(path[:-1])}" is not a table of this query.{_listing("tables", known)}')

@@ -1,0 +1,1 @@
+"""PostgreSQL, MySQL and Trino, queried where they are."""

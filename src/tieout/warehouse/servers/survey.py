@@ -1,0 +1,233 @@
+"""Read a server's catalog, and profile each table from a bounded sample."""
+
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
+from typing import Any, Self
+
+from tieout.errors import ConfigError, QueryError, QueryStopped
+from tieout.progress import Progress
+from tieout.warehouse.cache import fingerprint
+from tieout.warehouse.catalog import ForeignKey, Kind, Profile, StoredColumn, StoredTable
+from tieout.warehouse.loads import decode_table, encode
+from tieout.warehouse.reading.profiles import Described, count_cells
+from tieout.warehouse.servers.cells import as_columns
+from tieout.warehouse.servers.driver import Fetch, Listed, Row, Statistics
+from tieout.warehouse.servers.options import SourceOptions
+from tieout.warehouse.servers.server import Server, Unreachable
+from tieout.warehouse.translation.values import DAYS, Dialect, NativeColumn, NativeTable, Type
+
+SAMPLE_ROWS = 10_000
+"""A table of up to twice as many is read whole."""
+MAX_TABLES = 2_000
+SAMPLING_S = 60
+"""Tables that are not reached in this time get no profile."""
+_LEAST_ROWS, _CELLS_A_TABLE, _CELLS_IN_ALL = 100, 200_000, 2_000_000
+_CELL_CHARS = 121
+_LISTING_S = 60
+_THREADS = 4
+_NAMED_AS_KEY = re.compile(r".*(id|key|code|no|number|ref|sku)", re.IGNORECASE)
+_OWN_TABLES = "tieout_"
+"""The store may share the database, and nobody's threads are data."""
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    stored: StoredTable
+    """Under the server's own path, which its foreign keys also use."""
+    native: NativeTable
+    values: dict[str, list[str]]
+    presumed: dict[str, float]
+    """Columns that look unique but are not declared so, with when that was last seen to be true of every row."""
+    repeating: tuple[str, ...] = ()
+    """Columns that looked unique and proved not to be."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    dialect: Dialect
+    tables: list[Surveyed]
+    skipped: list[str]
+    read_at: float
+    took_s: float
+    version: str = ""
+
+    def versioned(self) -> Self:
+        facts = json.dumps([(each.stored, each.native, each.values) for each in self.tables], default=encode)
+        return replace(self, version=fingerprint(facts))
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        tables = [
+            Surveyed(
+                decode_table(each["stored"]),
+                NativeTable(tuple(each["native"]["path"]), tuple(NativeColumn(**c) for c in each["native"]["columns"])),
+                each["values"],
+                each["presumed"],
+                tuple(each["repeating"]),
+            )
+            for each in saved["tables"]
+        ]
+        return cls(**saved | {"dialect": Dialect(**saved["dialect"]), "tables": tables})
+
+
+def survey(server: Server, options: SourceOptions, earlier: Survey | None, progress: Progress) -> Survey:
+    started, task = time.time(), f"Reading {server.name}"
+    server.fetch("SELECT 1", _LISTING_S)
+    assert server.dialect is not None
+    listed = server.driver.tables(partial(server.fetch, timeout_s=_LISTING_S), server.dialect, server.address, options)
+    listed = [table for table in listed if table.columns and not table.path[-1].startswith(_OWN_TABLES)]
+    if len(listed) > MAX_TABLES:
+        raise ConfigError(
+            f'The source "{server.name}" has {len(listed):,} tables; the limit is {MAX_TABLES:,}. '
+            "Choose some with `include`."
+        )
+    share = _CELLS_IN_ALL // max(1, sum(len(table.columns) for table in listed))
+    repeating = {each.native.path: each.repeating for each in earlier.tables} if earlier else {}
+
+    def read(table: Listed) -> Surveyed | str:
+        rows = max(_LEAST_ROWS, min(SAMPLE_ROWS, _CELLS_A_TABLE // len(table.columns), share))
+        try:
+            sample = _sample(server, table, rows) if time.time() < started + SAMPLING_S else _Sample([])
+        except QueryStopped:
+            sample = _Sample([])
+        except Unreachable:
+            raise
+        except QueryError as error:
+            return f"{'.'.join(table.path)} is left out. {error}"
+        return _profiled(table, sample, server.name, repeating.get(table.path, ()))
+
+    found: list[Surveyed | str] = []
+    pool = ThreadPoolExecutor(_THREADS, "tieout-survey")
+    try:
+        for each in pool.map(read, listed):
+            found.append(each)
+            progress(task, len(found), len(listed))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    tables, skipped = (
+        [each for each in found if not isinstance(each, str)],
+        [each for each in found if isinstance(each, str)],
+    )
+    if not tables:
+        skipped.append(f'The source "{server.name}" has no table that this login may read and the lists allow.')
+    return Survey(server.dialect, tables, skipped, time.time(), time.time() - started).versioned()
+
+
+@dataclass(frozen=True)
+class _Sample:
+    rows: list[Row]
+    whole: bool = False
+    spread: bool = False
+
+
+def _sample(server: Server, table: Listed, rows: int) -> _Sample:
+    dialect = server.dialect
+    assert dialect is not None
+    fetch: Fetch = partial(server.fetch, timeout_s=server.driver.sample_timeout_s)
+    name = dialect.identifier(*table.path)
+    reads = (
+        (each.read.format(dialect.identifier(each.name)), each.type in ("text", "other")) for each in table.columns
+    )
+    cells = ", ".join(f"substr({sql}, 1, {_CELL_CHARS})" if long else sql for sql, long in reads)
+    spread = server.driver.spread_sample(fetch, dialect, table, cells, rows)
+    if spread and len(spread) > rows / 10:  # With fewer, the estimate was far too high.
+        sample = _Sample(spread, spread=True)
+    else:
+        sample = _Sample(fetch(f"SELECT {cells} FROM {name} LIMIT {2 * rows + 1}"))
+        if len(sample.rows) <= 2 * rows:
+            return _Sample(sample.rows, whole=True)
+    for column in (each for each in table.columns if each.name in table.indexed and each.type in (*DAYS, "integer")):
+        with suppress(QueryStopped):
+            bare = dialect.identifier(column.name)
+            table.statistics[column.name] = Statistics(None, *fetch(f"SELECT min({bare}), max({bare}) FROM {name}")[0])
+    return sample
+
+
+def _profiled(table: Listed, sample: _Sample, source: str, repeating: tuple[str, ...]) -> Surveyed:
+    rows = len(sample.rows) if sample.whole else max(table.rows or 0, len(sample.rows))
+    raw = list(zip(*sample.rows, strict=True)) or [()] * len(table.columns)
+    natives = [_settled(column, cells) for column, cells in zip(table.columns, raw, strict=True)]
+    columns, values, presumed = [], {}, {}
+    for column, cells in zip(natives, as_columns(sample.rows, [each.type for each in natives]), strict=True):
+        _, profile, values[column.name] = _counted(column.type, cells)
+        if not sample.whole:
+            keyless = not table.primary_key and not presumed and column.name not in repeating
+            profile = _estimated(profile, cells, column, table, rows, spread=sample.spread, may_be_key=keyless)
+        if profile.unique and column.name not in table.unique:
+            presumed[column.name] = time.time() if sample.whole else 0.0
+        comment = table.comments.get(column.name) or None
+        columns.append(StoredColumn(column.name, kind_of(column.type), profile, comment=comment))
+    names = {column.name for column in columns}
+    stored = StoredTable(
+        table.path,
+        tuple(columns),
+        rows,
+        files=(),
+        primary_key=table.primary_key if names >= set(table.primary_key) else (),
+        foreign_keys=tuple(
+            ForeignKey(own, ".".join(to), other) for own, to, other in table.foreign_keys if names >= set(own)
+        ),
+        source=source,
+        sampled=not sample.whole,
+        comment=table.comment or None,
+    )
+    return Surveyed(stored, NativeTable(table.path, tuple(natives)), values, presumed, repeating)
+
+
+def kind_of(type_: Type) -> Kind:
+    return "decimal" if type_ == "double" else "other" if type_ == "null" else type_
+
+
+def _settled(column: NativeColumn, cells: Sequence[Any]) -> NativeColumn:
+    """What only the values tell: MySQL's booleans can hold other numbers, and its dates can be 0000-00-00."""
+    if column.type == "boolean" and not set(cells) <= {0, 1, None}:
+        return replace(column, type="integer")
+    if column.type in DAYS and any(isinstance(cell, str) for cell in cells):
+        return replace(column, read="IF({0} + 0 = 0, NULL, {0})", required=False)
+    return column
+
+
+def _counted(type_: Type, cells: Sequence[Any]) -> Described:
+    # NaN, and a time of more than a day, have no place in an order.
+    return count_cells(
+        kind_of(type_), [None if cell != cell or isinstance(cell, timedelta) else cell for cell in cells]
+    )
+
+
+def _estimated(
+    seen: Profile,
+    cells: Sequence[Any],
+    column: NativeColumn,
+    table: Listed,
+    rows: int,
+    *,
+    spread: bool,
+    may_be_key: bool,
+) -> Profile:
+    known, scale = table.statistics.get(column.name, Statistics()), rows / max(1, len(cells))
+    present = len(cells) - seen.missing
+    once = sum(times == 1 for cell, times in Counter(cells).items() if cell is not None)
+    # Haas and Stokes's estimator, which PostgreSQL also uses.
+    distinct = known.distinct or (round(present * seen.distinct / (present - once + once / scale)) if present else 0)
+    if column.name in table.unique:
+        unique = column.required or bool(cells and not seen.missing)
+    else:
+        looks_it = seen.unique and bool(cells) and distinct > 0.9 * rows
+        unique = looks_it and may_be_key and bool(_NAMED_AS_KEY.fullmatch(column.name))
+    low, high = seen.low, seen.high
+    if column.type in DAYS and not spread:  # The first rows say nothing of the latest date, which sets the as-of date.
+        low = high = None
+    if known.low is not None and known.high is not None and column.type not in ("text", "boolean", "other"):
+        with suppress(ValueError, ArithmeticError):
+            ends = _counted(column.type, as_columns([(known.low,), (known.high,)], [column.type])[0]).profile
+            low, high = ends.low, ends.high
+    distinct = rows if unique else max(seen.distinct, min(distinct, rows))
+    return Profile(round(seen.missing * scale), distinct, unique, low, high, seen.common, sampled=True)

@@ -1,0 +1,84 @@
+"""What the names in one SELECT stand for."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from tieout.warehouse.guard.names import fold
+from tieout.warehouse.translation.values import Value
+
+Named = tuple[str, Value]
+
+
+@dataclass(frozen=True)
+class SortKey:
+    value: Value
+    descending: bool = False
+    nulls_first: bool = False
+
+
+@dataclass(frozen=True)
+class Relation:
+    name: str
+    columns: list[Named]
+    order: Sequence[SortKey] = ()
+    """How a subquery sorted its rows. DuckDB keeps that order when the query around it gives none."""
+    carried: Sequence[Value] = ()
+    """In a lateral join, the values of the outer row that each row belongs to."""
+
+
+@dataclass(frozen=True)
+class Clauses:
+    """What is written around the arguments of an aggregate or a window function."""
+
+    distinct: bool = False
+    order: str = ""
+    partition: str = ""
+    frame: str | None = None
+    """The rest of the window, if there is a window."""
+
+
+@dataclass
+class Scope:
+    outer: "Scope | None" = None
+    reach: Callable[[Value], Value] | None = None
+    """Called with each value that is read from an outer scope, to give it as it is seen from here."""
+    relations: list[Relation] = field(default_factory=list)
+    columns: list[Named] = field(default_factory=list)
+    """What * gives, and a bare name may mean."""
+    aliases: dict[str, Value] = field(default_factory=dict)
+    groups: list[Value] | None = None
+    """The keys, in the clauses that come after grouping."""
+    windows: dict[str, exp.Window] = field(default_factory=dict)
+    ctes: dict[str, Callable[[str], tuple[str, Relation]]] = field(default_factory=dict)
+    clauses: Clauses = Clauses()
+    """In the definition of a function, the clauses of its call."""
+    filtering: bool = False
+    """In WHERE or ON, where an index could help."""
+    totals: list[Value] = field(default_factory=list)
+    """The aggregates written so far."""
+
+    def outward(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.outer
+
+    def find(self, table: str, name: str) -> Value | None:
+        if table:
+            columns = [each for r in self.relations if fold(r.name) == fold(table) for each in r.columns]
+        else:
+            columns = self.columns
+        found, alias = named(columns, name), None if table else self.aliases.get(fold(name))
+        if alias and (found is None or (self.groups is not None and found not in self.groups)):
+            return alias
+        if found or self.outer is None:
+            return found
+        found = self.outer.find(table, name)
+        return self.reach(found) if found and self.reach else found
+
+
+def named(columns: Sequence[Named], name: str) -> Value | None:
+    wanted = fold(name)
+    return next((value for each, value in columns if fold(each) == wanted), None)
