@@ -9,7 +9,9 @@ export default defineConfig({
     // Vega is one chunk, fetched with the first chart.
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
     license: { fileName: "licenses.md" },
   },
-  server: { proxy: { "/api": { target: "http://127.0.0.1:8000", changeOrigin: false } } },
+  // The server compares Origin with Host, so Host must pass through unchanged.
+  server: { proxy: { "^/(api|auth)/": { target: "http://127.0.0.1:8000", changeOrigin: false } } },
 });

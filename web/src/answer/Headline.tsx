@@ -1,4 +1,4 @@
-import type { Answer, Figure } from "../api/types";
+import type { Answer, Figure, Table } from "../api/types";
 import { columnsOf, rowName } from "../table/columns";
 import { capital, t } from "../text";
 
@@ -16,7 +16,7 @@ function headlineOf({ figures, tables, status }: Answer): Shown[] {
     if (status !== "answered" || !table || !AMOUNT.test(figure.text)) return [];
     if (figure.origin === "derived") {
       const countsFewRows = table.rows.length <= FEW_ROWS && figure.text === `${table.rows.length}`;
-      return countsFewRows ? [] : [{ figure, caption: capital(figure.derivation ?? "") }];
+      return countsFewRows ? [] : [{ figure, caption: totalled(figure, table) ?? capital(figure.derivation ?? "") }];
     }
     const column = columnsOf(table)[figure.column ?? -1];
     if (!column?.numeric) return [];
@@ -25,6 +25,14 @@ function headlineOf({ figures, tables, status }: Answer): Shown[] {
   const cells = amounts.filter(({ figure }) => figure.origin === "cell" && figure.table === 0);
   if (tables[0]?.rows.length !== 1 || !cells.length) return amounts.slice(0, 1);
   return [...new Map(cells.map((each) => [each.figure.column, each])).values()].slice(0, MOST_FIGURES);
+}
+
+/** A derived figure does not name its column, but a total can be traced to the only one that adds up to it. */
+function totalled({ text, derivation }: Figure, table: Table): string | undefined {
+  if (table.truncated || !derivation?.startsWith("sum ")) return undefined;
+  const sum = (at: number) => table.rows.reduce((total, row) => total + Number(row[at]), 0);
+  const [only, other] = columnsOf(table).filter((column, at) => column.numeric && column.write(sum(at)) === text);
+  return only && !other ? `${only.heading} · ${t("sum of {n} rows", { n: table.rows.length })}` : undefined;
 }
 
 export function Headline({ answer, onFigure }: { answer: Answer; onFigure: (figure: Figure) => void }) {

@@ -1,9 +1,9 @@
 import { ChartArea, ChartColumn, ChartLine, ChartPie, ChartScatter, Download } from "lucide-react";
 import { useMemo, useState } from "react";
-import { exported } from "../api/queries";
+import { exported } from "../api/answers";
 import type { Answer } from "../api/types";
 import { Chart } from "../chart/Chart";
-import { type Kind, kindOf, kindsFor, redrawn, type Spec } from "../chart/kinds";
+import { type Kind, kindOf, kindsFor, leavesOut, redrawn, type Spec } from "../chart/kinds";
 import { opened } from "../source/opened";
 import { DataTable } from "../table/DataTable";
 import { t } from "../text";
@@ -25,7 +25,8 @@ const KINDS = {
 
 /** The chart, tables and SQL of an answer. */
 export function Results({ answer, visibleRows }: { answer: Answer; visibleRows?: number }) {
-  const [chosen, choose] = useState<string>();
+  const isLongList = answer.chart && leavesOut(answer.chart, answer.tables[0]?.rows.length ?? 0);
+  const [chosen, choose] = useState(isLongList ? "table0" : undefined);
   const [kind, setKind] = useState<Kind>();
   const source = opened.use();
   const spec = useMemo(() => answer.chart && redrawn(answer.chart, kind), [answer.chart, kind]);
@@ -42,7 +43,13 @@ export function Results({ answer, visibleRows }: { answer: Answer; visibleRows?:
       id: "chart",
       label: t("Chart"),
       // Only a chart of one mark is known to number its values by the rows of the first table.
-      panel: <Chart spec={spec} label={answer.question} onOpen={kindOf(spec) && answer.tables[0]?.sql ? open(0) : undefined} />,
+      panel: (
+        <Chart
+          spec={spec}
+          label={answer.question}
+          onOpen={kindOf(spec) && answer.tables[0]?.sql ? open(0) : undefined}
+        />
+      ),
       tools: (
         <div className="tools">
           {kinds.map((each) => (
@@ -78,7 +85,8 @@ export function Results({ answer, visibleRows }: { answer: Answer; visibleRows?:
       tools: <Export answer={answer} table={answer.tables.indexOf(contributions.table)} />,
     });
   }
-  if (queries.length) tabs.push({ id: "sql", label: "SQL", panel: queries.map((sql) => <Code key={sql} text={sql} sql />) });
+  if (queries.length)
+    tabs.push({ id: "sql", label: "SQL", panel: queries.map((sql) => <Code key={sql} text={sql} sql />) });
 
   if (!tabs.length) return null;
   return (

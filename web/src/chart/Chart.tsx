@@ -31,10 +31,17 @@ export function Chart({ spec, label, onOpen }: Props) {
       const { createView } = await import("./draw");
       if (wanted) view = await createView(spec, dark, width);
       if (!wanted || !view || !canvas.current) return;
-      view.tooltip((_, { clientX: x, clientY: y }, __, value: unknown) =>
-        setTip(value && typeof value === "object" ? { x, y, lines: Object.entries(value) } : null),
+      view.tooltip((_, event: MouseEvent | null, __, value: unknown) =>
+        setTip(
+          event && value && typeof value === "object"
+            ? { x: event.clientX, y: event.clientY, lines: Object.entries(value) }
+            : null,
+        ),
       );
-      view.addEventListener("click", (_, item) => item?.mark.marktype.match(/rect|arc|symbol/) && open(item.datum?.position));
+      view.addEventListener(
+        "click",
+        (_, item) => item?.mark.marktype.match(/rect|arc|symbol/) && open(item.datum?.position),
+      );
       await view.initialize(canvas.current).runAsync();
       setState("drawn");
     }
@@ -51,7 +58,9 @@ export function Chart({ spec, label, onOpen }: Props) {
         <div ref={canvas} aria-hidden />
       </div>
       {state === "pending" && <Loading />}
-      {state === "failed" && <Notice tone="warning" title={t("The chart could not be drawn. The table has its figures.")} />}
+      {state === "failed" && (
+        <Notice tone="warning" title={t("The chart could not be drawn. The table has its figures.")} />
+      )}
       {tip && (
         <dl className={`chart-tip ${tip.x > innerWidth / 2 ? "leftward" : ""}`} style={{ left: tip.x, top: tip.y }}>
           {tip.lines.map(([name, value]) => (

@@ -6,8 +6,7 @@ import { compile, type Config, type TopLevelSpec } from "vega-lite";
 import { kindOf, type Spec } from "./kinds";
 
 const FONT = '"Inter Variable", system-ui, sans-serif';
-const HEIGHT_PX = 280;
-const BAR_STEP_PX = 26;
+const HEIGHT_PX = 250;
 const NARROW_PX = 480;
 const LIGHT = {
   ink: "#1b211f",
@@ -48,10 +47,18 @@ function config(dark: boolean, width: number): Config {
     scale: { bandPaddingInner: 0.28 },
     range: { category: series },
     title: { color: muted, fontSize: 12, fontWeight: 500, anchor: "start", offset: 12, limit: width },
-    axis: { ...labels, titleFontWeight: 500, titlePadding: 10, labelPadding: 8, gridColor: grid, ticks: false, domain: false },
+    axis: {
+      ...labels,
+      titleFontWeight: 500,
+      titlePadding: 10,
+      labelPadding: 8,
+      gridColor: grid,
+      ticks: false,
+      domain: false,
+    },
     axisQuantitative: { tickCount: width < NARROW_PX ? 3 : 5, labelExpr: "compact(datum.value, datum.label)" },
     axisTemporal: { grid: false },
-    axisYDiscrete: { title: null, labelColor: ink },
+    axisYDiscrete: { labelColor: ink },
     legend: {
       ...labels,
       titleFontWeight: 500,
@@ -66,12 +73,14 @@ type Axis = { type?: string; axis?: object };
 function sized(spec: Spec, width: number): Spec {
   const encoding = spec.encoding as { y?: Axis; yOffset?: object } | undefined;
   const listed = encoding?.y?.type === "nominal" || encoding?.y?.type === "ordinal";
-  const y = { ...encoding?.y, axis: { ...encoding?.y?.axis, labelLimit: Math.min(220, width * 0.38) } };
+  const bars = (spec.data as { values?: unknown[] } | undefined)?.values?.length ?? 0;
+  const step = encoding?.yOffset ? 13 : bars > 12 ? 20 : 30;
+  const y = { ...encoding?.y, axis: { title: null, ...encoding?.y?.axis, labelLimit: Math.min(220, width * 0.38) } };
   return {
     ...spec,
     ...(listed && { encoding: { ...encoding, y } }),
     width: kindOf(spec) === "arc" ? Math.min(width, NARROW_PX) : width,
-    height: listed ? { step: encoding?.yOffset ? BAR_STEP_PX / 2 : BAR_STEP_PX } : HEIGHT_PX,
+    height: listed ? { step } : HEIGHT_PX,
     padding: 4,
     autosize: { type: "fit-x", contains: "padding" },
   };
@@ -81,7 +90,10 @@ function sized(spec: Spec, width: number): Spec {
 export async function createView(spec: Spec, dark: boolean, width: number): Promise<View> {
   await document.fonts.ready; // Labels are measured.
   const quiet = logger(ERRORS);
-  const compiled = compile(sized(spec, width) as unknown as TopLevelSpec, { config: config(dark, width), logger: quiet });
+  const compiled = compile(sized(spec, width) as unknown as TopLevelSpec, {
+    config: config(dark, width),
+    logger: quiet,
+  });
   const runtime = parse(compiled.spec, undefined, { ast: true });
   return new View(runtime, { expr: expressionInterpreter, loader: NO_LOADING, renderer: "svg", logger: quiet });
 }

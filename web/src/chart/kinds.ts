@@ -44,6 +44,11 @@ function parts(spec: Spec) {
   };
 }
 
+/** Whether it draws only the first of this many rows. */
+export function leavesOut(spec: Spec, rows: number): boolean {
+  return (parts(spec)?.values.length ?? rows) < rows;
+}
+
 export function kindsFor(spec: Spec): Kind[] {
   const chart = parts(spec);
   if (!chart) return [];
@@ -60,7 +65,11 @@ export function redrawn(spec: Spec, kind: Kind | undefined): Spec {
   const category = { field: named.field, type: "nominal", title: named.title, sort: label.sort ?? null };
   if (kind === "arc") {
     const order = { field: "position", type: "quantitative" };
-    return { ...spec, mark: "arc", encoding: { theta: { ...measure, axis: undefined }, color: category, order, tooltip } };
+    return {
+      ...spec,
+      mark: "arc",
+      encoding: { theta: { ...measure, axis: undefined }, color: category, order, tooltip },
+    };
   }
   const dated = label.type === "temporal" && (kind !== "bar" || values.length > MAX_UPRIGHT_BARS);
   const axis = { labelAngle: values.length < 8 ? 0 : -45, labelOverlap: true, labelLimit: 110 };

@@ -1,7 +1,7 @@
 import { MessageSquareOff } from "lucide-react";
 import { useLayoutEffect, useRef } from "react";
-import { isMissing } from "../api/client";
-import { useThread } from "../api/queries";
+import { refusedWith } from "../api/client";
+import { useThread } from "../api/threads";
 import { Page } from "../shell/Page";
 import { t } from "../text";
 import { Button } from "../ui/Button";
@@ -24,7 +24,7 @@ export function ChatPage({ id = NEW_THREAD }: { id?: string }) {
     list.current?.lastElementChild?.scrollIntoView();
   }, [id, exchanges]);
 
-  if (isMissing(thread.error)) {
+  if (refusedWith(404, thread.error)) {
     return (
       <Page title={t("Not found")}>
         <Empty icon={MessageSquareOff} title={t("There is no such thread")}>
@@ -44,7 +44,7 @@ export function ChatPage({ id = NEW_THREAD }: { id?: string }) {
     />
   );
   return (
-    <Page title={id ? (thread.data?.title ?? t("Loading…")) : t("New question")} footer={composer}>
+    <Page title={id ? (thread.data?.title ?? t("Loading…")) : t("New question")} scope={id} footer={composer}>
       {!id && !turn ? (
         <Welcome />
       ) : (
@@ -55,6 +55,7 @@ export function ChatPage({ id = NEW_THREAD }: { id?: string }) {
               key={answer.id}
               answer={answer}
               verdict={thread.data?.verdicts[answer.id] ?? null}
+              follows={at > 0}
               latest={turn?.state !== "running" && at === answers.length - 1}
             />
           ))}

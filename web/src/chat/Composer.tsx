@@ -1,13 +1,12 @@
 import { ArrowUp, Square } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
-import { useCompletions } from "../api/queries";
+import { useCompletions } from "../api/workspace";
 import type { Completion } from "../api/types";
-import { folded, t } from "../text";
+import { t } from "../text";
 import { IconButton } from "../ui/Button";
 import { usePaused } from "../ui/paused";
 
 const MAX_QUESTION_CHARS = 2000;
-const LAST_WORDS = /(?:\S+ +){0,3}\S+$/;
 const KINDS = { table: "Table", column: "Column", metric: "Metric", rule: "Rule", value: "Value" } as const;
 
 type Props = { placeholder: string; onAsk: (question: string) => void; onStop?: () => void };
@@ -19,8 +18,8 @@ export function Composer({ placeholder, onAsk, onStop }: Props) {
   /** The text before the caret, while completions are wanted. */
   const [typed, setTyped] = useState("");
   const [active, setActive] = useState(-1);
-  const found = useCompletions(usePaused(LAST_WORDS.exec(typed)?.[0] ?? "")).data ?? [];
-  const options = found.filter((each) => overlap(typed, each.text) > 0);
+  const completions = useCompletions(usePaused(typed)).data;
+  const options = completions ? stillFitting(typed, completions) : [];
 
   useEffect(() => {
     if (matchMedia("(hover: hover)").matches) field.current?.focus(); // On a phone this would raise the keyboard.
@@ -33,10 +32,10 @@ export function Composer({ placeholder, onAsk, onStop }: Props) {
     return () => removeEventListener("keydown", onKey);
   }, []);
 
-  function accept({ text: words }: Completion) {
+  function accept({ text: words, replaces }: Completion) {
     const box = field.current;
     if (!box) return;
-    box.setRangeText(`${words} `, typed.length - overlap(typed, words), typed.length, "end");
+    box.setRangeText(`${words} `, typed.length - replaces, typed.length, "end");
     setText(box.value);
     setTyped("");
   }
@@ -68,7 +67,13 @@ export function Composer({ placeholder, onAsk, onStop }: Props) {
           <div className="completions card" onMouseDown={(event) => event.preventDefault()}>
             <ul role="listbox" id={id} aria-label={t("Completions")}>
               {options.map((option, at) => (
-                <li key={at} id={`${id}${at}`} role="option" aria-selected={at === active} onClick={() => accept(option)}>
+                <li
+                  key={at}
+                  id={`${id}${at}`}
+                  role="option"
+                  aria-selected={at === active}
+                  onClick={() => accept(option)}
+                >
                   <span>{option.text}</span>
                   <span className="muted">{[t(KINDS[option.kind]), option.detail].filter(Boolean).join(" · ")}</span>
                 </li>
@@ -106,13 +111,10 @@ export function Composer({ placeholder, onAsk, onStop }: Props) {
   );
 }
 
-/** How many of the last characters typed, from the start of a word, begin the completion or one of its words. */
-function overlap(typed: string, completion: string): number {
-  const whole = ` ${folded(completion)}`;
-  for (const { index } of typed.matchAll(/(?<![\p{L}\p{N}])[\p{L}\p{N}]/gu)) {
-    const tail = ` ${folded(typed.slice(index))}`;
-    if (whole.includes(tail)) return tail === whole ? 0 : typed.length - index;
-  }
-  return 0;
+/** Completions found for earlier text stay while the letters typed since still fit them. */
+function stillFitting(typed: string, { q, found }: { q: string; found: Completion[] }): Completion[] {
+  if (!typed || !typed.startsWith(q)) return [];
+  return found
+    .map((each) => ({ ...each, replaces: each.replaces + typed.length - q.length }))
+    .filter(({ text, replaces }) => q === typed || text.toLowerCase().includes(typed.slice(-replaces).toLowerCase()));
 }
-

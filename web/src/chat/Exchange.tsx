@@ -1,25 +1,29 @@
 import { ArrowRight, BadgeCheck, ChevronRight, CornerDownRight, Pin, Sparkles, ThumbsDown } from "lucide-react";
 import { memo, useState } from "react";
 import { AnswerView } from "../answer/AnswerView";
-import { useJudge, usePin, usePins, useSession, useTrace, useUnpin } from "../api/queries";
+import { useJudge, useTrace } from "../api/answers";
+import { usePin, usePins, useUnpin } from "../api/pins";
+import { useSession } from "../api/session";
 import type { Answer, Verdict } from "../api/types";
 import { duration, t } from "../text";
 import { Button } from "../ui/Button";
 import { Contained, Loaded } from "../ui/states";
+import { MAX_TITLE_CHARS } from "../ui/TitleField";
 import { callsIn, TOOL_NAMES } from "./calls";
 import { Timeline } from "./Timeline";
 import { ask } from "./turns";
 
+const FRAGMENT_WORDS = 4;
 const ROUTES = {
   memory: ["Memory", "Planned as an earlier question was, and run again on today’s data."],
   parser: ["Parser", "Read without a language model."],
   model: ["Model", "Planned by the language model. Its figures were checked against the results."],
 } as const;
 
-type Props = { answer: Answer; verdict: Verdict; latest: boolean };
+type Props = { answer: Answer; verdict: Verdict; follows: boolean; latest: boolean };
 
 /** A question and its recorded answer. Only the latest offers what to ask next. */
-export const Exchange = memo(function Exchange({ answer, verdict, latest }: Props) {
+export const Exchange = memo(function Exchange({ answer, verdict, follows, latest }: Props) {
   const follow = (question: string) => void ask(answer.thread_id, question);
   const clarifies = answer.status === "clarify" && answer.suggestions.length > 0;
   const choices = clarifies && (
@@ -40,7 +44,7 @@ export const Exchange = memo(function Exchange({ answer, verdict, latest }: Prop
       <Contained>
         <AnswerView answer={answer} choices={choices} onRetry={latest ? () => follow(answer.question) : undefined} />
       </Contained>
-      <Footer answer={answer} verdict={verdict} latest={latest} />
+      <Footer follows={follows} answer={answer} verdict={verdict} latest={latest} />
       {latest && !clarifies && answer.suggestions.length > 0 && (
         <ul className="follow-ups" aria-label={t("Ask next")}>
           {answer.suggestions.map((question) => (
@@ -57,7 +61,7 @@ export const Exchange = memo(function Exchange({ answer, verdict, latest }: Prop
   );
 });
 
-function Footer({ answer, verdict, latest }: Props) {
+function Footer({ answer, verdict, follows, latest }: Props) {
   const [open, setOpen] = useState(false);
   const trace = useTrace(answer.id, open || latest);
   const session = useSession().data;
@@ -79,7 +83,7 @@ function Footer({ answer, verdict, latest }: Props) {
             </Button>
           )}
           {answer.status === "answered" && <Verdicts answer={answer} verdict={verdict} />}
-          {answer.status === "answered" && <PinButton answer={answer} />}
+          {answer.status === "answered" && <PinButton answer={answer} follows={follows} />}
         </div>
       </footer>
       {open && (
@@ -110,7 +114,10 @@ function Verdicts({ answer, verdict }: { answer: Answer; verdict: Verdict }) {
   );
 }
 
-function PinButton({ answer }: { answer: Answer }) {
+function PinButton({ answer, follows }: { answer: Answer; follows: boolean }) {
+  // "Only 2024" would mean nothing on the board, so a short follow-up goes by its reading.
+  const fragment = follows && answer.tables.length > 0 && answer.question.split(" ").length <= FRAGMENT_WORDS;
+  const title = ((fragment && answer.reading.split(/\.(?: |$)/)[0]) || answer.question).slice(0, MAX_TITLE_CHARS);
   const pinned = usePins().data?.find((pin) => pin.answer_id === answer.id);
   const pin = usePin();
   const unpin = useUnpin();
@@ -118,7 +125,7 @@ function PinButton({ answer }: { answer: Answer }) {
     <Button
       icon={Pin}
       aria-pressed={!!pinned}
-      onClick={() => (pinned ? unpin.mutate(pinned.id) : pin.isPending || pin.mutate(answer))}
+      onClick={() => (pinned ? unpin.mutate(pinned.id) : pin.isPending || pin.mutate({ answer_id: answer.id, title }))}
     >
       {t(pinned ? "Pinned" : "Pin")}
     </Button>

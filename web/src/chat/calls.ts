@@ -38,7 +38,8 @@ export function callsIn(events: readonly Event[]): Call[] {
     const id = event.call_id;
     const started = calls.get(id);
     if (event.type === "tool_start") calls.set(id, { ...event, id, state: "running" });
-    else if (event.type === "subagent_start") calls.set(id, { id, tool: "subagent", label: event.task, state: "running" });
+    else if (event.type === "subagent_start")
+      calls.set(id, { id, tool: "subagent", label: event.task, state: "running" });
     else if (started) {
       const { output, error } = event.type === "tool_end" ? event : { output: undefined, error: null };
       calls.set(id, { ...started, output, error, elapsedMs: event.elapsed_ms, state: error ? "failed" : "done" });

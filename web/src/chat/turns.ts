@@ -1,7 +1,7 @@
 /** Questions being answered. They run on while the reader looks at another page. */
 
 import { navigate } from "wouter/use-browser-location";
-import { keepAnswer, streamAnswer } from "../api/queries";
+import { keepAnswer, streamAnswer } from "../api/threads";
 import type { Event } from "../api/types";
 import { t } from "../text";
 import { createStore } from "../ui/store";
@@ -40,7 +40,7 @@ export async function ask(thread: string, question: string, byModel = false) {
     for await (const event of streamAnswer(question, thread, byModel, control.signal)) {
       if (event.type === "error") throw new Error(event.message);
       if (event.type === "final") {
-        await keepAnswer(event.answer, !thread);
+        keepAnswer(event.answer, turn.events, !thread);
         if (!shown()) return;
         if (!thread && location.pathname === "/") navigate(`/t/${event.answer.thread_id}`);
         return put(thread, null);

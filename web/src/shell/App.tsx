@@ -2,7 +2,7 @@ import { Compass, WifiOff } from "lucide-react";
 import { Fragment, useEffect, useLayoutEffect } from "react";
 import { Route, Switch, useLocation, useRoute } from "wouter";
 import { offline } from "../api/client";
-import { useSession } from "../api/queries";
+import { useSession } from "../api/session";
 import type { Session } from "../api/types";
 import { BoardPage } from "../board/BoardPage";
 import { ChatPage } from "../chat/ChatPage";
@@ -64,11 +64,12 @@ function Desk({ session }: { session: Session }) {
         ) : (
           <Switch>
             <Route path="/board" component={BoardPage} />
-            <Route path="/workspace/:section?/:item?" component={WorkspacePage} />
+            <Route path="/workspace/:section?" component={WorkspacePage} />
             <Route>
-            <Page title={t("Not found")}>
-              <Empty icon={Compass} title={t("There is no such page")} />
-            </Page></Route>
+              <Page title={t("Not found")}>
+                <Empty icon={Compass} title={t("There is no such page")} />
+              </Page>
+            </Route>
           </Switch>
         )}
       </main>

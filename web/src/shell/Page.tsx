@@ -8,9 +8,16 @@ import { createStore, mediaStore } from "../ui/store";
 export const narrow = mediaStore("(width < 800px)");
 export const drawerOpen = createStore(false);
 
-type Props = { title: string; tools?: ReactNode; footer?: ReactNode; children: ReactNode };
+type Props = {
+  title: string;
+  /** When this changes, the page starts afresh from the top. */
+  scope?: string;
+  tools?: ReactNode;
+  footer?: ReactNode;
+  children: ReactNode;
+};
 
-export function Page({ title, tools, footer, children }: Props) {
+export function Page({ title, scope, tools, footer, children }: Props) {
   return (
     <>
       <title>{`${title} · tieout`}</title>
@@ -19,7 +26,7 @@ export function Page({ title, tools, footer, children }: Props) {
         <h1>{title}</h1>
         {tools}
       </header>
-      <div className="page-body" tabIndex={0}>
+      <div className="page-body" tabIndex={0} key={scope}>
         <Contained>{children}</Contained>
       </div>
       {footer}

@@ -1,6 +1,7 @@
 import { Check, Database, LayoutGrid, LogOut, Settings2, SquarePen, Trash2 } from "lucide-react";
 import { Link, useLocation } from "wouter";
-import { useDeleteThreads, useSignOut } from "../api/queries";
+import { useSignOut } from "../api/session";
+import { useDeleteThreads } from "../api/threads";
 import type { Session } from "../api/types";
 import { forgetTurns, startThread } from "../chat/turns";
 import { language, t } from "../text";

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { useSignIn } from "../api/queries";
+import { useSignIn } from "../api/session";
 import { t } from "../text";
 import { Button } from "../ui/Button";
 import { Brand } from "./Brand";

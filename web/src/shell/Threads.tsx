@@ -1,7 +1,7 @@
 import { Ellipsis, Pencil, Search, Trash2 } from "lucide-react";
 import { Fragment, useState } from "react";
 import { Link, useRoute } from "wouter";
-import { useDeleteThreads, useRenameThread, useThreads } from "../api/queries";
+import { useDeleteThreads, useRenameThread, useThreads } from "../api/threads";
 import type { ThreadSummary } from "../api/types";
 import { startThread } from "../chat/turns";
 import { t } from "../text";
@@ -10,9 +10,9 @@ import { Menu } from "../ui/Menu";
 import { confirmFirst } from "../ui/overlays";
 import { usePaused } from "../ui/paused";
 import { Loaded } from "../ui/states";
+import { MAX_TITLE_CHARS, TitleField } from "../ui/TitleField";
 
 const DAY_MS = 86_400_000;
-const MAX_TITLE_CHARS = 200;
 
 function age({ updated_at }: ThreadSummary) {
   const days = (new Date().setHours(0, 0, 0, 0) - new Date(updated_at).getTime()) / DAY_MS;
@@ -63,9 +63,6 @@ function Row({ thread }: { thread: ThreadSummary }) {
   const remove = useDeleteThreads();
   const title = rename.isPending ? rename.variables : thread.title;
 
-  function keep(text: string) {
-    if (text.trim() && text.trim() !== thread.title) rename.mutate(text.trim());
-  }
   const askToDelete = () =>
     confirmFirst({
       title: t("Delete this thread?"),
@@ -80,22 +77,10 @@ function Row({ thread }: { thread: ThreadSummary }) {
   if (mode === "editing") {
     return (
       <li className="thread">
-        <input
-          autoFocus
-          aria-label={t("Title")}
-          defaultValue={title}
-          maxLength={MAX_TITLE_CHARS}
-          onFocus={(event) => event.target.select()}
-          onBlur={(event) => {
-            keep(event.target.value);
-            setMode(event.relatedTarget ? "shown" : "edited");
-          }}
-          onKeyDown={(event) => {
-            if (event.key === "Escape") event.currentTarget.value = thread.title;
-            else if (event.key !== "Enter") return;
-            event.preventDefault();
-            event.currentTarget.blur();
-          }}
+        <TitleField
+          title={title}
+          onRename={rename.mutate}
+          onDone={(byKeyboard) => setMode(byKeyboard ? "edited" : "shown")}
         />
       </li>
     );

@@ -19,7 +19,8 @@ const ORIGINS = {
 export function FigureSource({ answer, figure }: { answer: Answer; figure: Figure }) {
   const { table: at, row, column } = figure;
   const table = answer.tables[at ?? -1];
-  const openRow = (row: number) => opened.set({ kind: "records", answer, table: at ?? 0, row });
+  const openRow = (row: number, column?: number) =>
+    opened.set({ kind: "records", answer, table: at ?? 0, row, column });
   const isCell = table && row != null && column != null;
   return (
     <>
@@ -44,7 +45,7 @@ export function FigureSource({ answer, figure }: { answer: Answer; figure: Figur
           <header className="source-section">
             <h3>{t("Result")}</h3>
             {isCell && (
-              <Button look="outline" icon={Rows3} onClick={() => openRow(row)}>
+              <Button look="outline" icon={Rows3} onClick={() => openRow(row, column)}>
                 {t("See the records")}
               </Button>
             )}

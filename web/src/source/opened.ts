@@ -3,8 +3,8 @@ import { createStore } from "../ui/store";
 
 export type Source =
   | { kind: "figure"; answer: Answer; figure: Figure }
-  | { kind: "records"; answer: Answer; table: number; row: number }
-  | { kind: "document"; source: string; citation?: Citation };
+  | { kind: "records"; answer: Answer; table: number; row: number; column?: number }
+  | { kind: "document"; source: string; quote?: string };
 
 /** What the panel beside the page is showing. */
 export const opened = createStore<Source | null>(null);
@@ -16,5 +16,5 @@ export function openFigure(answer: Answer, figure: Figure) {
 }
 
 export function openCitation(citation: Citation) {
-  opened.set({ kind: "document", source: citation.source, citation });
+  opened.set({ kind: "document", source: citation.source, quote: citation.snippet });
 }

@@ -161,6 +161,6 @@ function compare(a: Cell, b: Cell, direction: number): number {
 /** In characters, with the padding. Long text is cut; a figure never is. */
 function widthOf(column: Column, at: number, table: Table): number {
   const longest = table.rows.reduce((most, row) => Math.max(most, column.write(row[at]).length), 0);
-  const text = column.numeric || longest <= 12 ? longest : Math.min(40, 12 + (longest - 12) * 0.8);
+  const text = column.numeric || longest <= 12 ? longest : Math.min(at ? 44 : 26, 12 + (longest - 12) * 0.7);
   return Math.max(text, Math.min(28, column.heading.length * 0.8 + 1.5)) + 3;
 }

@@ -23,7 +23,11 @@ export function capital(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Lower case with no accents, for searching. */
-export function folded(text: string): string {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+/** Counts are set like the figures in answers, whose text is English. */
+export function count(n: number | null | undefined): string {
+  return n?.toLocaleString("en-US") ?? "";
+}
+
+export function day(iso: string): string {
+  return new Date(iso).toLocaleDateString(language.get(), { dateStyle: "long", timeZone: "UTC" });
 }
