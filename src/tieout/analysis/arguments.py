@@ -55,6 +55,11 @@ def span_from(start: str, end: str) -> Span:
     return span
 
 
+def usual_time(model: SemanticModel, table: str) -> q.Column | None:
+    """The table's main date, or that of the nearest table that its rows point to."""
+    return next((q.Column(entity.name, entity.time) for entity in _reachable(model, table) if entity.time), None)
+
+
 def _unit(sql: str, entity: Entity) -> str | None:
     function, _, name = sql.strip().removesuffix(")").partition("(")
     field = entity.fields.get(name.strip('" '))
@@ -84,8 +89,7 @@ def _time(model: SemanticModel, table: str, written: str | None) -> q.Column:
     dates = [
         f"{entity.name}.{each.name}" for entity in entities for each in entity.fields.values() if each.role == "time"
     ]
-    usual = next((q.Column(entity.name, entity.time) for entity in entities if entity.time), None)
-    column = _column(model, table, written) if written else usual
+    column = _column(model, table, written) if written else usual_time(model, table)
     if column is None or f"{column.table}.{column.name}" not in dates:
         choices = f"Give one of these as the time: {', '.join(dates)}." if dates else "Choose a table that has dates."
         raise CannotAnalyse(f"{f'{written} is not a date' if written else f'{table} has no main date'}. {choices}")

@@ -17,8 +17,11 @@ STANDS_OUT = 0.2
 """The least score of a split whose leaders are named as the cause."""
 _EACH_MORE = 0.85
 """What a score is multiplied by for each leader after the first."""
-_FEW_MEMBERS = 30
-_MEDIAN_OF_NORMAL = 0.6745
+FEW_MEMBERS = 30
+_MANY = 12
+"""With this many members, a dimension shows its own noise."""
+_NORMAL_50, _NORMAL_85 = 0.6745, 1.4395
+"""Percentiles of the size of a standard normal value."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,19 @@ class Split:
 Members = dict[tuple[Any, ...], Move]
 
 
+def merged(moves: Sequence[Move]) -> Move:
+    """The move of members taken together, for a measure whose parts add up."""
+
+    def cell(cells: list[Cell]) -> Cell:
+        amount, rows = math.fsum(each.amount for each in cells), sum(each.rows for each in cells)
+        if cells[0].weight is None:
+            return Cell(amount, rows)
+        weight = math.fsum(each.weight or 0.0 for each in cells)
+        return Cell(amount / weight if weight else None, rows, weight)
+
+    return Move(cell([move.before for move in moves]), cell([move.after for move in moves]))
+
+
 def parts_of(members: Members, whole: Move) -> list[Part] | None:
     """None when the members overlap, leave rows out, or are measured in a way that does not add."""
     for cells, total in (
@@ -117,15 +133,25 @@ def _ratio_part(member: tuple[Any, ...], move: Move, whole: Move) -> Part:
 
 
 def best_split(candidates: Sequence[tuple[Dimension, list[Part]]], whole: Move) -> Split:
-    """The split whose few leaders best account for the change. If none has any, the most telling one of few members."""
-    noises = [_noise(parts) for _, parts in candidates if len(parts) > 2]
-    noise = median(noises) if noises else 0.0
-    scored = [(*_leaders(parts, whole, noise), dimension, parts) for dimension, parts in candidates]
+    """The split whose few leaders best account for the change. If none has any, a familiar one of few members."""
+    noises = {dimension: _noise(parts) for dimension, parts in candidates if len(parts) > 2}
+    usual = median(noises.values()) if noises else 0.0
+    scored = []
+    for dimension, parts in candidates:
+        noise = max(usual, noises[dimension]) if len(parts) >= _MANY else usual
+        # What the luckiest of so many members would show by chance, so that no dimension wins by having thousands.
+        luck = noise * math.sqrt(2 * math.log(4 * len(parts) * len(candidates)))
+        scored.append((*_leaders(parts, whole, luck), dimension, parts))
     score, leaders, dimension, parts = max(scored, key=lambda each: round(each[0], 6))
     if score < STANDS_OUT:
         leaders = []
         dimension, parts = max(
-            candidates, key=lambda each: (-max(len(each[1]), _FEW_MEMBERS), round(_leaders(each[1], whole, 0.0)[0], 6))
+            candidates,
+            key=lambda each: (
+                -max(len(each[1]), FEW_MEMBERS),
+                each[0].is_familiar,
+                round(_leaders(each[1], whole, 0)[0], 6),
+            ),
         )
     rest = sorted((part for part in parts if all(part is not each for each in leaders)), key=lambda p: -abs(p.effect))
     return Split(dimension, (*leaders, *rest), len(leaders))
@@ -140,25 +166,27 @@ def unsplit(dimension: Dimension, members: Members) -> Split:
 
 
 def _noise(parts: list[Part]) -> float:
-    """How far the usual member strays from the usual growth, for each root of a row."""
+    """How far members stray from the usual growth, for each root of a row. With many, their tail is heeded too."""
     growth = median([part.effect / part.size for part in parts if part.size] or [0.0])
-    strays = (abs(part.effect - growth * part.size) / math.sqrt(part.move.rows or 1) for part in parts)
-    return median(strays) / _MEDIAN_OF_NORMAL
+    strays = sorted(abs(part.effect - growth * part.size) / math.sqrt(part.move.rows or 1) for part in parts)
+    tail = strays[int(0.85 * len(strays))] / _NORMAL_85 if len(strays) >= _MANY else 0.0
+    return max(median(strays) / _NORMAL_50, tail)
 
 
-def _leaders(parts: list[Part], whole: Move, noise: float) -> tuple[float, list[Part]]:
-    """The best few members, scored by their share of the change less their share of the whole.
+def _leaders(parts: list[Part], whole: Move, luck: float) -> tuple[float, list[Part]]:
+    """The best few members, scored by their share of the change less what their size and luck would give them.
 
-    Each is first docked what the luckiest of this many members would show by chance, so that a dimension does not win
-    by having thousands. A share above 1 is marked down, since other members then cancel it.
+    A share above 1 is marked down, since other members then cancel it.
     """
     if whole.is_flat:
         return 0.0, []
-    luck = noise * math.sqrt(2 * math.log(2 * len(parts))) / abs(whole.change)
-    lifts = ((p.effect / whole.change - p.size - luck * math.sqrt(p.move.rows), p) for p in parts)
-    ranked = sorted((each for each in lifts if each[0] > 0), key=lambda each: -each[0])[:MAX_LEADERS]
+    shared = whole.change - sum(part.mix for part in parts)
+    lifts = (
+        ((p.effect - p.size * shared) / whole.change - luck * p.move.rows**0.5 / abs(whole.change), p) for p in parts
+    )
+    ranked = sorted((each for each in lifts if each[0] > 0 < each[1].effect * whole.change), key=lambda each: -each[0])
     best: tuple[float, list[Part]] = (0.0, [])
-    for count in range(1, len(ranked) + 1):
+    for count in range(1, min(len(ranked), MAX_LEADERS) + 1):
         leaders = [part for _, part in ranked[:count]]
         lift = min(sum(lift for lift, _ in ranked[:count]), 1 - sum(part.size for part in leaders) / 2)
         share = sum(part.effect for part in leaders) / whole.change

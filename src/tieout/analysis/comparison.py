@@ -1,11 +1,23 @@
 """Read a measure in two periods, whole and member by member, and find where its change lies."""
 
+import math
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tieout.analysis.attribution import Cell, Members, Move, Part, Split, best_split, parts_of, unsplit
+from tieout.analysis.attribution import (
+    FEW_MEMBERS,
+    Cell,
+    Members,
+    Move,
+    Part,
+    Split,
+    best_split,
+    merged,
+    parts_of,
+    unsplit,
+)
 from tieout.analysis.dimensions import Dimension
 from tieout.analysis.forms import Form
 from tieout.analysis.spans import Span
@@ -19,7 +31,7 @@ from tieout.semantic.results import headings
 from tieout.warehouse.rows import Rows
 
 _SIDES = ("before", "after")
-_FEW_MEMBERS = 30
+_CELLS_IN_A_QUERY = 2_500
 
 
 @dataclass(frozen=True)
@@ -34,36 +46,50 @@ class Comparison:
         members, rows = self._members(())
         return members.get((), Move(self._empty, self._empty)), rows
 
-    def search(self, dimensions: list[Dimension], whole: Move) -> tuple[Split, Rows, list[Dimension]] | None:
-        """The best split, the rows behind it, and the dimensions that could be compared."""
-        read: dict[Dimension, tuple[Members, Rows]] = {}
-        for dimension in dimensions:
-            with suppress(DataInDoubt):
-                members, rows = self._members(dimension.groups)
-                # With no member in both periods, it only tells the periods apart, as a month's name does.
-                lasting = any(move.before.rows and move.after.rows for move in members.values())
-                if (
-                    len(members) > 1
-                    and not rows.truncated
-                    and (lasting or not whole.before.rows or not whole.after.rows)
-                ):
-                    read[dimension] = members, rows
-        adding = [(each, parts) for each, (members, _) in read.items() if (parts := parts_of(members, whole))]
+    def search(self, dimensions: list[Dimension], whole: Move) -> tuple[Split, list[Dimension]] | None:
+        """The best split, and the dimensions that could be compared."""
+        read = {each: members for each, members in self._survey(dimensions, whole) if _is_telling(members, whole)}
+        adding = [(each, parts) for each in dimensions if each in read and (parts := parts_of(read[each], whole))]
         if adding:
-            split = best_split(adding, whole)
-            return split, read[split.dimension][1], [each for each, _ in adding]
-        few = [unsplit(each, members) for each, (members, _) in read.items() if len(members) <= _FEW_MEMBERS]
+            return best_split(adding, whole), [each for each, _ in adding]
+        few = [unsplit(each, members) for each, members in read.items() if len(members) <= FEW_MEMBERS]
         if not (few := [each for each in few if each.parts]):
             return None
         split = max(few, key=lambda each: abs(each.parts[0].effect) * each.parts[0].size ** 0.5)
-        return split, read[split.dimension][1], [each.dimension for each in few]
+        return split, [each.dimension for each in few]
 
-    def by(self, dimension: Dimension, whole: Move) -> tuple[Split, Rows, list[Dimension]]:
+    def rows_by(self, dimension: Dimension) -> Rows:
+        """The query behind a split."""
+        return self._members(dimension.groups)[1]
+
+    def by(self, dimension: Dimension, whole: Move) -> Split:
         members, rows = self._members(dimension.groups)
         if rows.truncated:
             raise CannotAnalyse(f"There are too many values of {dimension.words} to compare. Name a broader grouping.")
         parts = parts_of(members, whole)
-        return best_split([(dimension, parts)], whole) if parts else unsplit(dimension, members), rows, [dimension]
+        return best_split([(dimension, parts)], whole) if parts else unsplit(dimension, members)
+
+    def _survey(self, dimensions: list[Dimension], whole: Move) -> Iterator[tuple[Dimension, Members]]:
+        """Small dimensions share a query, whose cells are summed up for each, if the measure's cells add up."""
+        for batch in _batches(dimensions) if self.form.adds or self.form.weight else ([each] for each in dimensions):
+            cells = self._read(batch) if len(batch) > 1 else None
+            if cells is None or parts_of(cells, whole) is None:
+                yield from ((each, members) for each in batch if (members := self._read([each])) is not None)
+                continue
+            start = 0
+            for dimension in batch:
+                moves, end = defaultdict(list), start + len(dimension.groups)
+                for cell, move in cells.items():
+                    moves[cell[start:end]].append(move)
+                yield dimension, {member: merged(moves[member]) for member in sorted(moves, key=str)}
+                start = end
+
+    def _read(self, dimensions: list[Dimension]) -> Members | None:
+        try:
+            members, rows = self._members(tuple(group for each in dimensions for group in each.groups))
+        except DataInDoubt:
+            return None
+        return None if rows.truncated else members
 
     def inside(self, dimension: Dimension, part: Part) -> "Comparison":
         pairs = list(zip(dimension.groups, part.member, strict=True))
@@ -116,3 +142,22 @@ class Comparison:
                 cells[row[:width]][_SIDES.index(row[width])] = cell
         # Rows come in any order, and ties between members must not depend on it.
         return {member: Move(*cells[member]) for member in sorted(cells, key=str)}, rows
+
+
+def _batches(dimensions: list[Dimension]) -> list[list[Dimension]]:
+    batches: list[list[Dimension]] = []
+    for dimension in dimensions:
+        room = (b for b in batches if math.prod(each.members for each in (*b, dimension)) <= _CELLS_IN_A_QUERY)
+        if batch := next(room, None):
+            batch.append(dimension)
+        else:
+            batches.append([dimension])
+    return batches
+
+
+def _is_telling(members: Members, whole: Move) -> bool:
+    """A dimension whose members are each in one period only tells the periods apart, as a month's name does."""
+    if not whole.before.rows or not whole.after.rows:
+        return len(members) > 1
+    lasting = sum(min(m.before.rows / whole.before.rows, m.after.rows / whole.after.rows) for m in members.values())
+    return len(members) > 1 and lasting > (0.05 if len(members) <= FEW_MEMBERS else 0)

@@ -33,15 +33,21 @@ def form_of(subject: Subject, model: SemanticModel) -> Form:
     if not (tables := measured_tables(measure, model)):
         raise CannotAnalyse("That is a value of one row. Name a total, a count, an average or a ratio.")
     if isinstance(measure, q.Metric):
-        return _of_metric(measure, metric_of(measure, model))
+        return _of_metric(measure, metric_of(measure, model), subject, model)
+    adds = _adds_over_time(subject, model)
     own_filter = measure.where if isinstance(measure, q.Aggregate) else None
     return Form(
         q.Aggregate("count", tables[0], where=own_filter),
         tables[0],
-        adds=result_columns(subject.query(), model)[0].additive,
-        distinct=isinstance(measure, q.Aggregate) and measure.function == "count" and measure.distinct,
+        adds=adds,
+        distinct=isinstance(measure, q.Aggregate) and measure.function == "count" and not adds,
         weight=_weight(measure),
     )
+
+
+def _adds_over_time(subject: Subject, model: SemanticModel) -> bool:
+    """A customer counts again in each month in which they order."""
+    return result_columns(subject.query(q.TimeBucket("year", subject.time)), model)[-1].additive
 
 
 def _weight(measure: q.Expression) -> q.Expression | None:
@@ -58,7 +64,7 @@ def _weight(measure: q.Expression) -> q.Expression | None:
     return None
 
 
-def _of_metric(measure: q.Metric, metric: MetricDefinition) -> Form:
+def _of_metric(measure: q.Metric, metric: MetricDefinition, subject: Subject, model: SemanticModel) -> Form:
     import sqlglot
     from sqlglot import exp
 
@@ -91,7 +97,8 @@ def _of_metric(measure: q.Metric, metric: MetricDefinition) -> Form:
     return Form(
         named["rows"],
         metric.table,
-        adds=metric.additive or linear(tree),
+        adds=(metric.additive or linear(tree))
+        and _adds_over_time(replace(subject, measure=q.Aggregate("count", metric.table)), model),
         distinct=isinstance(tree, exp.Count) and isinstance(tree.this, exp.Distinct),
         weight=named.get("weight"),
         defines=tuple(defines.values()),

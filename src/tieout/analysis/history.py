@@ -9,6 +9,7 @@ SEASONS: dict[Unit, int] = {"day": 7, "week": 52, "month": 12, "quarter": 4, "ye
 _SURELY_SOME = 8
 """With this many rows in the usual period, a period with none is not chance."""
 _LONG_GAP = 6
+_LONGEST_RAMP = 3
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class History:
     """How many periods had no rows, and count as zero."""
     estimated: tuple[int, ...]
     """The periods that had no value, and were filled in from their neighbours."""
+    ramp: int
+    """How many periods before the first were far below all the rest, and are left out."""
 
 
 def unbroken(
@@ -57,7 +60,14 @@ def unbroken(
                 values[-1] + (0 if following is None else (found[following][0] - values[-1]) / (following - each + 1))
             )
             estimated.append(each)
-    return History(numbers[0], values, zeros, tuple(estimated))
+    ramp = _ramp(values) if zero_when_empty else 0
+    return History(numbers[0] + ramp, values[ramp:], zeros, tuple(estimated), ramp)
+
+
+def _ramp(values: list[float]) -> int:
+    """Payments lag the invoices of a new ledger, so its first months are low for a reason that will not return."""
+    lengths = range(_LONGEST_RAMP, 0, -1) if len(values) > 12 + _LONGEST_RAMP else ()
+    return next((count for count in lengths if 0 < max(values[:count]) < 0.75 * min(values[count:])), 0)
 
 
 def calendars(numbers: range, unit: Unit) -> list[list[float]]:

@@ -1,7 +1,7 @@
 """The figure that is explained or forecast, and how to read it from the data."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -9,8 +9,9 @@ from tieout.analysis.spans import Span
 from tieout.errors import QueryError
 from tieout.semantic import query as q
 from tieout.semantic.compiler import compile_query
-from tieout.semantic.kinds import field_of, metric_of, totals_in, unnamed
+from tieout.semantic.kinds import DATES, field_of, metric_of, totals_in, unnamed
 from tieout.semantic.model import MetricDefinition, Rule, SemanticModel
+from tieout.semantic.naming import plural
 from tieout.semantic.reading import describe, label, read_aloud
 from tieout.semantic.units import unit_of
 from tieout.warehouse.rows import Rows
@@ -46,7 +47,9 @@ class Subject:
         where = describe(self.where, model) if self.where else None
         time = field_of(self.time, model).words
         reading = read_aloud(self.query(), model)
-        return Names(label(self.measure, model), unit_of(self.measure, model), where, time, reading)
+        dated = model.entities[self.time.table]
+        unclear = bool(dated.label) or sum(each.kind in DATES for each in dated.fields.values()) > 1
+        return Names(label(self.measure, model), unit_of(self.measure, model), where, time, unclear, reading)
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class Names:
     unit: str | None
     where: str | None
     time: str
+    time_needs_saying: bool
+    """The table has other dates, or its rows are things that last and not events."""
     reading: str
 
 
@@ -68,7 +73,7 @@ def defining(model: SemanticModel, definitions: Sequence[MetricDefinition | Rule
     return replace(model, metrics=model.metrics | metrics, rules=model.rules | rules)
 
 
-def measured_tables(measure: q.Expression, model: SemanticModel) -> list[str]:
+def measured_tables(measure: object, model: SemanticModel) -> list[str]:
     totals = (node for node in q.walk(measure, stop=q.Query) if isinstance(node, q.Aggregate | q.Metric))
     return list(
         dict.fromkeys(each.table if isinstance(each, q.Aggregate) else metric_of(each, model).table for each in totals)
@@ -76,13 +81,20 @@ def measured_tables(measure: q.Expression, model: SemanticModel) -> list[str]:
 
 
 def require_history(subject: Subject, model: SemanticModel) -> None:
-    """Today's balance split by the dates of the rows behind it is not the balance on those dates."""
+    """What stands today, split by the dates of the rows behind it, is not what stood on those dates."""
     for total in totals_in(unnamed(subject.measure)):
         if isinstance(total, q.Metric) and "balance" in (words := metric_of(total, model).words).lower().split():
             raise CannotAnalyse(
-                f"{words[:1].upper()}{words[1:]} is defined as of {model.as_of}, so it has no history to work from. "
+                f"The {words} is defined as of {model.as_of}, so it has no history to work from. "
                 "Ask about the amounts that flow in or out of it instead."
             )
+    entity = model.entities[subject.time.table]
+    if entity.span and q.Missing(q.Column(entity.name, entity.span[1])) in q.conjuncts(subject.where):
+        opened, closed = (entity.fields[name].words for name in entity.span)
+        raise CannotAnalyse(
+            f"That takes the {plural(entity.words)} that have no {closed} today, which says nothing of earlier days. "
+            f"Ask about {plural(entity.words)} by {opened}, or by {closed}."
+        )
 
 
 @dataclass(frozen=True)
@@ -91,9 +103,12 @@ class Source:
 
     model: SemanticModel
     fetch_sql: Callable[[str, int], Rows]
+    _fetched: dict[str, Rows] = field(default_factory=dict)
 
     def fetch(self, query: q.Query) -> Rows:
-        return self.fetch_sql(compile_query(query, self.model), MAX_GROUPS)
+        if (sql := compile_query(query, self.model)) not in self._fetched:
+            self._fetched[sql] = self.fetch_sql(sql, MAX_GROUPS)
+        return self._fetched[sql]
 
     def in_years(self, time: q.Column) -> bool:
         """Whether the time column holds year numbers, and no dates."""

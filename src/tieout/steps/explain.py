@@ -1,7 +1,7 @@
 """The explain step: where a measure's change between two periods came from."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from tieout.analysis.arguments import dimension_from, span_from, subject_from
 from tieout.analysis.attribution import Move, Split
@@ -37,6 +37,8 @@ class Explanation(Computed):
     """The rows of the first table, when there is a split."""
     chosen: bool
     """The dimension was found, and not asked for."""
+    others: tuple[Dimension, ...]
+    """The familiar dimensions that were compared and are not shown."""
     inner: Split | None
     """Where the change lies within the split's first leader."""
     turnover: tuple[int, int] | None
@@ -66,23 +68,25 @@ class ExplainChange(Computation[Explanation]):
         comparison = Comparison(source, self.subject, form, before, after)
         whole, totals = comparison.whole()
         _require_values(whole, before, after, names)
-        found, inner = None, None
-        if self.by is not None:
-            found = comparison.by(self.by, whole)
+        if self.by is None:
+            split, compared = comparison.search(dimensions_of(self.subject, source.model), whole) or (None, [])
         else:
-            dimensions = dimensions_of(self.subject, source.model)
-            found = comparison.search(dimensions, whole)
-            inner = found and _drill(comparison, found[0], found[2])
-        splits = [(found[0], found[1], whole)] if found else []
-        if found and inner:
-            splits.append((*inner, found[0].parts[0].move))
-        tables = [parts_table(split, rows, move, before, after) for split, rows, move in splits]
-        year_earlier = _year_earlier(comparison, covered)
-        compared = f" Compared by {listed([each.words for each in found[2]])}." if found else ""
+            split, compared = comparison.by(self.by, whole), [self.by]
+        tables, inner = [], None
+        if split is not None:
+            tables.append(parts_table(split, comparison.rows_by(split.dimension), whole, before, after))
+        if split is not None and _has_an_inside(split):
+            leader, others = split.parts[0], [each for each in compared if each != split.dimension]
+            inside = comparison.inside(split.dimension, leader)
+            if (found := inside.search(others, leader.move)) and found[0].leaders:
+                inner = found[0]
+                tables.append(parts_table(inner, inside.rows_by(inner.dimension), leader.move, before, after))
+        shown = [each.dimension for each in (split, inner) if each]
+        by = f" Compared by {listed([each.words for each in compared])}." if compared else ""
         return Explanation(
             tables=(*tables, totals_table(whole, totals, before, after)),
             derived=(("change in the whole", whole.change), ("relative change in the whole", whole.relative)),
-            reading=f"{names.reading} Its change from {before.words} to {after.words}, by {names.time}.{compared}",
+            reading=f"{names.reading} Its change from {before.words} to {after.words}, by {names.time}.{by}",
             names=names,
             form=form,
             noun=source.model.entities[form.table].words,
@@ -91,12 +95,13 @@ class ExplainChange(Computation[Explanation]):
             cut=cut,
             daily=finest_unit(self.subject.time, source) == "day",
             whole=whole,
-            split=found[0] if found else None,
-            lines=lines_of(found[0], whole) if found else (),
+            split=split,
+            lines=lines_of(split) if split else (),
             chosen=self.by is None,
-            inner=inner[0] if inner else None,
+            others=tuple(each for each in compared if each.is_familiar and each not in shown),
+            inner=inner,
             turnover=comparison.turnover(),
-            year_earlier=year_earlier,
+            year_earlier=_year_earlier(comparison, covered),
         )
 
 
@@ -159,15 +164,12 @@ def _require_values(whole: Move, before: Span, after: Span, names: Names) -> Non
             raise CannotAnalyse(f"There is no {names.measure}{where} {span.when}, so there is no change to explain.")
 
 
-def _drill(comparison: Comparison, split: Split, dimensions: list[Dimension]) -> tuple[Split, Any] | None:
+def _has_an_inside(split: Split) -> bool:
+    """Whether the first leader's effect is mostly its own change, which can be split in turn."""
     if not split.leaders:
-        return None
+        return False
     leader = split.parts[0]
-    if None in (leader.move.before.value, leader.move.after.value) or abs(leader.mix) > abs(leader.effect) / 2:
-        return None
-    others = [each for each in dimensions if each != split.dimension]
-    found = comparison.inside(split.dimension, leader).search(others, leader.move)
-    return found[:2] if found and found[0].leaders else None
+    return None not in (leader.move.before.value, leader.move.after.value) and abs(leader.mix) < abs(leader.effect) / 2
 
 
 def _year_earlier(comparison: Comparison, covered: Span) -> Move | None:

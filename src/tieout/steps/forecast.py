@@ -17,7 +17,6 @@ from tieout.semantic.model import SemanticModel
 from tieout.semantic.reading.constants import day
 from tieout.steps.cells import to_table
 from tieout.steps.evidence import Computed
-from tieout.steps.explain_tables import member_name
 from tieout.steps.periods import bucket_days
 from tieout.steps.plan import Computation, Data
 from tieout.steps.series import days_covered, finest_unit, open_source
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
 MIN_PERIODS = 6
 MAX_HORIZON = 366
 MAX_GROUPS = 12
-_SIGNIFICANT_DIGITS = 5
+_SIGNIFICANT_DIGITS = 4
 
 Found = dict[int, tuple[float, int]]
 """By each period's number, its value and its count of rows."""
@@ -172,7 +171,7 @@ class ForecastSeries(Computation[Forecast]):
         for row in rows.rows:
             days, value = bucket_days(row[0], unit), number(row[1 + len(groups)])
             if days and value is not None:
-                name = member_name(row[1 : 1 + len(groups)], members) if groups else None
+                name = self.by.name_of(row[1 : 1 + len(groups)], members) if self.by else None
                 found[name][number_of(days[0], unit)] = value, row[-1] or 0
         return found, rows
 
@@ -207,7 +206,7 @@ def forecast_step(
     where: str | None = None,
     by: str | None = None,
 ) -> ForecastSeries:
-    """From plain arguments. `measure` is a metric's name or a SQL aggregate, and `horizon` counts periods of `grain`."""
+    """From plain arguments. `measure` is a metric's name or a SQL aggregate, and `horizon` counts `grain`s."""
     subject = subject_from(model, table, measure, time, where)
     if (unit := next((each for each in UNITS if each == grain), None)) is None:
         raise CannotAnalyse(f'There is no grain "{grain}". Choose from: {", ".join(UNITS)}.')
@@ -239,26 +238,27 @@ def _outlook(name: str | None, history: History, asked: range, unit: Unit, form:
     projection = project(values, asked.stop - start, SEASONS[unit], lengths)
     least = 0.0 if min(values) >= 0 else -math.inf
     most = 1.0 if names.unit == "%" and not form.adds and max(values) <= 1 else math.inf
-    # Digits past these would claim a precision that no forecast has.
-    places = _SIGNIFICANT_DIGITS - math.ceil(math.log10(max(map(abs, values)) or 1))
-    places = (
-        min(places, 0 if min(values) >= 10 else 1)
-        if all(each.is_integer() for each in values) and form.zero_when_empty
-        else places
-    )
-    places = min(places, 2) if max(map(abs, values)) >= 10 else places
+    places = _places(values, counts=form.zero_when_empty)
 
     def estimate(value: float, margin: float, plus: float = 0.0) -> Estimate:
-        figures = (
-            round(plus + min(max(each, least), most), places) for each in (value, value - margin, value + margin)
+        ends = (min(max(each, least), most) for each in (value, value - margin, value + margin))
+        return Estimate(
+            *(round(plus + each, places) if places > 0 else int(round(plus + each, places)) for each in ends)
         )
-        return Estimate(*(each if places > 0 else int(each) for each in figures))
 
     estimates = dict(enumerate(map(estimate, projection.points, projection.margins), start))
-    past = range(max(asked.start, history.first), start)
-    so_far = math.fsum(values[each - history.first] for each in past)
-    actual = so_far - math.fsum(values[each - history.first] for each in past if each in history.estimated)
+    past = {each: values[each - history.first] for each in range(max(asked.start, history.first), start)}
+    actual = math.fsum(value for each, value in past.items() if each not in history.estimated)
     steps = slice(max(asked.start - start, 0), None)
     expected = sum(each.value for each in list(estimates.values())[steps])
-    total = estimate(expected, projection.margin_of_sum(steps), so_far) if form.adds else None
+    total = estimate(expected, projection.margin_of_sum(steps), math.fsum(past.values())) if form.adds else None
     return Outlook(name, history, estimates, total, actual, projection.seasonal, projection.back_test)
+
+
+def _places(values: list[float], *, counts: bool) -> int:
+    """More digits would claim a precision that no forecast has."""
+    size = max(map(abs, values)) or 1
+    places = _SIGNIFICANT_DIGITS - math.ceil(math.log10(size))
+    if counts and all(each.is_integer() for each in values):
+        return min(places, 0 if size >= 10 else 1)
+    return min(places, 2) if size >= 1 else places

@@ -1,5 +1,7 @@
 """What the explain and forecast steps share: a source for a subject, and the days that it has data for."""
 
+import math
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from tieout.analysis.forms import Form, form_of
@@ -7,11 +9,12 @@ from tieout.analysis.spans import DAY, Span, Unit, number_of
 from tieout.analysis.subject import CannotAnalyse, Source, Subject, defining, require_history
 from tieout.semantic import query as q
 from tieout.semantic.kinds import field_of
-from tieout.steps.periods import coverage
 from tieout.steps.plan import Data
 
 _LEAST_GAP_DAYS: tuple[tuple[Unit, float], ...] = (("year", 300), ("quarter", 80), ("month", 25), ("week", 6))
 _STRAY_DAYS = 31
+_FRIDAY = 4
+_AFTERNOON = 15
 
 
 def open_source(subject: Subject, data: Data) -> tuple[Source, Form]:
@@ -22,31 +25,42 @@ def open_source(subject: Subject, data: Data) -> tuple[Source, Form]:
 
 
 def days_covered(subject: Subject, source: Source, *, past_only: bool = False) -> Span:
-    """From the first day of the time column to its last. A date that stands for a whole period covers it."""
-    low, high, _ = _dates(subject.time, source)
-    unit = finest_unit(subject.time, source)
-    starts = Span.numbered(number_of(low, unit), unit), Span.numbered(number_of(high, unit), unit)
-    stands_for = (low, high) in ((starts[0].first, starts[1].first), (starts[0].last, starts[1].last))
-    if unit == "day" or not stands_for:
-        known = coverage(q.TimeBucket("day", subject.time), q.Query(subject.table, ()), source.model)
-        covered = Span(low, high + DAY) if known.first == date.min else Span(known.first, known.last + DAY)
-    else:
-        covered = Span(starts[0].first, starts[1].after)
-    as_of = source.model.as_of
-    if (past_only or source.model.as_of_declared) and high > as_of + _STRAY_DAYS * DAY and low <= as_of:
-        return Span(covered.first, as_of + DAY)
-    return covered
+    """From the first day of the time column to its last whole one. A date that stands for a period covers it."""
+    dates, unit, as_of = _dates(subject.time, source), finest_unit(subject.time, source), source.model.as_of
+    first, last = (Span.numbered(number_of(each, unit), unit) for each in (dates.low, dates.high))
+    if (past_only or source.model.as_of_declared) and dates.low <= as_of < dates.high - _STRAY_DAYS * DAY:
+        return Span(dates.low, as_of + DAY)
+    if unit != "day" and (dates.low, dates.high) in ((first.first, last.first), (first.last, last.last)):
+        return Span(first.first, last.after)
+    end = dates.high - DAY * dates.ends_early
+    end += 2 * DAY if end.weekday() == _FRIDAY and dates.gap_days > 1.3 else 0 * DAY
+    # Rows that come every few days still cover a month whose last day has none.
+    month = Span.numbered(number_of(end, "month"), "month")
+    slack = min(math.ceil(dates.gap_days) - 1, _STRAY_DAYS) * DAY
+    return Span(dates.low, month.after if end + slack >= month.last else end + DAY)
+
+
+def last_date(time: q.Column, source: Source) -> date:
+    return _dates(time, source).high
 
 
 def finest_unit(time: q.Column, source: Source) -> Unit:
     """Dates that are a month apart say nothing about weeks."""
-    low, high, count = _dates(time, source)
-    gap = (high - low).days / max(count - 1, 1)
+    gap = _dates(time, source).gap_days
     return "year" if source.in_years(time) else next((unit for unit, least in _LEAST_GAP_DAYS if gap >= least), "day")
 
 
-def _dates(time: q.Column, source: Source) -> tuple[date, date, int]:
-    """The earliest, the latest, and how many there are."""
+@dataclass(frozen=True)
+class _Dates:
+    low: date
+    high: date
+    gap_days: float
+    """The mean time between distinct values."""
+    ends_early: bool = False
+    """Rows come all day, and stop early on the last."""
+
+
+def _dates(time: q.Column, source: Source) -> _Dates:
     field = field_of(time, source.model)
     low: object
     high: object
@@ -56,12 +70,13 @@ def _dates(time: q.Column, source: Source) -> tuple[date, date, int]:
         ends = q.Aggregate("min", time.table, time), q.Aggregate("max", time.table, time)
         distinct = q.Aggregate("count", time.table, time, distinct=True)
         low, high, count = source.fetch(q.Query(time.table, (*ends, distinct))).rows[0]
-    days = [_day(each) for each in (low, high)]
-    if days[0] is None or days[1] is None:
+    first, last = _day(low), _day(high)
+    if first is None or last is None:
         raise CannotAnalyse(f"{field.words.capitalize()} holds no dates. Name another date.")
-    if days[1].year == date.max.year or days[0].year == date.min.year:  # A placeholder for "never" or "always".
-        return max(days[0], date(1900, 1, 1)), min(days[1], source.model.as_of), 10**6
-    return days[0], days[1], count
+    if last.year == date.max.year or first.year == date.min.year:  # A placeholder for "never" or "always".
+        return _Dates(max(first, date(1900, 1, 1)), min(last, source.model.as_of), 1)
+    gap = (last - first).days / max(count - 1, 1)
+    return _Dates(first, last, gap, isinstance(high, datetime) and 0 < gap < 0.1 and high.hour < _AFTERNOON)
 
 
 def _day(value: object) -> date | None:

@@ -1,14 +1,15 @@
 """Put an explanation into words."""
 
-from tieout.analysis.attribution import Move, Split
+from tieout.analysis.attribution import Move, Split, merged
+from tieout.analysis.spans import Span
 from tieout.answering.from_analysis.charts import waterfall
-from tieout.answering.from_analysis.figures import Figures
+from tieout.answering.from_analysis.teller import Teller
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.answering.wording import capital, listed
 from tieout.semantic.naming import plural
 from tieout.steps.cells import mention
 from tieout.steps.explain import Explanation
-from tieout.steps.explain_tables import lines_of
+from tieout.steps.explain_tables import Line, lines_of
 
 _NAMED = 3
 _WORTH_SAYING = 0.2
@@ -22,7 +23,7 @@ def tell_explanation(found: Explanation, premise: int = 0, preface: str | None =
         teller.reply.notice(preface)
     teller.headline(found, premise)
     if found.split is None:
-        teller.say("The data has no grouping to split this by.")
+        teller.say("The data has no grouping that this can be split by.")
     elif not found.split.adds_up:
         teller.side_by_side(found, found.split)
     else:
@@ -37,7 +38,11 @@ def _verb(change: float) -> str:
     return "fell" if change < 0 else "rose"
 
 
-class _Teller(Figures):
+def _when(span: Span) -> str:
+    return f"({span.words})" if span.when.startswith("from") else span.when
+
+
+class _Teller(Teller):
     def moved(self, what: str, move: Move) -> str:
         """As in "fell by $20 (10%)"."""
         if move.is_flat:
@@ -49,7 +54,7 @@ class _Teller(Figures):
 
     def headline(self, found: Explanation, premise: int) -> None:
         whole, subject = found.whole, self.subject
-        before, after = self.words(found.before.when), self.words(found.after.when)
+        before, after = (self.words(_when(each)) for each in (found.before, found.after))
         was, now = (
             self.value("the earlier figure", whole.before.value),
             self.value("the later figure", whole.after.value),
@@ -58,7 +63,6 @@ class _Teller(Figures):
             self.say(f"{subject} did not change: it was {was} {before} and {after}.")
         else:
             denial = f"did not {'fall' if premise < 0 else 'rise'}: it " if premise * whole.change < 0 else ""
-            before, after = (each.replace("from ", "over ", 1) for each in (before, after))
             self.say(f"{subject} {denial}{self.moved('the whole', whole)}, from {was} {before} to {now} {after}.")
         if found.cut:
             self.reply.notice(f"{found.cut}, so the same part of each period is compared.")
@@ -69,69 +73,67 @@ class _Teller(Figures):
     def parts(self, found: Explanation, split: Split) -> None:
         whole, by = found.whole, self.words(split.dimension.words)
         if whole.is_flat:
-            moves = [f"{self.named(line.name)} {self.moved(line.name, line.part.move)}" for line in found.lines[:2]]
             if not found.lines[0].part.move.is_flat:
-                self.say(f"{PARAGRAPH}By {by}, changes cancel out: {listed(moves)}.")
+                largest = [self.member(split, line) for line in found.lines[:2]]
+                self.say(f"{PARAGRAPH}By {by}, changes cancel out. The largest are {listed(largest)}.")
             return
         if split.leaders:
-            self.say(f"{PARAGRAPH}By {by}, {self.accounting(split, whole, split.leaders, 'the')}.")
+            self.say(f"{PARAGRAPH}By {by}, {self.accounting(split, whole, 'the')}.")
             if (inner := found.inner) is not None:
                 leader = found.lines[0]
-                told = self.accounting(inner, leader.part.move, inner.leaders, "that")
-                self.say(f"Within {self.named(leader.name)}, by {self.words(inner.dimension.words)}, {told}.")
+                told = self.accounting(inner, leader.part.move, "that")
+                self.say(f"Within {self.named(split, leader)}, by {self.words(inner.dimension.words)}, {told}.")
         else:
-            self.say(f"{PARAGRAPH}No {'one group' if found.chosen else by} stands out from the rest.")
-            self.say(f"By {by}, {self.accounting(split, whole, _NAMED, 'the')}.")
+            self.say(f"{PARAGRAPH}No {'one group' if found.chosen else by} stands out for its size.")
+            self.say(f"By {by}, {self.accounting(split, whole, 'the')}.")
         against = min(found.lines, key=lambda line: line.part.effect / whole.change if line.part.member else 0)
         if -against.part.effect / whole.change >= _WORTH_SAYING:
-            size = self.gap(f"effect of {against.name}", against.part.effect)
-            self.say(f"{self.named(against.name)} went the other way, by {size}.")
+            self.say(f"Going the other way was {self.member(split, against)}.")
 
-    def accounting(self, split: Split, whole: Move, count: int, which: str) -> str:
-        lines = [each for each in lines_of(split, whole) if each.part.member and each.part.effect * whole.change > 0][
-            :count
-        ]
-        if not lines:
+    def accounting(self, split: Split, whole: Move, which: str) -> str:
+        lines = [each for each in lines_of(split) if each.part.member and each.part.effect * whole.change > 0]
+        if not (lines := lines[: split.leaders or _NAMED]):
             return "it is made up of many small changes"
-        noun, names = "fall" if whole.change < 0 else "rise", listed([each.name for each in lines])
+        lines = [each for each in lines if split.leaders or each.part.effect / lines[0].part.effect >= _WORTH_SAYING]
         share = sum(each.part.effect for each in lines) / whole.change
-        if abs(share - 1) < 1e-9:
-            portion = f"all of {which} {noun}"
-        elif share > 1:
-            portion = f"more than all of {which} {noun}"
+        if share > 1 - 1e-9:
+            portion = "all" if share < 1 + 1e-9 else "more than all"
         else:
-            portion = f"{self.percent(f'share of the change from {names}', share)} of {which} {noun}"
-        details = []
-        for line in lines:
-            move, name = line.part.move, "it" if len(lines) == 1 else self.named(line.name)
-            if whole.before.weight is None:
-                details.append(f"{name} {self.moved(line.name, move)}")
-            elif abs(line.part.mix) > abs(line.part.effect) / 2:
-                was, now = (
-                    self.percent(f"weight of {line.name}", (cell.weight or 0) / (total.weight or 1))
-                    for cell, total in ((move.before, whole.before), (move.after, whole.after))
-                )
-                details.append(f"{name} went from {was} to {now} of the mix")
-            else:
-                was, now = (self.value(f"figure for {line.name}", cell.value) for cell in (move.before, move.after))
-                details.append(f"{name} went from {was} to {now}")
-        who = (
-            self.named(lines[0].name) + " accounts"
-            if len(lines) == 1
-            else f"{('two', 'three')[len(lines) - 2]} account"
+            portion = self.percent(f"share of the change from {listed([each.name for each in lines])}", share)
+        who = listed([self.member(split, each) for each in lines])
+        return (
+            f"{who} account{'s' * (len(lines) == 1)} for {portion} of {which} {'fall' if whole.change < 0 else 'rise'}"
         )
-        return f"{who} for {portion}: {listed(details)}"
 
-    def named(self, name: str) -> str:
-        return self.words(mention(name))
+    def member(self, split: Split, line: Line) -> str:
+        """A member's name, and what it did."""
+        part, move = line.part, line.part.move
+        if move.before.weight is None or not split.adds_up:
+            did = f"{'down' if move.change < 0 else 'up'} {self.gap(f'change in {line.name}', move.change)}"
+            if move.relative is not None and self.names.unit != "%":
+                did += f", or {self.percent(f'relative change in {line.name}', move.relative)}"
+        elif abs(part.mix) > abs(part.effect) / 2:
+            totals = merged([each.move for each in split.parts])
+            cells = ((move.before, totals.before), (move.after, totals.after))
+            was, now = (
+                self.percent(f"weight of {line.name}", (c.weight or 0) / (total.weight or 1)) for c, total in cells
+            )
+            did = f"from {was} to {now} of the mix"
+        else:
+            was, now = (self.value(f"figure for {line.name}", cell.value) for cell in (move.before, move.after))
+            did = f"from {was} to {now}"
+        return f"{self.named(split, line)} ({did})"
+
+    def named(self, split: Split, line: Line) -> str:
+        """A number, or a yes, says nothing without its column."""
+        bare = not isinstance(line.part.member[0], str) or split.dimension.yes is not None or len(line.name) < 2
+        return self.words(f"{split.dimension.words} = " * bare + mention(line.name))
 
     def side_by_side(self, found: Explanation, split: Split) -> None:
         by = self.words(split.dimension.words)
         self.say(f"{PARAGRAPH}This figure's parts by {by} do not add up to it, so none has a share of the change.")
-        if moves := [
-            f"{self.named(line.name)} {self.moved(line.name, line.part.move)}" for line in found.lines[:_NAMED]
-        ]:
-            self.say(f"Each taken alone, {listed(moves)}.")
+        if moves := [self.member(split, line) for line in found.lines[:_NAMED] if not line.part.move.is_flat]:
+            self.say(f"Taken alone, the most marked {'moves are' if moves[1:] else 'move is'} in {listed(moves)}.")
 
     def makeup(self, found: Explanation) -> list[str]:
         """Whether it was more rows or larger ones, rates or mix, arrivals or departures."""
@@ -150,7 +152,7 @@ class _Teller(Figures):
                 else "made no difference"
                 for name, effect in (("rate", rate), ("mix", mix))
             ]
-            return [f"Changes within each {by} {effects[0]}, and the shift in mix between them {effects[1]}."]
+            return [f"Changes within the groups by {by} {effects[0]}, and the shift in mix between them {effects[1]}."]
         counts = (whole.before.rows, whole.after.rows)
         if not found.form.adds or counts == (whole.before.value, whole.after.value) or counts[0] == counts[1]:
             return []

@@ -1,8 +1,9 @@
 """Put a forecast into words."""
 
+from tieout.analysis.history import SEASONS
 from tieout.analysis.spans import Span, Unit
 from tieout.answering.from_analysis.charts import fan
-from tieout.answering.from_analysis.figures import Figures
+from tieout.answering.from_analysis.teller import Teller
 from tieout.answering.reply import LINE, PARAGRAPH, Reply
 from tieout.answering.wording import capital, listed
 from tieout.steps.cells import mention
@@ -23,7 +24,7 @@ def tell_forecast(found: Forecast) -> Reply:
     return teller.reply
 
 
-class _Teller(Figures):
+class _Teller(Teller):
     def when(self, numbers: range, unit: Unit) -> str:
         span = Span.covering(numbers, unit)
         weekly = unit == "week" and len(numbers) == 1
@@ -36,44 +37,45 @@ class _Teller(Figures):
     def headline(self, found: Forecast, outlook: Outlook) -> str:
         if outlook.total is not None:
             return f"{self.ranged('the forecast total', outlook.total)} {self.when(found.asked, found.unit)}"
-        return f"{self.ranged('the forecast', outlook.estimates[found.ahead[-1]])} {self.when(found.ahead[-1:], found.unit)}"
+        last = found.ahead[-1:]
+        return f"{self.ranged('the forecast', outlook.estimates[last.start])} {self.when(last, found.unit)}"
 
     def alone(self, found: Forecast, outlook: Outlook) -> None:
-        unit, ahead, tested = found.unit, found.ahead, outlook.back_test
+        unit, ahead = found.unit, found.ahead
         summed = outlook.total is not None and len(found.asked) > 1
         self.say(f"{self.subject} is forecast to {'come to' if summed else 'be'} {self.headline(found, outlook)}.")
-        if summed and len(ahead) < len(found.asked):
+        if summed and ahead != found.asked:
             past = self.when(range(found.asked.start, ahead.start), unit)
             self.say(f"That includes the actual {self.value('actual so far', outlook.actual)} {past}.")
-        others = range(len(ahead) if summed else len(ahead) - 1)
-        shown = others if len(others) <= _LISTED else [others[0], others[-1]] if summed else [0]
-        each = [
-            f"{self.value('forecast', outlook.estimates[ahead[at]].value)} {self.when(ahead[at : at + 1], unit)}"
-            for at in shown
-        ]
-        if each and len(others) > _LISTED:
-            self.say(f"It starts at {' and ends at '.join(each)}.")
-        elif each:
-            self.say(f"{'That is' if summed and ahead == found.asked else 'The forecast is'} {listed(each)}.")
+
+        def point(at: int) -> str:
+            return f"{self.value('forecast', outlook.estimates[at].value)} {self.when(range(at, at + 1), unit)}"
+
+        if len(others := ahead if summed else ahead[:-1]) > _LISTED:
+            self.say(f"The forecast starts at {point(ahead[0])}{f' and ends at {point(ahead[-1])}' * summed}.")
+        elif others:
+            self.say(f"{'That is' if others == found.asked else 'The forecast is'} {listed([*map(point, others)])}.")
+        self.method(outlook, unit)
+
+    def method(self, outlook: Outlook, unit: Unit) -> None:
+        tested, length = outlook.back_test, len(outlook.history.values)
         origins, reach = self.count("back-test origins", tested.origins), self.count("back-test reach", tested.reach)
-        ahead_by = f"up to {reach} {unit}s" if tested.reach > 1 else f"one {unit}"
         self.say(
-            f"{PARAGRAPH}Tested from each of the last {origins} {unit}s, {ahead_by} ahead, this method missed a {unit} by "
-            f"{self.missed(outlook, tested.miss)} on average; repeating the {unit} before missed by "
-            f"{self.missed(outlook, tested.naive_miss)}."
+            f"{PARAGRAPH}In a back-test on the last {origins} {unit}s, looking "
+            f"{f'up to {reach} {unit}s' if tested.reach > 1 else f'one {unit}'} ahead, its average error was "
+            f"{self.missed(outlook, tested.miss)}, against {self.missed(outlook, tested.naive_miss)} for repeating "
+            f"the latest {unit}."
         )
         if tested.miss >= tested.naive_miss > 0:
-            self.say("So it is no better than that simple guess.")
-        periods = self.count("periods of history", len(outlook.history.values))
-        pattern = (
-            f"their {'weekly' if unit == 'day' else 'yearly'} pattern" if outlook.seasonal else "no seasonal pattern"
-        )
-        short = not outlook.seasonal and unit not in ("day", "year") and self.years(found, outlook) < 2
-        self.say(f"It uses {periods} {unit}s of history and {pattern}{', which that is too short to show' * short}.")
-
-    def years(self, found: Forecast, outlook: Outlook) -> float:
-        history = outlook.history
-        return Span.covering(range(history.first, history.first + len(history.values)), found.unit).days / 365
+            self.say("So it has done no better than that simple guess.")
+        cycle = "weekly" if unit == "day" else "yearly"
+        if outlook.seasonal:
+            pattern = f" and their {cycle} pattern"
+        elif length < 2 * SEASONS[unit]:
+            pattern = f", too few to show a {cycle} pattern"
+        else:
+            pattern = f", which show no clear {cycle} pattern" * (unit != "year")
+        self.say(f"It uses {self.count('periods of history', length)} {unit}s of history{pattern}.")
 
     def missed(self, outlook: Outlook, miss: float) -> str:
         tested = outlook.back_test
@@ -84,23 +86,25 @@ class _Teller(Figures):
         )
 
     def by_group(self, found: Forecast, by: str) -> None:
-        self.say(f"{self.subject} is forecast for each {self.words(by)}, with its average miss in a back-test:")
+        self.say(f"{self.subject} is forecast for each {self.words(by)}, with its average error in a back-test:")
         for outlook in found.outlooks:
             name, missed = self.words(mention(outlook.name or "")), self.missed(outlook, outlook.back_test.miss)
-            self.say(f"{LINE}- {name}: {self.headline(found, outlook)}; missed by {missed}.")
+            self.say(f"{LINE}- {name}: {self.headline(found, outlook)}; error {missed}.")
 
     def caveats(self, found: Forecast) -> None:
         unit, notes = found.unit, []
         history = found.outlooks[0].history
         if found.left_out:
-            last = history.first + len(history.values)
-            period = Span.numbered(last, unit)
+            period = Span.numbered(history.first + len(history.values), unit)
             name = f"The week of {period.first_day}" if unit == "week" else capital(period.words)
             notes.append(f"{name} is incomplete, as {found.left_out}, and was left out of the history.")
         if estimated := sorted({each for outlook in found.outlooks for each in outlook.history.estimated}):
             names = [Span.numbered(each, unit).words for each in estimated[:_LISTED]]
             names += [f"{len(estimated) - _LISTED} more"] if len(estimated) > _LISTED else []
             notes.append(f"There is no value for {listed(names)}; the history was filled in from either side.")
+        if history.ramp and not found.by:
+            ramp = Span.covering(range(history.first - history.ramp, history.first), unit)
+            notes.append(f"The start of the data ({ramp.words}) is far below all the rest, and was left out.")
         if any(outlook.history.zeros for outlook in found.outlooks):
             notes.append(f"A {unit} with no rows counts as zero.")
         if found.too_short:

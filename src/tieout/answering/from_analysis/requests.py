@@ -2,84 +2,88 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Literal, cast
+from typing import cast
 
 from tieout.analysis.spans import UNITS, Unit
 from tieout.analysis.subject import CannotAnalyse
 from tieout.answering.from_analysis.sentence import Sentence, glue
 from tieout.language.vocabulary import section
 from tieout.linking.meanings import Period
+from tieout.linking.periods import Clock, read_period
 
 _SIGNS = {"fall": -1, "rise": 1, "either": 0}
-_COMING = ("next", "coming", "upcoming", "following", "another", "further")
-_AUXILIARIES = ("did", "has", "have", "is", "are", "was", "were")
 
 
-@dataclass(frozen=True)
-class Why:
-    figure: str
-    """The words that are left for the parser. None are, when it is about the last answer."""
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    figure: str = ""
+    """The words that are left for the parser."""
+    period: Period | None = None
+    unit: Unit | None = None
+    """What it is to be by, as in "weekly"."""
+    sure: bool = True
+    """The wording leaves no room for a question about policy, or about dates that are stored."""
+    follows: bool = False
+    """The figure is the last answer's, or a variation of it."""
+    fragment: bool = False
+    """It asks for nothing by itself, and only varies the last request."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Why(Request):
     sign: int = 0
     """The way that the question says the figure went."""
-    period: Period | None = None
     baseline: Period | Unit | None = None
     """A unit is that much earlier."""
-    unit: Unit | None = None
-    sure: bool = True
-    """The wording leaves no room for a question of policy."""
+    rival: bool = False
+    """It sets the figure against something that is not a period."""
 
 
-@dataclass(frozen=True)
-class Ahead:
-    figure: str
+@dataclass(frozen=True, kw_only=True)
+class Ahead(Request):
     count: tuple[int, Unit] | None = None
-    period: Period | None = None
-    reach: Literal["whole", "rest", "until"] = "whole"
-    unit: Unit | None = None
-    """What the forecast is to be by."""
-    sure: bool = True
-    """The wording leaves no room for a question about dates that are stored."""
+    from_now: bool = False
+    """It asks for everything from the end of the data to the end of the period."""
 
 
 def why_asked(sentence: Sentence) -> Why | None:
     words = section("analysis", "why")
-    alone, asks = sentence.find(words["asks_alone"]), sentence.find(words["asks"])
-    asks = [each for each in (*alone, *asks) if not sentence.is_in_longer_name(each)]
+    alone = sentence.find(words["asks_alone"])
+    asks = [each for each in (*alone, *sentence.find(words["asks"])) if not sentence.is_in_longer_name(each)]
     if not asks:
         return None
     first = min(asks, key=lambda each: each.start)
-    if any(each.start > first.start for each in sentence.find(words["policy"]) if not sentence.names_data(each)):
+    if any(each.start > first.start and not sentence.names_data(each) for each in sentence.find(words["policy"])):
         return None
-    habitual = sentence.word(first.stop) in ("do", "does")
-    sentence.strike(*asks)
-    grouping = (
-        range(1, first.start)
-        if sentence.word(0) in ("which", "what") and sentence.word(1) not in glue("edges")
-        else range(0)
-    )
-    sentence.strike(grouping)
-    dated = bool(sentence.periods() or sentence.operators("earlier"))
-    moved = _movement(sentence, "movement") or _movement(sentence, "level", needed=dated or not _has_subject(sentence))
-    if moved is None and not (alone and dated) and _has_subject(sentence):
+    # "Which products drove the fall?"
+    names_groups = sentence.word(0) in ("which", "what") and sentence.word(1) not in glue("edges")
+    grouping = range(1, first.start if names_groups else 0)
+    sentence.strike(*asks, grouping)
+    dated, named = bool(sentence.periods() or sentence.operators("earlier")), _has_subject(sentence)
+    rivals = sentence.find(glue("rivals"))
+    moved = _movement(sentence, "movement") or (_movement(sentence, "level") if dated or rivals or not named else None)
+    if moved is None and named and not (alone and dated):
         return None
-    if habitual and not dated:
-        return None
+    if sentence.word(first.stop) in ("do", "does") and not dated:
+        return None  # "Why do we raise prices?" is about a practice.
     place, sign = moved or (range(first.stop, first.stop), 0)
-    negations = [
-        each
-        for each in sentence.find(["not"])
-        if each.stop == place.start or (sentence.word(each.start - 1) in _AUXILIARIES and each.start < first.stop + 2)
-    ]
+    if sentence.word(place.start - 1) in ("we", "you", "i") and sentence.word(place.stop) in (
+        "the",
+        "our",
+        "my",
+        "their",
+    ):
+        return None  # "Why did we change the terms?" is about a decision.
+    negations = [each for each in sentence.find(["not"]) if each.stop == place.start or each.start == first.stop + 1]
     sentence.strike(place, *negations)
     _strike_degree(sentence, place)
     why = _compared(sentence, place.start)
-    if sentence.find(glue("rivals")) and not sentence.operators("compare")[1:] and not sentence.numbers():
-        raise CannotAnalyse(
-            "I can explain how a figure changed between two periods, but not how it differs from another figure or "
-            'group. Ask why it changed in a period, as in "why did it fall last month?".'
-        )
-    figure = " ".join(filter(None, (sentence.rest(), (grouping and f"by {sentence.said(grouping)}") or "")))
-    return replace(why, figure=figure, sign=0 if negations else sign, sure=bool(why.period or why.baseline))
+    figure = " ".join(filter(None, (sentence.rest(), f"by {sentence.said(grouping)}" if grouping else "")))
+    if figure.isalpha() and f"we {figure.lower()}" in " ".join(sentence.words):
+        figure = f"how much did we {figure}"
+    bounds = {each.start for each, _ in sentence.numbers()}
+    rival = any(bounds.isdisjoint((each.stop, each.stop + 1)) for each in sentence.find(glue("rivals")))
+    return replace(why, figure=figure, sign=0 if negations else sign, sure=dated, rival=rival)
 
 
 def why_varied(sentence: Sentence) -> Why:
@@ -105,50 +109,57 @@ def forecast_asked(sentence: Sentence, today: date) -> Ahead | None:
     sure = bool(asks) and not stored
     if not sure and not (ahead.count or (ahead.period and _may_be_future(ahead.period, today))):
         return None
+    if sure and sentence.find(words["suppositions"]):
+        raise CannotAnalyse(
+            "A forecast carries the past forward, and cannot say what a change would do. Ask without one."
+        )
     if stored and not ahead.figure:
         return None
     return replace(ahead, sure=sure)
 
 
 def forecast_varied(sentence: Sentence, today: date) -> Ahead:
-    words = section("analysis", "forecast")
-    unit, count = _grain(sentence), _count(sentence)
-    ahead = Ahead("", count, unit=unit)
-    coming = [(place, period) for place, period in sentence.periods() if _may_be_future(period, today)]
-    if count is None and (periods := coming or sentence.periods()):
-        place, period = periods[-1]
-        lead = sentence.widened(
-            place, ("the", "of", "end", "rest", "remainder", "by", "to", "up", "out", *words["until"])
-        )
-        said = set(sentence.words[lead.start : place.start])
-        until = said & {"until", "till", "through", "thru", "to", "by"}
-        reach: Literal["whole", "rest", "until"] = (
-            "rest" if said & {"rest", "remainder"} else "until" if until else "whole"
-        )
-        sentence.strike(sentence.widened(lead, glue("leads")))
-        ahead = replace(ahead, period=period, reach=reach)
-    elif count is None:
-        for place, grain in sentence.operators("grain"):
-            lead = sentence.before(place, words["rest"]) or sentence.after(place, ["end", "- end"])
-            if lead and grain.variant in UNITS:
-                sentence.strike(sentence.widened(range(min(lead.start, place.start), place.stop), glue("leads")), lead)
-                ahead = replace(ahead, count=(0, cast(Unit, grain.variant)), reach="rest")
-    frame = [each for each in sentence.find(words["frame"]) if not sentence.names_data(each)]
+    """Strikes out how far ahead, and by what periods."""
+    ahead = Ahead(unit=_grain(sentence), count=_count(sentence))
+    if ahead.count is None:
+        ahead = _until(sentence, ahead, today)
+    frame = [each for each in sentence.find(section("analysis", "forecast")["frame"]) if not sentence.names_data(each)]
     sentence.strike(*(each for each in frame if _at_an_edge(sentence, each)))
     return replace(ahead, figure=sentence.rest())
 
 
+def _until(sentence: Sentence, ahead: Ahead, today: date) -> Ahead:
+    """A period of the calendar: "for Q3", "through December", "for the rest of the year", "by year end"."""
+    words = section("analysis", "forecast")
+    periods = sentence.periods()
+    if periods := [each for each in periods if _may_be_future(each[1], today)] or periods:
+        place, period = periods[-1]
+        lead = sentence.widened(place, ("the", "of", "end", *words["rest"], *words["until"]))
+        open_ended = any(
+            each.start >= lead.start and each.stop <= place.start
+            for each in sentence.find((*words["rest"], *words["until"]))
+        )
+        sentence.strike(sentence.widened(lead, glue("leads")))
+        return replace(ahead, period=period, from_now=open_ended)
+    for place, grain in sentence.operators("grain"):
+        side = sentence.before(place, words["rest"]) or sentence.after(place, ("end", "- end"))
+        if side and grain.variant in UNITS:
+            whole = range(min(side.start, place.start), max(side.stop, place.stop))
+            sentence.strike(sentence.widened(whole, (*glue("leads"), *words["until"])))
+            return replace(ahead, period=read_period(f"this {grain.variant}", Clock(today))[0], from_now=True)
+    return ahead
+
+
 def continues(sentence: Sentence) -> bool:
-    """Whether it is a fragment that varies the last question, and then strikes out the words that say so."""
-    opening = next(
-        (each for each in sentence.find(glue("continuing")) if each.start <= (sentence.word(0) == "and")), None
-    )
-    openings = [each for each in sentence.find(glue("continuing")) if each.start <= 1 and opening]
-    dated = any(place.start <= 1 for place, _ in sentence.periods())
-    rest = sentence.words[max((each.stop for each in openings), default=0) :]
-    if not (openings or dated) or not set(rest).isdisjoint(glue("new_question")) or sentence.operators("chart"):
+    """Whether it is a fragment that varies the last question. If so, the words that only say that are struck out."""
+    start = int(sentence.word(0) == "and")
+    opening = next((each for each in sentence.find(glue("continuing")) if each.start == start), range(start, start))
+    opens_with_period = any(place.start <= start + 1 for place, _ in sentence.periods())
+    if not (opening.stop or opens_with_period) or sentence.operators("chart"):
         return False
-    sentence.strike(*(each for each in openings if sentence.said(each).lower() in glue("idle_openings")))
+    if not set(sentence.words[opening.stop :]).isdisjoint(glue("new_question")):
+        return False
+    sentence.strike(range(start), opening if sentence.text(opening) in glue("idle_openings") else None)
     return True
 
 
@@ -164,27 +175,29 @@ def _has_subject(sentence: Sentence) -> bool:
     return any(at not in named and word not in small for at, word in enumerate(sentence.words))
 
 
-def _movement(sentence: Sentence, kind: str, *, needed: bool = True) -> tuple[range, int] | None:
-    """The last such word that the data has no use for."""
+def _movement(sentence: Sentence, kind: str) -> tuple[range, int] | None:
+    """The last such word that the data has no use for, and that sets no bound as in "more than 5"."""
     signs = {word: _SIGNS[way] for way, words in section("analysis", kind).items() for word in words}
-    places = [each for each in sentence.find(signs) if needed and not sentence.names_data(each)]
+    periods = {place.start for place, _ in sentence.periods()}
+    bounds = {place.start for place, _ in sentence.numbers() if kind == "level"} - periods
     places = [
         each
-        for each in places
-        if not any(number.start == each.stop and kind == "level" for number, _ in sentence.numbers())
+        for each in sentence.find(signs)
+        if not sentence.names_data(each) and each.stop + (sentence.word(each.stop) == "than") not in bounds
     ]
-    return (places[-1], signs[" ".join(sentence.words[places[-1].start : places[-1].stop])]) if places else None
+    return (places[-1], signs[sentence.text(places[-1])]) if places else None
 
 
 def _strike_degree(sentence: Sentence, place: range) -> None:
     """How far the question says it moved is not a condition, and the answer gives the true figure."""
-    sentence.strike(sentence.widened(place, glue("degree")))
-    for degree in sentence.find(glue("degree")):
-        if degree.start >= place.stop and _at_an_edge(sentence, degree):
-            sentence.strike(degree)
+    place = sentence.widened(place, glue("degree"))
+    while degree := sentence.after(place, glue("degree")):
+        place = range(place.start, degree.stop)
+    sentence.strike(place, *(each for each in sentence.find(glue("lately")) if not sentence.names_data(each)))
     for number, link in sentence.numbers():
         by = sentence.word(number.start - 1) == "by"
-        if (link.unit in ("%", "money") or by) and (number.start - by == place.stop or number.stop == place.start):
+        leads = number.stop == place.start and sentence.word(number.start - 1) in ("the", "a", "an", "that", "this")
+        if (link.unit in ("%", "money") or by) and (leads or number.start - by == place.stop):
             sentence.strike(range(number.start - by, number.stop))
 
 
@@ -206,87 +219,79 @@ def _compared(sentence: Sentence, movement: int) -> Why:
     leads = (*glue("leads"), *glue("compared"), "a", ",")
     for place, word in sentence.operators("earlier", "growth"):
         others = [each for each, _ in sentence.periods() if each.stop <= place.start or each.start >= place.stop]
-        set_against = sentence.before(sentence.widened(place, ["the"]), glue("compared"))
-        if word.variant in UNITS and (word.kind == "growth" or others or set_against):
+        if word.variant in UNITS and (word.kind == "growth" or others or _lead(sentence, place)):
             baseline = cast(Unit, word.variant)
             sentence.strike(sentence.widened(place, leads))
-    unit = _grain(sentence)
-    periods = sentence.periods()
+    unit, periods = _grain(sentence), sentence.periods()
     for at, (place, each) in reversed(list(enumerate(periods))):
-        lead = sentence.before(sentence.widened(place, ["the", "in", "during"]), glue("compared"))
-        lead_word = sentence.word(lead.start) if lead else sentence.word(place.start)
-        is_last_or_first = at > 0 or len(periods) == 1
-        if each.ends and lead_word in ("from", "between") and len(periods) == 1 and each.ends[0].grain != "day":
+        lead = _lead(sentence, place) or sentence.word(place.start)
+        # A figure falls "on Monday" and "over the last month", but is down "on last year".
+        sets_against = (
+            at > 0 if lead == "over" else each.grain != "day" if lead == "on" else bool(_lead(sentence, place))
+        )
+        narrows = at == 0 < len(periods) - 1 and place.start < movement and lead not in glue("rivals")
+        if each.ends and lead in ("from", "between") and len(periods) == 1 and each.ends[0].grain != "day":
             baseline, period = each.ends
-        elif (
-            lead
-            and baseline is None
-            and _sets_against(lead_word, each, second=at > 0)
-            and (is_last_or_first or lead_word in glue("rivals") or place.start > movement)
-        ):
+        elif sets_against and baseline is None and not narrows:
             baseline = each
         elif period is None:
             period = each
+            if baseline is None and sentence.text(place).replace(" - ", " ").endswith(("ytd", "year to date")):
+                baseline = "year"
         else:
-            continue  # It narrows the figure, as in "from customers who joined in 2023".
+            continue  # It is a condition, as in "from customers who joined in 2023".
         sentence.strike(sentence.widened(place, leads))
-    return Why("", 0, period, baseline, unit)
+    return Why(period=period, baseline=baseline, unit=unit)
 
 
-def _sets_against(lead: str, period: Period, *, second: bool) -> bool:
-    """A figure falls "on Monday" and "over the last month", but is down "on last year"."""
-    if lead == "over":
-        return second
-    return lead != "on" or period.grain != "day"
+def _lead(sentence: Sentence, place: range) -> str | None:
+    """The words of comparison before a period, if any."""
+    place = sentence.widened(place, ("the", "in", "during", "it was", "they were"))
+    if sentence.word(place.start - 1) in ("below", "above"):
+        return "than"
+    return ((lead := sentence.before(place, glue("compared"))) and sentence.text(lead)) or None
 
 
 def _grain(sentence: Sentence) -> Unit | None:
     """Strikes out "weekly" or "by week", except in "average weekly sales", where it is part of the figure."""
-    averaged = min(
-        (place.start for place, word in sentence.operators("aggregate", "most") if word.variant != "sum"), default=999
-    )
+    averages = [place for place, word in sentence.operators("aggregate", "most") if word.variant != "sum"]
     for place, word in sentence.operators("every", "grain"):
-        lead = sentence.before(place, ("by", "per", "each", "for each", "every")) if word.kind == "grain" else None
-        if (word.variant in UNITS and (lead or word.kind == "every") and not sentence.names_data(place)) or (
-            lead and word.variant in UNITS
-        ):
-            if place.start < averaged or (lead and sentence.word(lead.start) == "by"):
-                sentence.strike(place, lead)
-                return cast(Unit, word.variant)
+        lead = sentence.before(place, ("by", "per", "each", "for each", "every"))
+        if sentence.after(place, ("end", "- end")):
+            continue
+        if word.variant not in UNITS or not (lead if word.kind == "grain" else not sentence.names_data(place)):
+            continue
+        if all(place.start < each.start for each in averages) or sentence.word(place.start - 1) == "by":
+            sentence.strike(place, lead)
+            return cast(Unit, word.variant)
     return None
 
 
 def _count(sentence: Sentence) -> tuple[int, Unit] | None:
-    """Strikes out "the next 6 months", "12 weeks ahead", "3-month" or "the coming quarter"."""
+    """Strikes out "the next 6 months", "12 weeks ahead", "a 3-month" or "the coming quarter"."""
+    words = section("analysis", "forecast")
     numbers = {place.stop: (place, link.value) for place, link in sentence.numbers()}
-    for place, word in sentence.operators("grain"):
-        if word.variant not in UNITS:
-            continue
-        start = place.start - (sentence.word(place.start - 1) == "-")
-        vague = sentence.before(place, ("few", "several", "couple of", "couple"))
-        counted, count = numbers.get(start) or (
-            vague or range(start, start),
-            2 if vague and "couple" in sentence.said(vague) else 3,
-        )
+    for place, grain in sentence.operators("grain"):
+        start, plural = place.start - (sentence.word(place.start - 1) == "-"), sentence.word(place.start).endswith("s")
+        vague = sentence.before(place, words["few"]) or range(start, start)
+        counted, count = numbers.get(start) or (vague, 2 if "couple" in sentence.text(vague) else 3 if plural else 1)
         whole = range(counted.start, place.stop)
-        lead, tail = sentence.before(whole, _COMING), sentence.after(whole, ("ahead", "out", "forward", "from now"))
-        plural = sentence.word(place.start).endswith("s")
-        if not counted and not plural:
-            if not lead or sentence.word(lead.start) == "next":
-                continue  # "Next month" is a period of the calendar.
-            count = 1
-        bare = (counted and sentence.word(whole.start - 1) in ("for", "a", "and", "", "it", "that", "about")) or (
-            counted and whole.start - 1 in sentence.struck
-        )
-        if (
-            lead
-            or tail
-            or (bare and (whole.stop in sentence.struck or whole.stop == len(sentence.words) or not plural))
-        ):
-            if count < 1 or count != int(count):
-                raise CannotAnalyse(f'Ask for a whole number of {word.variant}s, such as "the next 3 {word.variant}s".')
-            sentence.strike(
-                sentence.widened(range(lead.start if lead else whole.start, whole.stop), glue("leads")), tail
+        lead, tail = sentence.before(whole, words["coming"]), sentence.after(whole, words["ahead"])
+        if counted:
+            last = whole.stop in sentence.struck or whole.stop == len(sentence.words)
+            opens = whole.start - 1 in sentence.struck or sentence.word(whole.start - 1) in (
+                "",
+                "a",
+                "for",
+                "and",
+                "it",
             )
-            return int(count), cast(Unit, word.variant)
+            fits = bool(lead or tail or (opens and (last or not plural)))
+        else:  # "Next month" is a period of the calendar.
+            fits = bool(lead and (plural or sentence.text(lead) != "next"))
+        if fits and grain.variant in UNITS:
+            if count < 1 or count != int(count):
+                raise CannotAnalyse(f'Ask for a whole number of {grain.variant}s, as in "the next 3 {grain.variant}s".')
+            sentence.strike(sentence.widened(range((lead or whole).start, whole.stop), glue("leads")), tail)
+            return int(count), cast(Unit, grain.variant)
     return None

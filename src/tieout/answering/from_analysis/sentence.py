@@ -1,6 +1,6 @@
 """A question from which the words of asking are struck out, until only the figure and its conditions are left."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -10,6 +10,7 @@ from tieout.linking.meanings import Grounded, Number, Operator, Period, Phrase, 
 from tieout.linking.tokens import fold, spelled
 
 _STEM = 5
+_LONGEST_PHRASE = 4
 
 
 def glue(name: str) -> tuple[str, ...]:
@@ -42,13 +43,13 @@ class Sentence:
         ]
         return self._apart(found)
 
-    def before(self, place: range, phrases: Iterable[str]) -> range | None:
-        ending = (range(place.start - len(each.split()), place.start) for each in phrases)
-        wanted = {each for each in phrases}
-        fitting = (
-            each for each in ending if each.start >= 0 and " ".join(self.words[each.start : each.stop]) in wanted
-        )
-        return max((each for each in fitting if self.struck.isdisjoint(each)), key=len, default=None)
+    def before(self, place: range, phrases: Sequence[str]) -> range | None:
+        """The longest of the phrases that ends where the place starts."""
+        earlier = (range(start, place.start) for start in range(max(0, place.start - _LONGEST_PHRASE), place.start))
+        return next((each for each in earlier if self.text(each) in phrases and self.struck.isdisjoint(each)), None)
+
+    def text(self, place: range) -> str:
+        return " ".join(self.words[place.start : place.stop])
 
     def after(self, place: range, phrases: Iterable[str]) -> range | None:
         return next((each for each in self.find(phrases) if each.start == place.stop), None)
@@ -56,7 +57,7 @@ class Sentence:
     def strike(self, *places: range | None) -> None:
         self.struck.update(at for place in places for at in place or ())
 
-    def widened(self, place: range, phrases: Iterable[str]) -> range:
+    def widened(self, place: range, phrases: Sequence[str]) -> range:
         """With any run of the phrases that comes before it."""
         while lead := self.before(place, phrases):
             place = range(lead.start, place.stop)

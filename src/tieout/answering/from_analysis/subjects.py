@@ -33,6 +33,13 @@ def time_of(query: q.Query, model: SemanticModel) -> q.Column | None:
     return next((each for each in columns if isinstance(each, q.Column) and field_of(each, model).role == "time"), None)
 
 
+def is_trend_of(trend: q.Query, total: q.Query) -> bool:
+    """Whether it is the same figure, for the same rows and groups, but split by time as well."""
+    groups = {each for each in trend.group_by if not isinstance(unnamed(each), q.TimeBucket)}
+    measures = [set(map(unnamed, totals_in(each.select))) for each in (trend, total)]
+    return measures[0] == measures[1] and trend.where == total.where and groups == set(total.group_by)
+
+
 def series_of(query: q.Query, model: SemanticModel, *, shown: bool) -> Series:
     """A query that was `shown` may be of changes or compare periods. Nothing else about it is left out."""
     time = time_of(query, model)

@@ -76,13 +76,13 @@ class Calendar:
     def horizon(self, ahead: Ahead, *, adds: bool) -> tuple[Unit | None, int | Span]:
         """What to forecast by, and how far."""
         own: Unit | None
-        if ahead.count is not None and ahead.reach == "whole":
+        if ahead.count is not None:
             count, own = ahead.count
             if count > MAX_HORIZON:
                 raise CannotAnalyse(f"That is too far ahead. Ask for at most {MAX_HORIZON} {own}s.")
             span = Span.covering(next_periods(self.covered, own, count), own)
-        elif ahead.count is not None:
-            own, span = None, Span.numbered(number_of(self.today, ahead.count[1]), ahead.count[1])
+            if own == "year" and "year" not in (self.finest, ahead.unit):
+                own, span = None, Span.covering(next_periods(self.covered, "month", 12 * count), "month")
         elif (period := ahead.period) is not None:
             own = next((each for each in UNITS if each == period.grain), None)
             spans = (
@@ -91,14 +91,14 @@ class Calendar:
             span = next((each for each in spans if each.after > self.covered.after), spans[-1])
         else:
             return ahead.unit, 3
-        if ahead.reach != "whole" and span.after > self.covered.after:
+        if ahead.from_now and span.after > self.covered.after:
             span = Span(self.covered.after, span.after)
         if ahead.unit is not None:
             return ahead.unit, span
         if own in ("quarter", "year"):
             several = ahead.count is not None and ahead.count[0] > 1
             enough = len(complete_periods(self.covered, own)) >= _ENOUGH_PERIODS
-            own = own if enough and ahead.reach == "whole" and (several or not adds) else None
+            own = own if enough and not ahead.from_now and (several or not adds) else None
         return own or (None if span.after.day == 1 or self.finest != "day" else "day"), span
 
 

@@ -6,7 +6,7 @@ from tieout.answering.wording import amount, capital, percent
 from tieout.steps.evidence import Computed
 
 
-class Figures:
+class Teller:
     def __init__(self, evidence: Computed, names: Names) -> None:
         self.names = names
         self.reply = Reply(
@@ -19,7 +19,12 @@ class Figures:
 
     @property
     def subject(self) -> str:
-        return capital(self.names.measure) + (f" where {self.names.where}" if self.names.where else "")
+        names = self.names
+        return (
+            capital(names.measure)
+            + f" where {names.where}" * bool(names.where)
+            + f", by {names.time}," * names.time_needs_saying
+        )
 
     def say(self, sentence: str) -> None:
         self.reply.sentences.append(sentence)
