@@ -17,6 +17,8 @@ STANDS_OUT = 0.2
 """The least score of a split whose leaders are named as the cause."""
 _EACH_MORE = 0.85
 """What a score is multiplied by for each leader after the first."""
+_MATTERS = 1.0
+"""How many times the noise in the whole figure a leader's excess must be. One large row is not a cause."""
 FEW_MEMBERS = 30
 _MANY = 12
 """With this many members, a dimension shows its own noise."""
@@ -136,12 +138,13 @@ def best_split(candidates: Sequence[tuple[Dimension, list[Part]]], whole: Move) 
     """The split whose few leaders best account for the change. If none has any, a familiar one of few members."""
     noises = {dimension: _noise(parts) for dimension, parts in candidates if len(parts) > 2}
     usual = median(noises.values()) if noises else 0.0
+    least = _MATTERS * usual * math.sqrt(whole.rows)
     scored = []
     for dimension, parts in candidates:
         noise = max(usual, noises[dimension]) if len(parts) >= _MANY else usual
         # What the luckiest of so many members would show by chance, so that no dimension wins by having thousands.
         luck = noise * math.sqrt(2 * math.log(4 * len(parts) * len(candidates)))
-        scored.append((*_leaders(parts, whole, luck), dimension, parts))
+        scored.append((*_leaders(parts, whole, luck, least), dimension, parts))
     score, leaders, dimension, parts = max(scored, key=lambda each: round(each[0], 6))
     if score < STANDS_OUT:
         leaders = []
@@ -150,7 +153,7 @@ def best_split(candidates: Sequence[tuple[Dimension, list[Part]]], whole: Move) 
             key=lambda each: (
                 -max(len(each[1]), FEW_MEMBERS),
                 each[0].is_familiar,
-                round(_leaders(each[1], whole, 0)[0], 6),
+                round(_leaders(each[1], whole)[0], 6),
             ),
         )
     rest = sorted((part for part in parts if all(part is not each for each in leaders)), key=lambda p: -abs(p.effect))
@@ -173,23 +176,27 @@ def _noise(parts: list[Part]) -> float:
     return max(median(strays) / _NORMAL_50, tail)
 
 
-def _leaders(parts: list[Part], whole: Move, luck: float) -> tuple[float, list[Part]]:
-    """The best few members, scored by their share of the change less what their size and luck would give them.
+def _leaders(parts: list[Part], whole: Move, luck: float = 0.0, least: float = 0.0) -> tuple[float, list[Part]]:
+    """The best few members, scored by their share of the change less what their size would give them.
 
-    A share above 1 is marked down, since other members then cancel it.
+    That excess must be more than `least`, and more than `luck` for each root of a row. A share above 1 is marked
+    down, since other members then cancel it.
     """
     if whole.is_flat:
         return 0.0, []
-    shared = whole.change - sum(part.mix for part in parts)
-    lifts = (
-        ((p.effect - p.size * shared) / whole.change - luck * p.move.rows**0.5 / abs(whole.change), p) for p in parts
-    )
-    ranked = sorted((each for each in lifts if each[0] > 0 < each[1].effect * whole.change), key=lambda each: -each[0])
+    shared, sign = whole.change - sum(part.mix for part in parts), math.copysign(1, whole.change)
+    ranked = []
+    for part in parts:
+        excess = sign * (part.effect - part.size * shared)
+        chance = luck * math.sqrt(part.move.rows * max(0.0, 1 - part.size))
+        if sign * part.effect > 0 and excess > max(chance, least):
+            ranked.append(((excess - chance / 2) / abs(whole.change), part))
+    ranked.sort(key=lambda each: -each[0])
     best: tuple[float, list[Part]] = (0.0, [])
     for count in range(1, min(len(ranked), MAX_LEADERS) + 1):
         leaders = [part for _, part in ranked[:count]]
         lift = min(sum(lift for lift, _ in ranked[:count]), 1 - sum(part.size for part in leaders) / 2)
         share = sum(part.effect for part in leaders) / whole.change
-        score = lift / max(1.0, share) ** 0.5 * _EACH_MORE ** (count - 1)
+        score = lift / max(1.0, share) ** 0.75 * _EACH_MORE ** (count - 1)
         best = max(best, (score, leaders), key=lambda each: each[0])
     return best

@@ -113,7 +113,9 @@ def _own(entity: Entity, skipped: set[tuple[str, str]], *, parent: bool) -> Iter
 def _splits(field: Field) -> bool:
     if field.role not in ("dimension", "flag", "key") or field.applies_to or _NOT_THEN.search(field.sql or ""):
         return False
-    return set(section("analysis", "columns")["not_dimensions"]).isdisjoint(split_name(field.name))
+    words = section("analysis", "columns")
+    of_today = not set(words["of_today"]).isdisjoint(split_name(f"{field.name} {field.sql or ''}"))
+    return not of_today and set(words["not_dimensions"]).isdisjoint(split_name(field.name))
 
 
 def _whole(entity: Entity, via: str | None) -> Dimension:

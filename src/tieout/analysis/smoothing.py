@@ -17,7 +17,7 @@ Values = NDArray[np.float64]
 
 CONFIDENCE = 0.8
 FIRST_ORIGIN = 3
-_ORIGINS = 18
+_ORIGINS, _MOST_ORIGINS = 20, 56
 _LONGEST_HISTORY = 400
 _LEVELS = (0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)
 _GRID = np.array([*product(_LEVELS, (0.0,), (0.0,)), *product(_LEVELS, (0.0, 0.05, 0.2, 0.5), (0.9, 1.0))])
@@ -65,7 +65,8 @@ def project(
     skipped = max(0, len(history) - _LONGEST_HISTORY)
     y, lengths = np.array(history[skipped:], float), [np.array(each[skipped:], float) for each in calendars]
     points, seasonal = _forecast(y, horizon, season, lengths)
-    origins = range(max(FIRST_ORIGIN, len(y) // 3, len(y) - _ORIGINS), len(y))
+    tests = min(_ORIGINS + 2 * (horizon - 1), _MOST_ORIGINS)
+    origins = range(max(FIRST_ORIGIN, len(y) // 3, len(y) - tests), len(y))
     guessed, actual = np.full((2, len(origins), horizon), np.nan)
     for row, origin in enumerate(origins):
         steps = min(horizon, len(y) - origin)

@@ -14,7 +14,7 @@ from tieout.answering.from_analysis.figure import FigureReader, NotForAnalysis, 
 from tieout.answering.from_analysis.forecast import tell_forecast
 from tieout.answering.from_analysis.requests import Ahead, Why
 from tieout.answering.from_analysis.sentence import Sentence, glue
-from tieout.answering.from_analysis.subjects import Series, series_of, time_of
+from tieout.answering.from_analysis.subjects import Series, is_standing, series_of, time_of
 from tieout.answering.from_analysis.timing import Calendar, notable_step
 from tieout.answering.from_data import cite_rules
 from tieout.answering.knowledge import Snapshot
@@ -97,6 +97,12 @@ class Analyst:
             if request.fragment or not request.sure:
                 raise NotForAnalysis from None
             raise
+        if (
+            isinstance(request, Why)
+            and not (request.sure or request.follows)
+            and is_standing(series.subject, self.model)
+        ):
+            raise NotForAnalysis
         if series.spans and not request.follows:
             raise CannotAnalyse("That names more periods than I can use. Name one, and at most one to compare it with.")
         # A rule that no longer matches its document raises here, before anything is worked out from it.

@@ -51,7 +51,12 @@ class FigureReader:
         ):
             return split
         opened = any(f"{words.lower()} ".startswith(f"{each} ") for each in glue("continuing"))
-        return self.read(words if opened else f"what about {words}", previous) if words else same
+        outcome = self.read(words if opened else f"what about {words}", previous) if words else same
+        if isinstance(outcome, Ambiguous) and len(outcome.choices) > 1:
+            # A reading with no time in it would start afresh, and this is known to follow on.
+            timed = [each for each in outcome.choices if time_of(each.query, self.executor.model)]
+            return timed[0] if timed == [outcome.choices[0]] else outcome
+        return outcome
 
     def over_time(self, total: Understood) -> Reading:
         """An earlier figure that had no time in it, with the groups that it had."""

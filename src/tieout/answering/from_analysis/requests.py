@@ -74,6 +74,9 @@ def why_asked(sentence: Sentence) -> Why | None:
         "their",
     ):
         return None  # "Why did we change the terms?" is about a decision.
+    passive = sentence.word(first.stop) in ("was", "were") or sentence.word(place.start - 1) == "been"
+    if passive and sentence.text(place).endswith("ed"):
+        return None  # So is "why was the limit increased?".
     negations = [each for each in sentence.find(["not"]) if each.stop == place.start or each.start == first.stop + 1]
     sentence.strike(place, *negations)
     _strike_degree(sentence, place)

@@ -34,10 +34,16 @@ def time_of(query: q.Query, model: SemanticModel) -> q.Column | None:
 
 
 def is_trend_of(trend: q.Query, total: q.Query) -> bool:
-    """Whether it is the same figure, for the same rows and groups, but split by time as well."""
+    """Whether it is the same figure, for the same rows and groups, but split by time as well. A list is its count."""
     groups = {each for each in trend.group_by if not isinstance(unnamed(each), q.TimeBucket)}
-    measures = [set(map(unnamed, totals_in(each.select))) for each in (trend, total)]
-    return measures[0] == measures[1] and trend.where == total.where and groups == set(total.group_by)
+    measures = set(totals_in(total.select)) or {q.Aggregate("count", total.table)}
+    return set(totals_in(trend.select)) == measures and trend.where == total.where and groups == set(total.group_by)
+
+
+def is_standing(subject: Subject, model: SemanticModel) -> bool:
+    """Whether it is something that named things have today, as customers have limits, and not what happened to them."""
+    columns = (node for node in q.walk(subject.measure) if isinstance(node, q.Column))
+    return bool(model.entities[subject.time.table].label) and any(each.table == subject.time.table for each in columns)
 
 
 def series_of(query: q.Query, model: SemanticModel, *, shown: bool) -> Series:

@@ -29,7 +29,7 @@ tables:
       quantity: {synonyms: [units, units sold]}
       unit_price: {unit: $, additive: false}
       discount: {unit: "%", additive: false}
-      revenue: {unit: $, synonyms: [sales]}
+      revenue: {unit: $, synonyms: [sales, sell]}
       profit:
         sql: revenue - quantity * products.unit_cost
         kind: decimal
@@ -38,12 +38,12 @@ tables:
         description: revenue less the cost of the goods sold
 
   sales_targets:
-    synonyms: [target]
+    words: target
     key: [target_month, region]
     time: target_month
     measure: target_amount
     columns:
-      target_amount: {unit: $}
+      target_amount: {unit: $, synonyms: [sales target, revenue target]}
 
 relationships:
   - {from: orders.customer_id, to: customers.customer_id}
