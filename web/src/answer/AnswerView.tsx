@@ -11,9 +11,9 @@ import { Results } from "./Results";
 
 const SHORT_READING = 220;
 
-type Props = { answer: Answer; visibleRows?: number; onRetry?: () => void; choices?: ReactNode };
+type Props = { answer: Answer; brief?: boolean; onRetry?: () => void; choices?: ReactNode };
 
-export function AnswerView({ answer, visibleRows, onRetry, choices }: Props) {
+export function AnswerView({ answer, brief, onRetry, choices }: Props) {
   const source = opened.use();
   const show = (figure: Figure) => openFigure(answer, figure);
   const prose = (
@@ -40,11 +40,15 @@ export function AnswerView({ answer, visibleRows, onRetry, choices }: Props) {
         prose
       )}
       {choices}
-      <Reading text={answer.reading} />
-      <Results answer={answer} visibleRows={visibleRows} />
+      <Reading text={answer.reading} folded={brief} />
+      {!(brief && isOneFigure(answer)) && <Results answer={answer} visibleRows={brief ? 6 : undefined} />}
       <Citations citations={answer.citations} />
     </>
   );
+}
+
+function isOneFigure({ tables }: Answer): boolean {
+  return tables.flatMap((table) => table.rows.flat()).length === 1;
 }
 
 /** The text ends by numbering the choices, which are shown as buttons instead. */
@@ -54,8 +58,8 @@ function withoutChoices({ text, suggestions }: Answer): string {
 }
 
 /** How the question was read. When long, the definitions after its first sentence fold away. */
-function Reading({ text }: { text: string }) {
-  const cut = text.length > SHORT_READING ? text.search(/\. \p{Lu}/u) + 1 : 0;
+function Reading({ text, folded }: { text: string; folded?: boolean }) {
+  const cut = folded || text.length > SHORT_READING ? text.search(/\. \p{Lu}/u) + 1 : 0;
   const lead = (
     <>
       <strong>{t("Read as")}</strong> {cut ? text.slice(0, cut) : text}

@@ -9,6 +9,8 @@ const AMOUNT = /^[-−+]?[A-Z]{0,3}\p{Sc}? ?(?!\d{4})\d[\d,.]*%?$/u;
 
 type Shown = { figure: Figure; caption: string };
 
+const isTotal = (figure: Figure) => figure.derivation?.startsWith("sum ");
+
 /** Each figure of a one-row result, or else the first amount that the text gives. */
 function headlineOf({ figures, tables, status }: Answer): Shown[] {
   const amounts = figures.flatMap((figure): Shown[] => {
@@ -23,15 +25,21 @@ function headlineOf({ figures, tables, status }: Answer): Shown[] {
     return [{ figure, caption: [column.heading, rowName(table, figure.row ?? 0)].filter(Boolean).join(" · ") }];
   });
   const cells = amounts.filter(({ figure }) => figure.origin === "cell" && figure.table === 0);
-  if (tables[0]?.rows.length !== 1 || !cells.length) return amounts.slice(0, 1);
+  if (tables[0]?.rows.length !== 1 || !cells.length) {
+    // One group's amount, set large, would be taken for the whole.
+    const total = amounts.find(({ figure }) => isTotal(figure) && figure.table === 0);
+    return total && amounts[0]?.figure.origin === "cell" ? [total] : amounts.slice(0, 1);
+  }
   return [...new Map(cells.map((each) => [each.figure.column, each])).values()].slice(0, MOST_FIGURES);
 }
 
 /** A derived figure does not name its column, but a total can be traced to the only one that adds up to it. */
-function totalled({ text, derivation }: Figure, table: Table): string | undefined {
-  if (table.truncated || !derivation?.startsWith("sum ")) return undefined;
+function totalled(figure: Figure, table: Table): string | undefined {
+  if (table.truncated || !isTotal(figure)) return undefined;
   const sum = (at: number) => table.rows.reduce((total, row) => total + Number(row[at]), 0);
-  const [only, other] = columnsOf(table).filter((column, at) => column.numeric && column.write(sum(at)) === text);
+  const [only, other] = columnsOf(table).filter(
+    (column, at) => column.numeric && column.write(sum(at)) === figure.text,
+  );
   return only && !other ? `${only.heading} · ${t("sum of {n} rows", { n: table.rows.length })}` : undefined;
 }
 

@@ -952,6 +952,8 @@ export interface components {
             title: string;
             /** Question */
             question: string;
+            /** Answer Id */
+            answer_id: string;
             /**
              * Created At
              * Format: date-time
@@ -992,53 +994,6 @@ export interface components {
             tool: "query" | "sql" | "search" | "cite" | "predict" | "explain" | "forecast" | "look_up" | "model";
             /** Label */
             label: string;
-        };
-        /**
-         * PredictRequest
-         * @description Give at most one of `key`, `where` and `case`. With none, every row of the table is ranked.
-         */
-        PredictRequest: {
-            /**
-             * Target
-             * @description The predicted column, as TABLE.COLUMN.
-             */
-            target: string;
-            /**
-             * Key
-             * @description One stored row's key, or {column: value}.
-             */
-            key?: boolean | number | string | {
-                [key: string]: boolean | number | string;
-            } | null;
-            /**
-             * Where
-             * @description A SQL condition on the table, choosing the rows to rank.
-             */
-            where?: string | null;
-            /**
-             * Case
-             * @description {input: value} of a described case. Omit what is unknown.
-             */
-            case?: {
-                [key: string]: boolean | number | string | null;
-            } | null;
-            /**
-             * Top
-             * @description How many rows to return.
-             * @default 10
-             */
-            top: number;
-            /**
-             * Lowest
-             * @description Rank the lowest predictions first.
-             * @default false
-             */
-            lowest: boolean;
-            /**
-             * Outcome
-             * @description The class whose probability is wanted.
-             */
-            outcome?: boolean | number | string | null;
         };
         /** Prediction */
         Prediction: {
@@ -1287,6 +1242,53 @@ export interface components {
             rules: components["schemas"]["RuleSchema"][];
             /** Documents */
             documents: string[];
+        };
+        /**
+         * Scoring
+         * @description Give at most one of `key`, `where` and `case`. With none, the whole table is ranked.
+         */
+        Scoring: {
+            /**
+             * Target
+             * @description The predicted column, as TABLE.COLUMN.
+             */
+            target: string;
+            /**
+             * Key
+             * @description One stored row's key, or {column: value}.
+             */
+            key?: boolean | number | string | {
+                [key: string]: boolean | number | string;
+            } | null;
+            /**
+             * Where
+             * @description A SQL condition on the table, choosing the rows to rank.
+             */
+            where?: string | null;
+            /**
+             * Case
+             * @description {input: value} of a described case. Omit what is unknown.
+             */
+            case?: {
+                [key: string]: boolean | number | string | null;
+            } | null;
+            /**
+             * Top
+             * @description How many rows to return.
+             * @default 10
+             */
+            top: number;
+            /**
+             * Lowest
+             * @description Rank the lowest predictions first.
+             * @default false
+             */
+            lowest: boolean;
+            /**
+             * Outcome
+             * @description The class whose probability is wanted.
+             */
+            outcome?: boolean | number | string | null;
         };
         /** Session */
         Session: {
@@ -2866,7 +2868,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["PredictRequest"];
+                "application/json": components["schemas"]["Scoring"];
             };
         };
         responses: {

@@ -64,7 +64,7 @@ function Tile({ pin }: { pin: Pin }) {
         </Notice>
       )}
       <Contained>
-        <Loaded query={run}>{(answer) => <AnswerView answer={answer} visibleRows={6} />}</Loaded>
+        <Loaded query={run}>{(answer) => <AnswerView answer={answer} brief />}</Loaded>
       </Contained>
     </article>
   );

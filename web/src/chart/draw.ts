@@ -63,7 +63,7 @@ function config(dark: boolean, width: number): Config {
       ...labels,
       titleFontWeight: 500,
       symbolType: "circle",
-      ...(width < NARROW_PX && { orient: "bottom", columns: 2, labelLimit: width / 2 - 40 }),
+      ...(width < NARROW_PX && { orient: "bottom", columns: 3, labelLimit: width / 3 - 36 }),
     },
   };
 }

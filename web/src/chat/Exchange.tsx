@@ -117,7 +117,7 @@ function Verdicts({ answer, verdict }: { answer: Answer; verdict: Verdict }) {
 function PinButton({ answer, follows }: { answer: Answer; follows: boolean }) {
   // "Only 2024" would mean nothing on the board, so a short follow-up goes by its reading.
   const fragment = follows && answer.tables.length > 0 && answer.question.split(" ").length <= FRAGMENT_WORDS;
-  const title = ((fragment && answer.reading.split(/\.(?: |$)/)[0]) || answer.question).slice(0, MAX_TITLE_CHARS);
+  const title = ((fragment && answer.reading.split(/[.;](?: |$)/)[0]) || answer.question).slice(0, MAX_TITLE_CHARS);
   const pinned = usePins().data?.find((pin) => pin.answer_id === answer.id);
   const pin = usePin();
   const unpin = useUnpin();

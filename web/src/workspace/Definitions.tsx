@@ -22,6 +22,7 @@ export function Metrics({ schema: { metrics } }: { schema: Schema }) {
         <Definition
           key={metric.name}
           of={metric}
+          question={capital(metric.words)}
           sql={metric.where ? `${metric.sql}\nWHERE ${metric.where}` : metric.sql}
         />
       ))}
@@ -40,7 +41,12 @@ export function Rules({ schema: { rules } }: { schema: Schema }) {
   return (
     <div className="definitions">
       {rules.map(({ source, quote, ...rule }) => (
-        <Definition key={rule.name} of={rule} sql={rule.where}>
+        <Definition
+          key={rule.name}
+          of={rule}
+          question={`Show the ${rule.words} ${rule.table.replaceAll("_", " ")}`}
+          sql={rule.where}
+        >
           {source && quote && (
             <blockquote>
               {quote}
@@ -57,17 +63,18 @@ export function Rules({ schema: { rules } }: { schema: Schema }) {
 
 type Props = {
   of: Pick<Schema["rules"][number], "words" | "table" | "description" | "synonyms">;
+  question: string;
   sql: string;
   children?: ReactNode;
 };
 
-function Definition({ of: { words, table, description, synonyms }, sql, children }: Props) {
+function Definition({ of: { words, table, description, synonyms }, question, sql, children }: Props) {
   return (
     <section className="card padded stack">
       <header className="titled">
         <h2>{capital(words)}</h2>
         <span className="tag">{table}</span>
-        <Button look="outline" aria-label={`${t("Ask")}: ${words}`} onClick={() => startThread(capital(words))}>
+        <Button look="outline" aria-label={`${t("Ask")}: ${question}`} onClick={() => startThread(question)}>
           {t("Ask")}
         </Button>
       </header>
