@@ -33,7 +33,7 @@ class Trees:
     def _booster(self) -> Any:
         import lightgbm
 
-        return lightgbm.Booster(model_str=self.text, params={"verbosity": -1})
+        return lightgbm.Booster(model_str=self.text)
 
     def margins(self, rows: Floats) -> Floats:
         return self._predict(rows, raw_score=True).reshape(len(rows), -1)

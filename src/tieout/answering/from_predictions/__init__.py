@@ -1,1 +1,46 @@
 """Replies that come from a predictor. Nothing heavy is imported until a question may be asking for one."""
+
+import re
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tieout.language.vocabulary import section
+
+if TYPE_CHECKING:
+    from tieout.answering.context import Context
+    from tieout.answering.from_predictions.narration import narrate
+    from tieout.answering.from_predictions.predictors import Predictors
+    from tieout.answering.knowledge import Knowledge, Snapshot
+    from tieout.answering.reply import Reply
+    from tieout.steps.executor import Executor
+
+__all__ = ["Predictors", "answer", "narrate"]
+
+_HOMES = {"Predictors": "predictors", "narrate": "narration"}
+
+
+def answer(
+    question: str, knowledge: "Knowledge", snapshot: "Snapshot", executor: "Executor", context: "Context"
+) -> "Reply | None":
+    """None when the question asks for no prediction, and is for another planner."""
+    if not snapshot.model.entities or not (context.prediction or _may_ask().search(question)):
+        return None
+    from tieout.answering.from_predictions.asking import Asking
+    from tieout.answering.from_predictions.predictors import Predictors
+
+    predictors = Predictors(knowledge, snapshot.principal, executor.cancel, snapshot)
+    return Asking(question, predictors, executor, context).reply()
+
+
+@cache
+def _may_ask() -> re.Pattern[str]:
+    cues = "|".join(re.escape(cue) for cues in section("predictions", "cues").values() for cue in cues)
+    openers = "|".join(section("predictions", "cases")["openers"])
+    return re.compile(rf"\b(?:{cues}|won['’]t)\b|['’]ll\b|^\W*(?:{openers})\b", re.IGNORECASE)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from tieout.answer import Cell
+from tieout.answer import Cell, Table
 from tieout.answering.chart import MAX_BARS, SCHEMA
+from tieout.answering.context import Context
 from tieout.answering.reply import LINE, PARAGRAPH, Reply
 from tieout.answering.wording import amount, capital, counted, listed, plain
-from tieout.predictions.results import Contribution, Prediction
+from tieout.predictions.results import Contribution, Prediction, PredictorReport
 from tieout.predictions.scoring import REST
+from tieout.semantic.model import Field
 from tieout.semantic.naming import plural
 from tieout.steps.predict import Predicted
 from tieout.steps.predict_tables import CONTRIBUTIONS, input_of, reasons
@@ -34,10 +36,56 @@ def narrate(evidence: Predicted) -> Reply:
     reply.sentences += voice.one(result.predictions[0]) if alone else voice.many()
     if missing := [each.words for each in step.card.inputs if each.name in result.missing]:
         reply.notice(f"Not given, and so left unknown: {listed(missing)}.", PARAGRAPH)
-    reply.sentences.append(PARAGRAPH + voice.quality())
+    reply.sentences.append(PARAGRAPH + _quality(voice.report, voice.field))
     for warning in result.warnings:
         reply.notice(f"Warning: {warning}", PARAGRAPH)
     return reply
+
+
+def describe_predictor(report: PredictorReport, field: Field) -> Reply:
+    """How good it is, and what it relies on."""
+    words, main = {each.name: each.words for each in report.inputs}, next(iter(report.metrics))
+    falls: list[list[Cell]] = [[words[name], fall] for name, fall in report.importance.items()]
+    scores: list[list[Cell]] = [
+        [name, mean, report.spread[name], report.baseline[name]] for name, mean in report.metrics.items()
+    ]
+    reply = Reply(
+        "answered",
+        [
+            _quality(report, field)
+            .replace("its ", f"the {field.words} predictor's ", 1)
+            .replace(" it is", f" the {field.words} predictor is", 1)
+        ],
+        reading=f"Version {report.version} of the predictor {report.target}. {report.validation}",
+        tables=[
+            Table(columns=["input", f"{main}_lost_if_shuffled"], rows=falls, sql=""),
+            Table(columns=["metric", "mean", "spread", "baseline"], rows=scores, sql=""),
+        ],
+        notes=list(words.values()),
+        context=Context(),
+    )
+    if report.beats_baseline:
+        relied_on = [words[name] for name, fall in report.importance.items() if fall > 0.001][:_LISTED]
+        reply.sentences += [f"It relies most on {listed(relied_on)}."] if relied_on else []
+    for note in filter(None, (*report.notes, report.stale)):
+        reply.notice(note, PARAGRAPH)
+    return reply
+
+
+def _quality(report: PredictorReport, field: Field) -> str:
+    metrics, baseline = report.metrics, report.baseline
+    if report.classes:
+        return (
+            f"On held-out rows its ROC-AUC is {metrics['roc_auc']:.2f}, where guessing gets {baseline['roc_auc']:.1f}."
+        )
+    return (
+        f"On held-out rows it is off by {_size(metrics['mae'], field)} on average (R² {metrics['r2']:.2f}), "
+        f"where always guessing the mean is off by {_size(baseline['mae'], field)}."
+    )
+
+
+def _size(value: float, field: Field) -> str:
+    return amount(value, field.unit, places=0 if abs(value) >= 1000 else 2)
 
 
 class _Voice:
@@ -119,22 +167,11 @@ class _Voice:
             lines.append(f"{name}: {likeliest}{self.figure(each)}{why}.{known}")
         return lines
 
-    def quality(self) -> str:
-        metrics, baseline = self.report.metrics, self.report.baseline
-        if self.report.classes:
-            return f"On held-out rows its ROC-AUC is {metrics['roc_auc']:.2f}, where guessing gets {baseline['roc_auc']:.1f}."
-        return (
-            f"On held-out rows it is off by {self.size(metrics['mae'])} on average (R² {metrics['r2']:.2f}), "
-            f"where always guessing the mean is off by {self.size(baseline['mae'])}."
-        )
-
     def figure(self, prediction: Prediction) -> str:
         return self.size(float(prediction.value) if prediction.probability is None else prediction.probability)
 
     def size(self, value: float) -> str:
-        if self.report.classes:
-            return chance(value)
-        return amount(value, self.field.unit, places=0 if abs(value) >= 1000 else 2)
+        return chance(value) if self.report.classes else _size(value, self.field)
 
     def effect(self, value: float) -> str:
         """Empty when too small to tell."""

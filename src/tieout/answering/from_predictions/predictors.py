@@ -77,7 +77,7 @@ class Predictors:
         return list(dict.fromkeys([*self._available, *self._cards]))
 
     def reports(self) -> list[PredictorReport]:
-        return [self._report(card) for card in self._cards.values()]
+        return [self.report(card) for card in self._cards.values()]
 
     def synonyms(self, target: str) -> tuple[str, ...]:
         return self._settings(target).synonyms
@@ -258,7 +258,7 @@ class Predictors:
             return f"This predictor may be stale: its table cannot be read in full. {self.remedy(target)}"
         return f"This predictor is stale: the data has changed since it was trained. {self.remedy(target)}"
 
-    def _report(self, card: Card) -> PredictorReport:
+    def report(self, card: Card) -> PredictorReport:
         report = card.report.model_copy(update={"stale": self._staleness(card)})
         if self.snapshot.principal.role is None:
             return report
