@@ -5,10 +5,10 @@ from itertools import combinations
 
 from tieout.embeddings import embed
 from tieout.memory.units import Unit, head, run_after
-from tieout.memory.vocabulary import BARRIERS, RANKS, WHEN
+from tieout.memory.vocabulary import BARRIERS, BEING, HAVING, RANKS, WHEN
 from tieout.memory.wording import Wording
 
-MIN_SIMILARITY = 0.7
+MIN_SIMILARITY = 0.6
 Pairs = list[tuple[Unit, Unit]]
 
 
@@ -40,9 +40,24 @@ def similarity(stored: Wording, asked: Wording, pairs: Pairs) -> float:
 
 
 def _same_use(one: Unit, other: Unit) -> bool:
-    opposed = {one.voice, other.voice} == {"active", "passive"}
-    owner_and_owned = {one.lead[:1], other.lead[:1]} == {("of",), ("'s",)}
-    return one.kind == other.kind and one.form == other.form and not opposed and not owner_and_owned
+    """Whether the same word plays the same part in both."""
+    opposed = (
+        {one.voice, other.voice} == {"active", "passive"}
+        or {one.summed, other.summed} == {True, False}
+        or {one.lead[:1], other.lead[:1]} == {("of",), ("'s",)}
+        # "Staff who have managers" are neither "staff who are managers" nor "staff managers".
+        or (one.is_word and not one.form and {_relation(one), _relation(other)} in ({"has", "is"}, {"has", "joined"}))
+        # "Due in 30 days", and "due for 30 days".
+        or (one.kind == "number" and {one.lead[-1:], other.lead[-1:]} == {("in",), ("for",)})
+    )
+    return one.kind == other.kind and one.form == other.form and not opposed
+
+
+def _relation(unit: Unit) -> str:
+    verbs = [word for word in unit.lead if word in BEING or word in HAVING]
+    if not verbs:
+        return "" if unit.lead or not unit.where[0] else "joined"
+    return "is" if verbs[-1] in BEING else "has"
 
 
 class _Shape:
@@ -52,7 +67,7 @@ class _Shape:
         """Positions in a phrase that says when or per what, each with the position at which its phrase starts."""
         for at, unit in enumerate(units):
             if unit.operates("each"):
-                length = len(run_after(units, at + 1)) if at else self._fronted_group()
+                length = len(run_after(units, at + 1))
                 self.adjuncts |= dict.fromkeys(range(at, at + 1 + length), at)
             elif unit.kind == "period" and at not in self.adjuncts:
                 start = at - (at > 0 and units[at - 1].operates(*WHEN))
@@ -62,9 +77,6 @@ class _Shape:
         )
         """How many things a period or a modifier could belong to."""
         self.divides = any(unit.operates("share", "ratio") for unit in units)
-
-    def _fronted_group(self) -> int:
-        return len(run_after(self.units, 1))
 
     @property
     def asks_for_several(self) -> bool:
@@ -107,9 +119,18 @@ def _may_swap(one: _Shape, other: _Shape, moved: list[int], a: int, b: int) -> b
         return max(one.anchors, other.anchors) < 2 or not (crossed.kind == "table" or crossed.voice)
     if {first.kind, second.kind} & {"operator", "number", "period"}:
         return False
-    if "value" in (first.kind, second.kind):
-        return not (first.voice or second.voice)
     beside = b - a == 1 and moved[a] - moved[b] == 1
-    if beside and ("of" in second.lead) != ("of" in other.units[moved[a]].lead):
+    leads = second.lead, other.units[moved[a]].lead
+    if beside and ("of" in leads[0]) != ("of" in leads[1]):  # "The date of sale", and "the sale date".
         return True
-    return (first.kind == "table") != (second.kind == "table") and (beside or one.anchors < 2)
+    if ("'s",) in leads:  # "Ann's manager" is not "manager Ann".
+        return False
+    if first.kind == second.kind == "value":
+        return all(("from" in one.units[at].lead) == ("from" in other.units[moved[at]].lead) for at in (a, b))
+    if "value" in (first.kind, second.kind):
+        word = second if first.kind == "value" else first
+        alone = sum(unit.kind == "value" for unit in one.units) == 1
+        return word.known and not word.voice and (alone or (word.kind == "table" and one.anchors < 2))
+    word = second if first.kind == "table" else first
+    modifies = beside or (one.anchors < 2 and (word.known or word.form == "past"))
+    return (first.kind == "table") != (second.kind == "table") and modifies

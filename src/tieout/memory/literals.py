@@ -45,7 +45,7 @@ def literals(
     for period in periods:
         # 1/2/2024 reads two ways, and so is left as the numbers that were typed.
         alone = sum((other.start, other.end) == (period.start, period.end) for other in periods) == 1
-        if alone and tokens[period.start].word not in ("from", "the", "of"):
+        if alone and tokens[period.start].word not in ("the", "of"):
             span = Span(period.first, period.after, period.yearless, period.latest, period.grain)
             yield period.start, period.end, span
     for number in number_links(tokens):

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Literal as OneOf
 
 from tieout.memory.literals import Literal, Stored
-from tieout.memory.vocabulary import BEING, DOING, EVERY, RANKS
+from tieout.memory.vocabulary import BEING, DOING, EVERY, FLOWS, RANKS, WHEN
 
 Kind = OneOf["operator", "table", "amount", "word", "number", "period", "value"]
+_BY = ("by", "ranked by")
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,13 @@ class Unit:
     form: OneOf["", "past", "ing"] = ""
     voice: OneOf["", "active", "passive"] = ""
     plural: bool = False
+    known: bool = False
+    """The data has a table, column, metric or rule with this word in its name."""
     additive: bool = False
     total: bool = False
     """It names a metric that is a total already."""
+    summed: bool | None = None
+    """For a rank, whether it is of totals. None where that is left open, as in "top customers by fees"."""
     lead: tuple[str, ...] = ()
     """The words of grammar just before it."""
     said: str = ""
@@ -31,13 +36,26 @@ class Unit:
     def is_word(self) -> bool:
         return self.kind in ("table", "amount", "word")
 
+    @property
+    def is_verb(self) -> bool:
+        return bool(self.voice) or self.form == "past"
+
     def operates(self, *keys: str) -> bool:
         return self.kind == "operator" and self.key in keys
 
 
 def tidied(units: list[Unit], words: list[str]) -> list[Unit]:
     """`words` are all those of the question, grammar included."""
-    for rewrite in (_with_voices, _rank_by, _most_as_a_count, _leading_operators, _groups, _prepositions, _implied):
+    for rewrite in (
+        _with_voices,
+        _rank_by,
+        _most_as_a_count,
+        _leading_operators,
+        _groups,
+        _prepositions,
+        _implied,
+        _totals,
+    ):
         units = rewrite(units)
     if words[:1] == ["who"] and BEING.isdisjoint(words[1:2]):
         units.insert(0, Unit("word", "who"))
@@ -49,7 +67,11 @@ def run_after(units: list[Unit] | tuple[Unit, ...], at: int) -> list[Unit]:
     run: list[Unit] = []
     for unit in units[at:]:
         after_a_noun = bool(run) and run[-1].is_word and run[-1].form != "past"
-        if unit.kind == "operator" or (run and unit.lead not in ((), ("'s",), ("-",))) or (after_a_noun and unit.voice):
+        if (
+            unit.kind == "operator"
+            or (run and unit.lead not in ((), ("'s",), ("-",)))
+            or (after_a_noun and unit.is_verb)
+        ):
             break
         run.append(unit)
     return run
@@ -69,6 +91,8 @@ def _with_voices(units: list[Unit]) -> list[Unit]:
                 voice = "passive"
             elif word in DOING or word in ("who", "which", "that", "how many"):
                 voice = "active"
+        if "been" in unit.lead and not unit.form:  # "Have been late" is not "are late".
+            voiced.append(Unit("word", "been"))
         if unit.is_word and unit.lead[-1:] == ("we",):
             unit = replace(unit, kind="word", form="past" if "did" in unit.lead else unit.form, voice=voice)
         elif unit.form == "past" and voiced and voiced[-1].kind != "operator":
@@ -80,9 +104,9 @@ def _with_voices(units: list[Unit]) -> list[Unit]:
 def _rank_by(units: list[Unit]) -> list[Unit]:
     """ "Top 5 customers by revenue" as "5 customers with the highest revenue"."""
     ranks = [at for at, unit in enumerate(units) if unit.operates("high", "low")]
-    if len(ranks) == 2 and units[ranks[0]].said == "top" and not any(unit.said == "by" for unit in units):
+    if len(ranks) == 2 and units[ranks[0]].said == "top" and not any(unit.said in _BY for unit in units):
         return [unit for at, unit in enumerate(units) if at != ranks[0]]
-    by = next((at for at, unit in enumerate(units[:-1]) if unit.said == "by"), 0)
+    by = next((at for at, unit in enumerate(units[:-1]) if unit.said in _BY), 0)
     if len(ranks) != 1 or by < ranks[0] or units[ranks[0]].said in ("most", "least", "fewest"):
         return units
     ranked, measure = head(run_after(units, ranks[0] + 1)), head(run_after(units, by + 1))
@@ -99,7 +123,9 @@ def _most_as_a_count(units: list[Unit]) -> list[Unit]:
     counted: list[Unit] = []
     for at, unit in enumerate(units):
         counted.append(unit)
-        if unit.said in ("most", "least", "fewest") and unit.kind == "operator":
+        if unit.said in ("most", "least", "fewest") and not any(
+            each.operates("count") for each in units[at + 1 : at + 2]
+        ):
             noun = head(run_after(units, at + 1))
             if noun and noun.kind != "amount" and noun.plural:
                 counted.append(Unit("operator", "count"))
@@ -150,23 +176,36 @@ def _prepositions(units: list[Unit]) -> list[Unit]:
 
 
 def _implied(units: list[Unit]) -> list[Unit]:
-    """Drop "all" before what is asked for, and "total" where a total is meant anyway."""
+    """Drop "all" before the rows that are asked about, and "still" before a state."""
     kept: list[Unit] = []
     for at, unit in enumerate(units):
-        noun, earlier = head(run_after(units, at + 1)), [each for each in kept if each.kind == "operator"]
-        opens = not any(each.is_word for each in kept) and not earlier
-        if unit.key == "all" and (opens or (unit.lead[-1:] in (("of",), ("across",)) and len(earlier) == 1)):
-            continue
-        if unit.operates("sum"):
-            grouped = any(each.operates("each") for each in units) and not any(each.operates(*RANKS) for each in units)
-            ranked_by = bool(kept) and kept[-1].operates("high", "low") and kept[-1].lead == ("by",)
-            summed = noun and (noun.total or (noun.additive and (grouped or ranked_by)))
-            twice = bool(kept) and kept[-1].operates("sum")
-            if (
-                summed
-                or twice
-                or (unit.said in ("in total", "altogether") and any(each.operates("count", "sum") for each in earlier))
-            ):
+        # After the rows have been named, it is a condition on them: "customers who bought all products".
+        named = any(each.kind == "table" or each.voice or each.operates("not", "except") for each in kept)
+        ranges_over = not any(each.is_word for each in kept) or unit.lead[-1:] in (("of",), ("for",), ("across",))
+        is_idle = unit.key == "all" and ranges_over and not named
+        if is_idle or (unit.key == "still" and any(each.kind == "value" for each in units[at + 1 : at + 2])):
+            units[at + 1 : at + 2] = [replace(each, lead=unit.lead) for each in units[at + 1 : at + 2]]
+        else:
+            kept.append(unit)
+    return kept
+
+
+def _totals(units: list[Unit]) -> list[Unit]:
+    """Drop "total" where a total is meant anyway. After a rank, note it on the rank."""
+    operators = {unit.key for unit in units if unit.kind == "operator"}
+    plain = operators <= {"sum", "each", "from", *WHEN}
+    kept: list[Unit] = []
+    for at, unit in enumerate(units):
+        noun = head(run_after(units, at + 1))
+        if unit.operates("high", "low") and noun and noun.additive and kept:
+            unit = replace(unit, summed=None if unit.lead == ("by",) or noun.key in FLOWS or noun.plural else False)
+        elif unit.operates("sum"):
+            again = unit.said in ("in total", "altogether") and any(each.operates("count", "sum") for each in kept)
+            if len(kept) > 1 and kept[-1].operates("high", "low") and noun and noun.additive:
+                kept[-1] = replace(kept[-1], summed=True)
+                continue
+            meant = noun and (noun.total or (plain and (noun.key in FLOWS or (noun.additive and "each" in operators))))
+            if meant or again or (kept and kept[-1].operates("sum")):
                 continue
         kept.append(unit)
     return kept

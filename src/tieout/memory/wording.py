@@ -20,6 +20,7 @@ from tieout.semantic.model import Entity, Field, MetricDefinition, Rule, Semanti
 from tieout.semantic.naming import singular
 
 _MAX_PHRASE_TOKENS = 6
+_ALWAYS_OPERATORS = frozenset({"by", "per", "and", "or", "not", "no"})
 _STANDS_FOR = ("abbreviated", "typo", "thesaurus")
 Named = Entity | Field | MetricDefinition | Rule
 
@@ -140,22 +141,26 @@ class Reader:
             return
         elif self._is_name(word):
             yield self._word(word)
-        elif lemma(word) not in vocabulary.LIGHT_VERBS:
+        elif not _is_light(tokens, at):
             proper = at > 0 and not token.text.islower()
             yield self._word(word, None if proper else self._stands_for(word))
 
     def _word(self, word: str, stands_for: str | None = None) -> Unit:
         key, participle = lemma(stands_for or word), look_up(word).participle
+        known = self._is_name(stands_for or word)
+        if not known and not self._is_name(vocabulary.SAME.get(key, key)):
+            key = vocabulary.SAME.get(key, key)
         form: OneOf["", "past", "ing"] = "" if not participle else "ing" if word.endswith("ing") else "past"
         kind: OneOf["table", "amount", "word"] = "word"
         if not form:
-            kind = "table" if key in self._tables else "amount" if key in self._amounts else "word"
+            kind = "table" if key in self._tables else "amount" if key in self._amounts | vocabulary.FLOWS else "word"
         return Unit(
             kind,
             key,
             form=form,
             plural=singular(word) != word,
-            additive=key in self._additive,
+            known=known,
+            additive=key in self._additive | vocabulary.FLOWS,
             total=key in self._totals,
         )
 
@@ -172,7 +177,15 @@ class Reader:
         return next(iter(meant.values())) if len(meant) == 1 else None
 
 
-_ALWAYS_OPERATORS = frozenset({"by", "per", "and", "or", "not", "no"})
+def _is_light(tokens: list[Token], at: int) -> bool:
+    word, last = tokens[at].word, at + 1 == len(tokens)
+    if word == "where":
+        return at > 0 and tokens[at - 1].word.isalpha() and tokens[at - 1].word not in vocabulary.OPERATORS
+    before_grammar = last or tokens[at + 1].is_sign or tokens[at + 1].word in vocabulary.GRAMMAR
+    is_a_noun = at > 0 and tokens[at - 1].word in ("the", "which", "what", "each", "by", "per", "of", "many")
+    return word in vocabulary.LIGHT_VERBS or (
+        word in vocabulary.LIGHT_BEFORE_GRAMMAR and before_grammar and not is_a_noun
+    )
 
 
 def _literal(literal: Literal) -> Unit:
