@@ -1,15 +1,17 @@
 """The warehouse as a role sees it: fewer tables, columns and rows, and no word about the rest."""
 
+import re
 import threading
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tieout.errors import DataInDoubt, QueryError, QueryStopped
 from tieout.warehouse.cache import fingerprint
-from tieout.warehouse.catalog import Catalog, Profile, StoredTable, UnreadableFile
+from tieout.warehouse.catalog import Catalog, Profile, SourceChanged, StoredTable, UnreadableFile
 from tieout.warehouse.guard import Checked, check
 from tieout.warehouse.quoting import identifier
 from tieout.warehouse.rows import Rows
@@ -20,11 +22,13 @@ from tieout.warehouse.warehouse import Warehouse
 if TYPE_CHECKING:
     from tieout.warehouse.arrays import Arrays
 
-ASK_THE_OWNER = "Whoever looks after this workspace can see why with `tieout check`."
+_ASK_THE_OWNER = "Whoever looks after this workspace can see why with `tieout check`."
 _FENCE = f"LIMIT {10**15}"
 """No database moves a condition inside a LIMIT, so nothing that a query computes meets a hidden row."""
 _REWRITES_KEPT = 256
 _SAMPLE_ROWS = 20_000
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class LimitedWarehouse(Warehouse):
         self._catalog = Catalog({name: _narrowed(catalog.tables[name], limits) for name in limits})
         self._catalog = Catalog(
             {name: self._surveyed(table, limits[name]) for name, table in self._catalog.tables.items()},
-            tuple(replace(each, cause=f"it needs attention. {ASK_THE_OWNER}") for each in unreadable),
+            tuple(replace(each, cause=f"it needs attention. {_ASK_THE_OWNER}") for each in unreadable),
             fingerprint(catalog.version, role, self._open),
         )
 
@@ -79,28 +83,22 @@ class LimitedWarehouse(Warehouse):
     def checked_batches(
         self, checked: Checked, size: int, cancel: threading.Event | None, *, only_first: bool = False
     ) -> Generator[Rows, None, None]:
-        for last, attempt in self._attempts(checked):
-            begun = False
+        def begin(attempt: Checked) -> tuple[Rows, Generator[Rows, None, None]]:
+            batches = self._whole.checked_batches(attempt, size, cancel, only_first=only_first)
+            return next(batches), batches
+
+        first, rest = self._attempt(checked, begin)
+        with closing(rest):
             try:
-                with closing(self._whole.checked_batches(attempt, size, cancel, only_first=only_first)) as batches:
-                    for rows in batches:
-                        begun = True
-                        yield replace(rows, sql=checked.sql)
-                return
-            except QueryError as error:
-                if last or isinstance(error, QueryStopped):
-                    raise
-                if begun:
-                    raise QueryError("The query failed part of the way through its result.") from None
+                yield from (replace(rows, sql=checked.sql) for rows in chain([first], rest))
+            except QueryStopped:
+                raise
+            except QueryError:  # Too late to try again behind the fence.
+                raise QueryError("The query failed part of the way through its result.") from None
 
     def checked_arrays(self, checked: Checked, max_rows: int, cancel: threading.Event | None) -> "Arrays":
-        for last, attempt in self._attempts(checked):
-            try:
-                return replace(self._whole.checked_arrays(attempt, max_rows, cancel), sql=checked.sql)
-            except QueryError as error:
-                if last or isinstance(error, QueryStopped):
-                    raise
-        raise AssertionError("The last attempt returns or raises.")
+        arrays = self._attempt(checked, lambda attempt: self._whole.checked_arrays(attempt, max_rows, cancel))
+        return replace(arrays, sql=checked.sql)
 
     def close(self) -> None:
         """The whole warehouse stays open for others."""
@@ -111,15 +109,31 @@ class LimitedWarehouse(Warehouse):
             caveats["notes"] += (f'Only the rows that the role "{self.role}" may see are included.',)
         return caveats
 
-    def _attempts(self, checked: Checked) -> Iterator[tuple[bool, Checked]]:
+    def _attempt(self, checked: Checked, run: Callable[[Checked], Result], *, fenced: bool = False) -> Result:
         """A database may try a query's conditions on a row before the role's, and quote the row if they fail.
 
         Stopping it from doing so also stops it from using indexes, so that is kept for a query that has failed.
         """
-        filtered = bool(checked.tables & self.filtered)
-        yield not filtered, self._rewritten(checked.sql, False)
-        if filtered:
-            yield True, self._rewritten(checked.sql, True)
+        rewritten = self._rewritten(checked.sql, fenced)
+        try:
+            return run(rewritten)
+        except QueryStopped:
+            raise
+        except QueryError as error:
+            if fenced or not checked.tables & self.filtered or isinstance(error, SourceChanged):
+                if any(
+                    re.search(rf"\b{re.escape(name)}\b", str(error)) and name not in checked.sql
+                    for name in self._hidden_in(rewritten)
+                ):
+                    raise QueryError("The query could not be run within the role's limits. Ask again.") from None
+                raise
+        return self._attempt(checked, run, fenced=True)
+
+    def _hidden_in(self, rewritten: Checked) -> set[str]:
+        """The names that the role's conditions read, and that it may not see."""
+        shown = {(name, column.name) for name, table in self._catalog.tables.items() for column in table.columns}
+        tables = rewritten.tables - self._catalog.tables.keys()
+        return {name.rpartition(".")[2] for name in tables} | {column for _, column in rewritten.columns - shown}
 
     def _rewrite(self, sql: str, fenced: bool) -> Checked:
         subqueries = self._fenced if fenced else self._open
@@ -185,7 +199,7 @@ def _narrowed(table: StoredTable, limits: Mapping[str, Limit]) -> StoredTable:
 
 
 def _in_doubt(what: str) -> str:
-    return f"It is not certain how {what} should be read, so no result is given. {ASK_THE_OWNER}"
+    return f"It is not certain how {what} should be read, so no result is given. {_ASK_THE_OWNER}"
 
 
 def _assumed(notes: tuple[str, ...]) -> tuple[str, ...]:
