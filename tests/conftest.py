@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+from .mock_models import mock_models  # noqa: F401
+from .servers import mariadb, postgresql, postgresql_url, trino  # noqa: F401
+
 
 @pytest.fixture(scope="session")
 def needs():

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
+from tieout.access import OWNER
 from tieout.answering.knowledge import Knowledge
 from tieout.answering.wording import counted, listed, plain
 from tieout.errors import ConfigError, DataInDoubt, QueryError, TieoutError
@@ -68,6 +69,10 @@ def check(knowledge: Knowledge) -> Report:
         config = knowledge.config()
         model = knowledge.current().model
         errors += knowledge.role_mistakes()
+        if config.predictors:
+            from tieout.answering.from_predictions import Predictors
+
+            errors += Predictors(knowledge, OWNER).mistakes()
         if verified(knowledge.store):
             from tieout.answering.feedback import unusable_verified  # It brings the parser.
 

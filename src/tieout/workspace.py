@@ -9,7 +9,7 @@ import threading
 from collections.abc import AsyncGenerator, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from tieout.access import OWNER, Principal
 from tieout.answer import Answer, Table
@@ -28,10 +28,12 @@ if TYPE_CHECKING:
     from tieout.agent.models import Models
     from tieout.answering.describing import Schema
     from tieout.answering.feedback import Feedback
+    from tieout.answering.from_predictions import Predictors
     from tieout.checking import Report
     from tieout.desk import Desk
     from tieout.documents import Findings
     from tieout.memory import Remembered, Verdict
+    from tieout.predictions.results import Predictions, PredictorReport
     from tieout.semantic.drafting import RuleDraft
 
 log = logging.getLogger(__name__)
@@ -140,6 +142,27 @@ class Workspace:
         snapshot = self._snapshot()
         return to_begin(snapshot, snapshot.library)
 
+    def train(self, target: str) -> "PredictorReport":
+        """Learn to predict TABLE.COLUMN from the table's other columns, and save that as a new version."""
+        with self._predicting("train", target) as predictors:
+            return predictors.train(target)
+
+    def train_declared(self) -> "list[PredictorReport]":
+        """Train each predictor of tieout.yaml that is untrained or stale, and report them all."""
+        with self._predicting("train", "") as predictors:
+            return predictors.train_declared()
+
+    def predictors(self) -> "list[PredictorReport]":
+        with self._predicting() as predictors:
+            return predictors.reports()
+
+    def predict(self, target: str, **request: Any) -> "Predictions":
+        """Takes `key`, `where` or `case`; and `top`, `lowest` and `outcome`."""
+        from tieout.predictions.results import PredictRequest
+
+        with self._predicting("predict", f"{target} {request}") as predictors:
+            return predictors.predict(PredictRequest.checked(target=target, **request))
+
     def model_status(self) -> "list[ModelStatus]":
         """Each configured model in fallback order, with how it would be used. No hosted provider is contacted."""
         return self._models.status() if self._models else []
@@ -160,7 +183,7 @@ class Workspace:
             return feedback.forget(answer_id)
 
     def remembered(self) -> "list[Remembered]":
-        with self._feedback("remembered", "") as feedback:
+        with self._feedback() as feedback:
             return feedback.remembered()
 
     @contextmanager
@@ -248,14 +271,21 @@ class Workspace:
 
     def _audited(self, action: str, request: str) -> AbstractContextManager[list[str]]:
         """Whoever holds the folder can read its files unlogged, so only those who came through a server are logged."""
-        return self.desk.audited(action, request) if self.principal.via else nullcontext([])
+        return self.desk.audited(action, request) if self.principal.via and action else nullcontext([])
 
     @contextmanager
-    def _feedback(self, action: str, answer_id: str) -> "Iterator[Feedback]":
+    def _feedback(self, action: str = "", answer_id: str = "") -> "Iterator[Feedback]":
         from tieout.answering.feedback import Feedback
 
         with self._in_use(threading.Event()), self._audited(action, answer_id):
             yield Feedback(self._knowledge, self.principal)
+
+    @contextmanager
+    def _predicting(self, action: str = "", request: str = "") -> "Iterator[Predictors]":
+        from tieout.answering.from_predictions import Predictors
+
+        with self._in_use(threading.Event()) as cancel, self._audited(action, request):
+            yield Predictors(self._knowledge, self.principal, cancel)
 
     def _take_turn(
         self, question: str, thread: str | None, route: Routing | None, emit: Emit, cancel: threading.Event

@@ -169,11 +169,3 @@ def test_bad_requests_get_clear_messages(workspace, open_workspace, tmp_path):
     assert [event.type for event in workspace.stream("total", thread="nope")] == ["error"]
     with pytest.raises(TieoutError, match="does not exist"):
         Workspace.open(tmp_path / "missing")
-
-
-def test_a_model_setting_is_refused_plainly(tmp_path, monkeypatch):
-    with pytest.raises(TieoutError, match="no model planner"):
-        Workspace.open(tmp_path, model="openai:any")
-    monkeypatch.setenv("TIEOUT_MODEL", "ollama:auto")
-    with pytest.raises(TieoutError, match="no model planner"):
-        Workspace.open(tmp_path)

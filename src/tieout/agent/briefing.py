@@ -29,13 +29,13 @@ _HINTS = 8
 
 def whole_schema(model: SemanticModel, describe: Describe, budget_chars: int) -> str | None:
     """The same for every question, so that a provider can cache it. None when it does not fit."""
-    blocks = _within(map(describe, model.entities.values()), budget_chars)
+    blocks = within(map(describe, model.entities.values()), budget_chars)
     return "\n".join(blocks) if len(blocks) == len(model.entities) else None
 
 
 def relevant_schema(case: Casefile, describe: Describe, budget_chars: int) -> str:
     entities = case.executor.model.entities
-    return "\n".join(_within((describe(entities[name]) for name in _relevant_tables(case)), budget_chars))
+    return "\n".join(within((describe(entities[name]) for name in _relevant_tables(case)), budget_chars))
 
 
 def linked(case: Casefile) -> Linked:
@@ -50,17 +50,26 @@ def named_columns(case: Casefile) -> set[tuple[str, str]]:
 def hints(case: Casefile, mask: Mask) -> list[str]:
     """The stored values and the periods that the question's words match."""
     tokens, model, said = linked(case).tokens, case.executor.model, []
+    hide_named_values(case, case.question, mask)
     for link in _of(case, Stored, Period):
         words = spelled(tokens[link.start : link.end])
         if isinstance(link, Period) and not link.yearless and not link.latest:
             said.append(f'"{words}" is from {link.first} to {link.after - timedelta(1)}')
-        elif isinstance(link, Stored) and is_sensitive(model.field(link.column.table, link.column.name)):
-            for value in (words, *link.values):
-                mask.hide(value)
         elif isinstance(link, Stored):
-            values = " or ".join(literal(value) for value in link.values[:3])
+            secret = is_sensitive(model.field(link.column.table, link.column.name))
+            values = " or ".join(literal(mask.hide(value) if secret else value) for value in link.values[:3])
             said.append(f'"{words}" may be {link.column.table}.{identifier(link.column.name)} = {values}')
     return list(dict.fromkeys(said))[:_HINTS]
+
+
+def hide_named_values(case: Casefile, text: str, mask: Mask) -> None:
+    """Have the mask look out for the values of sensitive columns that a person typed."""
+    found = case.parser.linker.link(text[:_LINKED_CHARS]) if mask.on and case.sensitivity.exists else Linked([], [])
+    for link in (each for each in found.links if isinstance(each, Stored)):
+        if is_sensitive(case.executor.model.field(link.column.table, link.column.name)):
+            for value in link.values:
+                mask.hide(value)
+            mask.hide(spelled(found.tokens[link.start : link.end]), same_as=link.values[0])
 
 
 def in_full(entity: Entity, model: SemanticModel, first: Iterable[tuple[str, str]] = ()) -> str:
@@ -147,7 +156,7 @@ def _of(case: Casefile, *kinds: type) -> Iterator[Any]:
             yield link
 
 
-def _within(blocks: Iterable[str], budget_chars: int) -> list[str]:
+def within(blocks: Iterable[str], budget_chars: int) -> list[str]:
     kept: list[str] = []
     for block in blocks:
         if (budget_chars := budget_chars - len(block)) < 0:

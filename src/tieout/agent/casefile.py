@@ -3,26 +3,31 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
+from tieout.agent.masking import Mask
 from tieout.agent.sensitive import Sensitivity
 from tieout.answer import Citation, Table
 from tieout.documents import Findings
 from tieout.errors import QueryError, TieoutError
 from tieout.parser import Parser
 from tieout.semantic.model import Rule
+from tieout.semantic.query import Query
 from tieout.steps.evidence import Computed, Result
 from tieout.steps.executor import Executor
-from tieout.steps.plan import CiteRule, RunSql, Search, Step
+from tieout.steps.plan import CiteRule, Computation, RunSql, Search, Step
 from tieout.steps.vetting import Vetted, bare_sql, vet
 from tieout.warehouse.catalog import Catalog
+from tieout.warehouse.quoting import identifier
 
 if TYPE_CHECKING:
     from tieout.predictions.results import PredictRequest
 
 ROWS_SHOWN = 25
+REPAIRS = 3
+"""How often a faulty call goes back to the model."""
 
 
 class OutOfSteps(Exception):
@@ -46,7 +51,7 @@ class Exhibit:
     step: Step
     evidence: Result | Table | Computed
     purpose: str = ""
-    """In the model's words, which are unchecked."""
+    """In the model's words, less any figure that does not tie out."""
     assumptions: tuple[str, ...] = ()
     rules: tuple[Citation, ...] = ()
     """The passages behind the rules that it applies."""
@@ -125,7 +130,12 @@ class Casefile:
     rejected: Sequence[str] = ()
     """Readings of this question that a person has marked wrong."""
     predictors: Sequence[str] = ()
-    predict: "Callable[[PredictRequest], Step] | None" = None
+    predict: "Callable[[PredictRequest], Computation[Any]] | None" = None
+    doubted: Sequence[Query] = ()
+    """The readings that the parser was not sure of."""
+    planned_by: str = ""
+    mask: Mask = field(default_factory=lambda: Mask(on=True))
+    """For whichever models are hosted."""
     exhibits: list[Exhibit] = field(default_factory=list)
     passages: list[Citation] = field(default_factory=list)
     searches: dict[Search, Findings] = field(default_factory=dict)
@@ -155,15 +165,27 @@ class Casefile:
         with suppress(TieoutError), self.executor.timeline.call("sql", "Check the SQL", {"sql": bare_sql(sql)}):
             raise error
 
-    def run_sql(self, vetted: Vetted, purpose: str = "", label: str = "") -> Exhibit:
+    def vet_condition(self, table: str, where: str) -> str:
+        """A condition on a table's rows, as the semantic model's definitions are written."""
+        if (entity := self.executor.model.entities.get(table)) is None:
+            return where  # The step names the tables that there are.
+        vetted = self.vet(f"SELECT 1 FROM {identifier(*entity.path)} WHERE {bare_sql(where)}")
+        self.cite(vetted.rules)
+        return vetted.condition()
+
+    def run(self, step: Step, label: str = "") -> Any:
+        """An identical call is served from the turn's memo."""
+        return self.executor.evidence.get(step) or self.executor.run(step, label)
+
+    def run_sql(self, vetted: Vetted, purpose: str = "") -> Exhibit:
         rules, step = self.cite(vetted.rules), RunSql(vetted.sql)
-        table = self.executor.evidence.get(step) or self.executor.run(step, label)
-        assert isinstance(table, Table)
-        return self.file(Exhibit("", step, table, purpose, tuple(vetted.statement.mended), rules, vetted))
+        return self.file(
+            Exhibit("", step, self.run(step, purpose), purpose, tuple(vetted.statement.mended), rules, vetted)
+        )
 
     def cite(self, rules: Sequence[Rule]) -> tuple[Citation, ...]:
         """Raises StaleRule, so that a rule is applied only while its document still states it."""
-        passages = tuple(self.executor.run(CiteRule(rule.name)) for rule in rules if rule.source)
+        passages = tuple(self.run(CiteRule(rule.name)) for rule in rules if rule.source)
         for passage in passages:
             self.passage_id(passage)
         return passages
@@ -176,7 +198,7 @@ class Casefile:
         """Gives it an id, or returns the one that the same step made before."""
         with self._lock:
             if not (filed := next((each for each in self.exhibits if each.step == exhibit.step), None)):
-                self.exhibits.append(filed := Exhibit(**vars(exhibit) | {"id": f"r{len(self.exhibits) + 1}"}))
+                self.exhibits.append(filed := replace(exhibit, id=f"r{len(self.exhibits) + 1}"))
             return filed
 
     def passage_id(self, passage: Citation) -> str:

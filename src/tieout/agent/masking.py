@@ -39,12 +39,13 @@ class Mask:
         self._values: dict[str, str] = {}
         self._lock = threading.Lock()
 
-    def hide(self, value: object, kind: str = "HIDDEN") -> Any:
+    def hide(self, value: object, kind: str = "HIDDEN", *, same_as: object = None) -> Any:
+        """`same_as` is the stored value that it is another spelling of."""
         if not self.on or value is None:
             return value
         with self._lock:
             name = self._names.setdefault(str(value), f"{kind}_{len(self._names) + 1}")
-            self._values[name] = str(value)
+            self._values.setdefault(name, str(value if same_as is None else same_as))
         return f"[{name}]"
 
     def text(self, text: str) -> str:

@@ -29,6 +29,7 @@ class Sensitivity:
         fields = [field for entity in model.entities.values() for field in entity.fields.values()]
         self._fields = [field for field in fields if is_sensitive(field)]
         self._names = {field.name.lower() for field in self._fields}
+        self.exists = bool(self._fields)
         self._derived = {field.name.lower() for field in self._fields if field.sql}
 
     def reads(self, sql: str) -> bool:
@@ -47,7 +48,7 @@ class Sensitivity:
         """A column is left out only when it is shown to come from no sensitive one."""
         if not self.reads(table.sql):
             return set()
-        statement = Statement(parse_query(table.sql), self._model, lambda *_: (), lambda _: False)
+        statement = Statement(parse_query(table.sql), self._model)
         outputs = enumerate(table.columns)
         return {at for at, name in outputs if not self._output(statement, statement.tree, at, name, table.columns)}
 

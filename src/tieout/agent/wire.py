@@ -1,7 +1,7 @@
 """The last stop before a request leaves: it is kept within its budget, and recorded as sent."""
 
 import json
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -40,9 +40,14 @@ class Wire(WrapperModel):
 
     def __init__(self, model: Model, picked: Pick, timeline: Timeline, budget_tokens: int) -> None:
         super().__init__(model)
-        self.name, self.retrying = str(picked.choice), False
-        self._timeline = timeline
+        self.picked, self.name, self.retrying = picked, str(picked.choice), False
+        self.on_request: Callable[[], None] = lambda: None
+        self._timeline, self._budget_tokens = timeline, budget_tokens
         self.budget_chars = CHARS_PER_TOKEN * min(budget_tokens, (picked.context_tokens or 10**9) * 3 // 4)
+
+    def fork(self) -> "Wire":
+        """For another conversation with the same model."""
+        return Wire(self.wrapped, self.picked, self._timeline, self._budget_tokens)
 
     async def request(
         self,
@@ -80,6 +85,7 @@ class Wire(WrapperModel):
         if len(sent) == 1:
             given |= {"instructions": instructions, "tools": [name for name, *_ in tools]}
         retry = self.retrying or any(isinstance(part, RetryPromptPart) for part in sent[-1].parts)
+        self.on_request()
         with self._timeline.call("model", f"Ask {self.name}", given) as output:
             output["retry"] = retry
             try:

@@ -1,6 +1,7 @@
 """Say what steps brought back, with no language model, whoever planned them."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any, cast
 
 from tieout.answer import MAX_ROWS, Citation, Table
 from tieout.answering.chart import chart
@@ -12,7 +13,7 @@ from tieout.documents import Findings
 from tieout.semantic.model import SemanticModel
 from tieout.steps.describing import described
 from tieout.steps.digest import Extreme, Row, is_number
-from tieout.steps.evidence import Evidence, Result
+from tieout.steps.evidence import Computed, Evidence, Result
 
 _NAMED = 6
 
@@ -45,7 +46,15 @@ def _part(evidence: Evidence, model: SemanticModel) -> Reply:
             reply = Reply("answered", citations=[evidence])
             return reply.notice(f"This applies a rule from {place(evidence)}.", PARAGRAPH)
         case _:
-            return Reply("answered", [evidence.reading], evidence.reading, [*evidence.tables], [*evidence.derived])
+            return _computed(evidence)
+
+
+def _computed(evidence: Computed) -> Reply:
+    from tieout.answering import from_analysis
+    from tieout.answering.from_predictions.narration import narrate
+    from tieout.steps.predict import Predicted
+
+    return narrate(evidence) if isinstance(evidence, Predicted) else from_analysis.narrate(cast(Any, evidence))
 
 
 def _narrate(result: Result) -> Iterator[str]:

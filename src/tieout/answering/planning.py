@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from tieout.access import Principal
-from tieout.answering import conversation, routing
+from tieout.answering import conversation, from_analysis, from_predictions, routing
 from tieout.answering.context import Context
 from tieout.answering.from_data import answer_query, cite_rules, explain_rule
 from tieout.answering.from_documents import add_findings, mention_passage, no_rule_defined, quotation, rule_not_applied
@@ -59,7 +59,16 @@ class Planner:
                 "This folder has no data files or documents. Add a spreadsheet, a CSV, Parquet or database file, "
                 "or a document such as a PDF, and ask again."
             )
-        return self.continued(question) or self.in_two_parts(question) or self.route(question)
+        return (
+            self.computed(question) or self.continued(question) or self.in_two_parts(question) or self.route(question)
+        )
+
+    def computed(self, question: str) -> Reply | None:
+        """For a question that asks for a prediction, an explanation or a forecast."""
+        asked = (self.snapshot, self.executor, self.context)
+        reply = from_predictions.answer(question, self.knowledge, *asked) or from_analysis.answer(question, *asked)
+        self.unsure = reply is not None and reply.status == "declined"
+        return reply
 
     def continued(self, question: str) -> Reply | None:
         """For a question that means something only after an earlier turn."""

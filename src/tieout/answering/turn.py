@@ -76,7 +76,11 @@ class Turn:
             chart=reply.chart,
             suggestions=reply.suggestions,
         )
-        context = stored if stored and reply.context is None else dump_context(reply.context or Context())
+        context = (
+            stored
+            if stored and reply.context is None
+            else dump_context(reply.context or Context()) | {"scope": self._scope}
+        )
         whole = WITHHELD not in answer.text
         answer = self._record(
             answer, context, self._memory.remember(reply, answer.id) if self._memory and whole else None
@@ -130,6 +134,8 @@ class Turn:
         try:
             snapshot = self._knowledge.current(self._principal)
             self._scope = snapshot.scope
+            if snapshot.scope and isinstance(stored, dict) and stored.get("scope") != snapshot.scope:
+                stored = None  # It was said under other limits, and may name what is now hidden.
             snapshot.library.refresh()
             reply = self._plan(question, snapshot, thread, load_context(stored, snapshot.model), route)
             if reply.status != "clarify" and not reply.suggestions:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
@@ -40,6 +41,11 @@ Found = dict[str, Any]
 
 class DoesNotTieOut(Exception):
     """Holds the figure or quote that the evidence does not support."""
+
+    def __init__(self, claim: str, fault: str = "has a figure or quotation that is in no result or passage") -> None:
+        super().__init__(claim)
+        self.fault = fault
+        """What is wrong with the sentence, without repeating the claim."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,31 @@ def tie_out(sentence: str, grounds: Grounds, offset: int = 0) -> tuple[Figure, .
     return tuple(Figure(text=claim[0], start=offset + claim.start(), **check.origin(claim)) for claim in claims)
 
 
+def tied_figures(sentence: str, grounds: Grounds) -> Iterator[Figure]:
+    """Those of its figures that tie out."""
+    check = _Check(sentence, grounds)
+    for claim in _FIGURE.finditer(sentence):
+        with suppress(DoesNotTieOut):
+            yield Figure(text=claim[0], start=claim.start(), **check.origin(claim))
+
+
+def censored(text: str, grounds: Grounds) -> str:
+    """For a label or a question, where a gap does less harm than withholding the whole.
+
+    >>> censored('Is "it" over 90 or 250?', Grounds("over 90"))
+    'Is it over 90 or …?'
+    """
+    text = _QUOTED.sub(lambda quote: quote[1] or quote[2], text)
+    tied = {figure.start for figure in tied_figures(text, grounds)}
+    return _FIGURE.sub(lambda claim: claim[0] if claim.start() in tied else "…", text)
+
+
+def quotes_in(sentence: str) -> list[str]:
+    if sentence.startswith(QUOTE_MARK):
+        return [sentence.removeprefix(QUOTE_MARK)]
+    return [(quote[1] or quote[2]).rstrip(".,;") for quote in _QUOTED.finditer(sentence)]
+
+
 def _tie_out_quotation(quotation: str, grounds: Grounds, offset: int) -> tuple[Figure, ...]:
     words = _fold(" ".join(line.removeprefix(QUOTE_MARK.strip()) for line in quotation.splitlines()))
     for at, citation in enumerate(grounds.citations):
@@ -103,12 +134,14 @@ class _Check:
             for c, cell in enumerate(self.grounds.tables[t].rows[r]):
                 yield cell, {"origin": "cell", "table": t, "row": r, "column": c}
 
-    def values(self) -> Iterator[tuple[Any, Found]]:
+    def values(self, *, every: bool = True) -> Iterator[tuple[Any, Found]]:
         """In order of likelihood: "5 customers" is the row count before it is some cell that holds 5."""
         yield from self.cells(sorted(self.named_rows))
         for derivation, value, *table in self.grounds.derived:
             yield to_cell(value), {"origin": "derived", "table": table[0] if table else 0, "derivation": derivation}
-        yield from self.cells((t, r) for t, table in enumerate(self.grounds.tables) for r in range(len(table.rows)))
+        if every:
+            tables = enumerate(self.grounds.tables)
+            yield from self.cells((t, r) for t, table in tables for r in range(len(table.rows)))
 
     def texts(self) -> Iterator[tuple[str, Found]]:
         for at, citation in enumerate(self.grounds.citations):
@@ -122,7 +155,7 @@ class _Check:
     def quotes(self) -> None:
         for quote in _QUOTED.finditer(self.sentence):
             words = _fold(quote[1] or quote[2]).casefold()
-            if any(words in _fold(text).casefold() for text, _ in self.texts()):
+            if any(words.rstrip(".,;") in _fold(text).casefold() for text, _ in self.texts()):
                 continue
             # A value may hold quote marks of its own, as a 12" pizza does.
             if not any(
@@ -131,16 +164,25 @@ class _Check:
                 raise DoesNotTieOut(quote[0])
 
     def origin(self, claim: re.Match[str]) -> Found:
+        """A number of the question or a passage is taken for that, before a cell of a row that is not named."""
+        texts = (found for text, found in self.texts() if any(_same_figure(claim, e) for e in _FIGURE.finditer(text)))
+        if found := self.value_of(claim, every=False):
+            return found
+        written = next(texts, None)
+        if written and written["origin"] != "workspace" and claim["digits"]:
+            return written
+        if found := self.value_of(claim, every=True) or written:
+            return found
+        raise DoesNotTieOut(claim[0])
+
+    def value_of(self, claim: re.Match[str], *, every: bool) -> Found | None:
         matches = self.matcher(claim)
-        for value, found in self.values():
+        for value, found in self.values(every=every):
             if value is not None and (matches(value) or self.holds(value, claim.start(), claim.end())):
                 if not claim["digits"] and "row" in found:
                     self.named_rows.add((found["table"], found["row"]))
                 return found
-        for text, found in self.texts():
-            if any(_same_figure(claim, other) for other in _FIGURE.finditer(text)):
-                return found
-        raise DoesNotTieOut(claim[0])
+        return None
 
     def holds(self, value: Any, start: int, end: int | None = None) -> bool:
         """Whether this stretch of the sentence lies inside a mention of a text value, like the 7 of "Store 7"."""
@@ -197,4 +239,4 @@ def _same_figure(claim: re.Match[str], other: re.Match[str]) -> bool:
 
 
 def _fold(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(text.replace("*", "").split())

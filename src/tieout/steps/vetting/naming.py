@@ -30,9 +30,9 @@ def mend_tables(statement: Statement) -> None:
     if not tables:
         raise Flawed("The query reads no table, so its result is no evidence. Work the figure out from the data.")
     for table in (each for each in tables if not statement.entity(each)):
-        alike = [each for each in statement.model.entities.values() if _loose(each.path[-1]) == _loose(table.name)]
-        if len(alike) == 1:
-            table.replace(_table(alike[0], table.alias_or_name))
+        meant = [each for each in statement.model.entities.values() if _loose(each.path[-1]) == _loose(table.name)]
+        if len(meant) == 1:
+            table.replace(table_node(meant[0], table.alias_or_name))
 
 
 def mend_columns(statement: Statement) -> None:
@@ -72,7 +72,7 @@ def _are_equated(statement: Statement, select: exp.Select, holders: list[Source]
 
 def _mend_unknown(statement: Statement, select: exp.Select, column: exp.Column) -> None:
     sources = statement.sources(select)
-    here = [(source, name) for source in sources if source.entity for name in _alike(source.entity, column.name)]
+    here = [(source, name) for source in sources if source.entity for name in alike(source.entity, column.name)]
     qualifier = column.table.lower()
     here = [each for each in here if each[0].entity and qualifier in (each[0].alias, each[0].entity.name)] or here
     in_join = column.find_ancestor(exp.Join, exp.Select) is not select
@@ -86,7 +86,7 @@ def _mend_unknown(statement: Statement, select: exp.Select, column: exp.Column) 
 
 def _join_its_table(statement: Statement, select: exp.Select, column: exp.Column) -> bool:
     """A column that only one table has is reached by the model's relationships."""
-    owners = [each for each in statement.model.entities.values() if _alike(each, column.name)]
+    owners = [each for each in statement.model.entities.values() if alike(each, column.name)]
     owners = [each for each in owners if each.name.lower() == column.table.lower()] or owners
     sources, graph = statement.sources(select), JoinGraph(statement.model)
     if len(owners) != 1 or not all(each.entity for each in sources):
@@ -103,7 +103,7 @@ def _join_its_table(statement: Statement, select: exp.Select, column: exp.Column
     alias = start.alias
     for hop in path:
         alias = _join(statement, select, alias, hop)
-    column.replace(exp.column(_alike(owners[0], column.name)[0], alias))
+    column.replace(exp.column(alike(owners[0], column.name)[0], alias))
     return True
 
 
@@ -121,7 +121,7 @@ def _join(statement: Statement, select: exp.Select, start: str, hop: Hop) -> str
     while alias.lower() in taken:
         alias += "_"
     tests = [exp.column(far, alias, quoted=True).eq(exp.column(near, start, quoted=True)) for near, far in hop.pairs]
-    table = _table(statement.model.entities[hop.end], alias)
+    table = table_node(statement.model.entities[hop.end], alias)
     select.append("joins", exp.Join(this=table, on=exp.and_(*tests), side=None if hop.to_many else "LEFT"))
     return alias
 
@@ -132,7 +132,7 @@ def _remedy(statement: Statement, sources: list[Source], column: exp.Column) -> 
         return f'"{column.table}" is not a table of that FROM clause. Join it, or use one that is.'
     known = [name for table in tables for name in table.fields]
     said = f'{" or ".join(each.name for each in tables) or "That subquery"} has no column "{column.name}".'
-    if owners := [each.name for each in statement.model.entities.values() if _alike(each, column.name)]:
+    if owners := [each.name for each in statement.model.entities.values() if alike(each, column.name)]:
         return f"{said} It is in {', '.join(owners[:_NAMED_TABLES])}."
     if metric := statement.model.metrics.get(column.name.lower()):
         where = f" where {metric.where}" if metric.where else ""
@@ -140,13 +140,13 @@ def _remedy(statement: Statement, sources: list[Source], column: exp.Column) -> 
     return said + (did_you_mean(column.name, known) or f" The columns are {', '.join(known[:_NAMED_COLUMNS])}.")
 
 
-def _table(entity: Entity, alias: str) -> exp.Table:
+def table_node(entity: Entity, alias: str) -> exp.Table:
     names = [exp.to_identifier(part, quoted=True) for part in reversed(entity.path)]
     named = None if alias == entity.name else exp.TableAlias(this=exp.to_identifier(alias))
     return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)), alias=named)
 
 
-def _alike(entity: Entity, name: str) -> list[str]:
+def alike(entity: Entity, name: str) -> list[str]:
     return [name] if name in entity.fields else [each for each in entity.fields if _squeezed(each) == _squeezed(name)]
 
 

@@ -50,8 +50,8 @@ class Source:
 class Statement:
     tree: exp.Expr
     model: SemanticModel
-    values: Callable[[str, str], Sequence[str]]
-    has_rows: "Callable[[Statement], bool]"
+    values: Callable[[str, str], Sequence[str]] = lambda table, column: ()
+    has_rows: "Callable[[Statement], bool]" = lambda probe: True
     mended: list[str] = field(default_factory=list)
     """A sentence for each change that a reader would want to know of."""
 

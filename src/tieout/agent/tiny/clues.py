@@ -1,0 +1,157 @@
+"""What the words of a question are linked to: hints for a tiny model, and the measure of its SQL."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+from tieout.agent.tiny.prompt import above, column_name, table_name
+from tieout.errors import QueryError
+from tieout.linking.meanings import Condition, Grounded, Operator, Period, Phrase, Stored, Table, Term
+from tieout.linking.tokens import Token, spelled
+from tieout.parser import Parser
+from tieout.parser.search import score
+from tieout.parser.segments import SILENT, Slot, segment
+from tieout.semantic.compiler import compile_query
+from tieout.semantic.compiler.text import identifier, literal
+from tieout.semantic.joins import JoinGraph
+from tieout.semantic.model import SemanticModel
+from tieout.semantic.query import Aggregate, Column, Meets, Query
+
+_WAYS = 3
+_NEARLY_AS_LIKELY = 1.5
+"""In the ranker's score."""
+
+
+@dataclass(frozen=True)
+class Clues:
+    """One way of cutting the question into linked spans."""
+
+    tokens: list[Token]
+    slots: tuple[Slot, ...]
+    unread: tuple[str, ...]
+    """Words that carry meaning and are linked to nothing."""
+
+    def operators(self, *kinds: str) -> list[Operator]:
+        found = (slot.meanings[0] for slot in self.slots)
+        return [each for each in found if isinstance(each, Operator) and each.kind in kinds]
+
+    def words(self, slot: Slot) -> str:
+        return spelled(self.tokens[slot.start : slot.end])
+
+    def beside(self, slot: Slot, step: int) -> Slot | None:
+        at = self.slots.index(slot) + step
+        return self.slots[at] if 0 <= at < len(self.slots) else None
+
+    def bounds(self, slot: Slot) -> tuple[date | None, date | None]:
+        """A period's first day and the day past it, given a word like "since" before it."""
+        period, before = slot.meanings[0], self.beside(slot, -1)
+        assert isinstance(period, Period)
+        word = before.meanings[0] if before and before.tag == "when" else None
+        ways = {
+            ">": (period.after, None),
+            ">=": (period.first, None),
+            "<": (None, period.first),
+            "<=": (None, period.after),
+        }
+        return ways.get(word.variant if isinstance(word, Operator) else "", (period.first, period.after))
+
+
+def find_clues(question: str, parser: Parser) -> list[Clues]:
+    """The likeliest ways first."""
+    linked, weights = parser.linker.link(question), parser.ranker.weights
+
+    def likely(slot: Slot) -> Slot:
+        kept = [each for each in slot.meanings if score(each.features, weights) >= slot.promise - _NEARLY_AS_LIKELY]
+        return replace(slot, meanings=kept or slot.meanings[:1])
+
+    ways = segment(linked, weights)
+    return [
+        Clues(
+            linked.tokens,
+            tuple(likely(slot) for slot in way.slots if slot.tag not in SILENT),
+            tuple(linked.tokens[at].text for at in way.unread),
+        )
+        for way in ways[:_WAYS]
+        if way.promise >= ways[0].promise - _NEARLY_AS_LIKELY
+    ]
+
+
+def hints(clues: Clues, model: SemanticModel) -> str:
+    said = dict.fromkeys(hint for slot in clues.slots for hint in _hints(slot, clues, model))
+    return f"\nHints: {'; '.join(said)}" if said else ""
+
+
+def _hints(slot: Slot, clues: Clues, model: SemanticModel) -> Iterator[str]:
+    meaning, after, before = slot.meanings[0], clues.beside(slot, 1), clues.beside(slot, -1)
+    day = _day(clues, model)
+    match meaning:
+        case Table(table=name):
+            entity = model.entities[name]
+            lead = clues.tokens[slot.start - 1].word if slot.start else ""
+            shown = clues.operators("most") or lead in ("by", "each", "per", "which") or slot is clues.slots[0]
+            counted = before and before.tag in ("count", "distinct")
+            if shown and entity.label and not counted and not (after and after.tag == "attribute"):
+                yield ", ".join(column_name(model, name, each) for each in entity.label)
+            else:
+                yield f"table {table_name(entity)}"
+        case Term(expression=Column(table, name), role="flag", field=field) if field and field.yes is not None:
+            negated = before is not None and before.tag in ("not", "except")
+            yield f"{column_name(model, table, name)} {'<>' if negated else '='} {literal(field.yes)}"
+        case Term(expression=Column(table, name)):
+            yield column_name(model, table, name)
+        case Stored(column=column, values=values):
+            test = f"= {literal(values[0])}" if len(values) == 1 else f"IN ({', '.join(map(literal, values[:5]))})"
+            yield f"{column_name(model, column.table, column.name)} {test}"
+        case Term() | Condition():
+            yield from _as_sql(meaning, model)
+        case Period() if day and not meaning.yearless:
+            first, past = clues.bounds(slot)
+            if first and past and (first.month, first.day) == (1, 1) and past == first.replace(first.year + 1):
+                yield f"year({day}) = {first.year}"
+            else:
+                yield " AND ".join(f"{day} {sign} '{end}'" for sign, end in ((">=", first), ("<", past)) if end)
+        case Operator(kind="grain" | "every", variant=grain) if day:
+            ways = {
+                "year": f"year({day})",
+                "quarter": f"date_trunc('quarter', {day})",
+                "week": f"date_trunc('week', {day})",
+            }
+            ways |= dict.fromkeys(("month", "trend"), f"strftime({day}, '%Y-%m')") | {"weekday": f"dayname({day})"}
+            yield ways.get(grain, day)
+
+
+def _day(clues: Clues, model: SemanticModel) -> str | None:
+    """The date that the question names, or else that of the nearest table that has one."""
+    meanings: list[Phrase] = [slot.meanings[0] for slot in clues.slots]
+    for each in meanings:
+        if isinstance(each, Term) and each.role in ("time", "event") and isinstance(each.expression, Column):
+            return column_name(model, each.expression.table, each.expression.name)
+    dated = dated_tables([each for each in meanings if isinstance(each, Grounded)], model)
+    return column_name(model, dated[0], model.entities[dated[0]].time or "") if dated else None
+
+
+def dated_tables(meanings: list[Grounded], model: SemanticModel) -> list[str]:
+    """Those of the figures asked for come first, each followed by the tables that it points to."""
+    graph = JoinGraph(model)
+    chains = [above(each.table, graph) for each in meanings]
+    chains.sort(key=len, reverse=True)
+    return list(dict.fromkeys(name for chain in chains for name in chain if model.entities[name].time))
+
+
+def _as_sql(meaning: Term | Condition, model: SemanticModel) -> Iterator[str]:
+    if isinstance(meaning, Condition) and isinstance(meaning.filter, Meets):
+        yield identifier(meaning.filter.rule)
+        return
+    if isinstance(meaning, Term):
+        query, pattern = Query(meaning.table, (meaning.expression,)), r"SELECT (.*?)(?: AS \S+)? FROM \S+"
+    else:
+        query, pattern = (
+            Query(meaning.table, (Aggregate("count", meaning.table),), meaning.filter),
+            r".*? FROM \S+ WHERE (.*)",
+        )
+    try:
+        if (found := re.fullmatch(pattern, " ".join(compile_query(query, model).split()))) and len(found[1]) < 150:
+            yield found[1]
+    except QueryError:
+        return

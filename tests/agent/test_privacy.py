@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+from tieout.agent.masking import Mask
+
+SECRETS = ["ann@acme", "bo@beta", "5550123", "5550188", "4111 1111", "DE89", "Platinum", "Tin-2", "Lead-3"]
+
+
+def sent(mock):
+    return " ".join(each.text for each in mock.requests)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("sql", {"sql": "SELECT * FROM customers"}),
+        ("sql", {"sql": "SELECT upper(rating) || 'x' AS r, lower(rating), rating AS region FROM customers"}),
+        ("sql", {"sql": "WITH a(x) AS (SELECT rating FROM customers) SELECT x FROM a"}),
+        ("sql", {"sql": "SELECT region FROM customers UNION ALL SELECT rating FROM customers"}),
+        ("sql", {"sql": "SELECT c FROM customers c"}),
+        ("sql", {"sql": "SELECT * REPLACE (rating AS region) FROM customers"}),
+        ("sql", {"sql": "SELECT (SELECT max(rating) FROM customers) FROM orders"}),
+        ("sql", {"sql": "SELECT max(COLUMNS(*)) FROM customers"}),
+        ("sql", {"sql": "PIVOT customers ON rating USING count(*) GROUP BY region"}),
+        ("sql", {"sql": "SELECT CAST(rating AS INTEGER) FROM customers"}),
+        ("sql", {"sql": "SELECT region FROM customers WHERE rating = 'Gold'"}),
+        ("query", {"question": "list the customers with their rating"}),
+        ("query", {"question": "number of customers by rating"}),
+        ("look_up", {"table": "customers", "column": "rating"}),
+        ("look_up", {"table": "customers"}),
+    ],
+)
+def test_no_personal_detail_reaches_a_hosted_model(call, mock_models, open_with, turn):
+    mock_models.script(call, ("decline", {"reason": "No."}))
+    turn(open_with())
+    assert len(mock_models.requests) == 2
+    assert [each for each in SECRETS if each.lower() in sent(mock_models).lower()] == []
+
+
+def test_masked_values_can_be_filtered_by_and_named(mock_models, open_with, turn):
+    def query(request):
+        question = request.body["messages"][-1]["content"].rpartition("Question: ")[2]
+        return ("sql", {"sql": f"SELECT customer_name, rating FROM customers WHERE email = '{question.split()[-1]}'"})
+
+    def write(request):
+        return "{} is rated {}.".format(*json.loads(request.results[0])["tables"][0]["rows"][0])
+
+    mock_models.script(query, write, ("decline", {"reason": "No."}))
+    workspace = open_with()
+    answer, events = turn(workspace, "Rating of ann@acme.example")
+    assert answer.text == "Acme is rated Platinum-7."
+    turn(workspace, "And is anyone else platinum-7?", thread=answer.thread_id)
+    assert "Acme" in mock_models.requests[1].results[0]
+    assert [each for each in SECRETS if each.lower() in sent(mock_models).lower()] == []
+
+    first, second = (each.input for each in events if each.type == "tool_start" and each.tool == "model")
+    messages = [each["content"] for each in mock_models.requests[1].body["messages"] if each["role"] != "assistant"]
+    assert messages == [first["instructions"], *first["messages"], *second["messages"]]
+
+
+def test_a_model_on_this_machine_sees_the_values(mock_models, open_with, turn):
+    mock_models.ollama = {
+        "main": {
+            "size": 1,
+            "details": {"parameter_size": "8B"},
+            "capabilities": ["completion", "tools"],
+            "context_length": 32768,
+        }
+    }
+    mock_models.script(("sql", {"sql": "SELECT email FROM customers"}), ("decline", {"reason": "No."}))
+    turn(open_with("ollama:main"))
+    assert "ann@acme.example" in sent(mock_models)
+
+
+@pytest.mark.parametrize(
+    "detail",
+    [
+        "4111111111111111",
+        "5500-0000-0000-0004",
+        "3782 822463 10005",
+        "GB82WEST12345698765432",
+        "gb82 west 1234 5698 7654 32",
+        "o'neil+x@mail.example.org",
+        "+1 (415) 555-0132",
+        "+5511987654321",
+        "(11) 98765-4321",
+        "415.555.0132",
+        "020 7946 0958",
+    ],
+)
+def test_a_detail_is_masked_whole_and_restored(detail):
+    mask = Mask(on=True)
+    masked = mask.text(f"Use {detail} for that")
+    assert masked.partition("[")[0] + masked.partition("]")[2] == "Use  for that"
+    assert mask.restore(masked) == f"Use {detail} for that"
+
+
+@pytest.mark.parametrize(
+    "figure", ["2024-01-05 09:30:00", "1,234,567.89", "0.4111111111111111", "INV-2024-000123", "123 456 789"]
+)
+def test_figures_are_left_alone(figure):
+    assert Mask(on=True).text(figure) == figure
