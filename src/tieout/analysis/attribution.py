@@ -17,8 +17,6 @@ STANDS_OUT = 0.2
 """The least score of a split whose leaders are named as the cause."""
 _EACH_MORE = 0.85
 """What a score is multiplied by for each leader after the first."""
-_MATTERS = 1.0
-"""How many times the noise in the whole figure a leader's excess must be. One large row is not a cause."""
 FEW_MEMBERS = 30
 _MANY = 12
 """With this many members, a dimension shows its own noise."""
@@ -137,11 +135,14 @@ def _ratio_part(member: tuple[Any, ...], move: Move, whole: Move) -> Part:
 def best_split(candidates: Sequence[tuple[Dimension, list[Part]]], whole: Move) -> Split:
     """The split whose few leaders best account for the change. If none has any, a familiar one of few members."""
     noises = {dimension: _noise(parts) for dimension, parts in candidates if len(parts) > 2}
-    usual = median(noises.values()) if noises else 0.0
-    least = _MATTERS * usual * math.sqrt(whole.rows)
     scored = []
     for dimension, parts in candidates:
+        # A few members cannot show both what is usual and what is not, so the other dimensions do.
+        usual = median([noise for other, noise in noises.items() if other != dimension] or [0.0])
         noise = max(usual, noises[dimension]) if len(parts) >= _MANY else usual
+        least = usual * math.sqrt(
+            whole.rows
+        )  # One large row is not a cause, unless it moves the whole beyond its noise.
         # What the luckiest of so many members would show by chance, so that no dimension wins by having thousands.
         luck = noise * math.sqrt(2 * math.log(4 * len(parts) * len(candidates)))
         scored.append((*_leaders(parts, whole, luck, least), dimension, parts))

@@ -105,7 +105,7 @@ class Comparison:
         if not (isinstance(counted, q.Aggregate) and counted.distinct and counted.of is not None):
             return None
         sides = [q.Aggregate("count", counted.table, where=test) for test in self._tests]
-        where = q.all_of(self.subject.where, counted.where, q.Either(self._tests), q.Not(q.Missing(counted.of)))
+        where = q.all_of(self.subject.where, counted.where, self._either, q.Not(q.Missing(counted.of)))
         each = q.Query(self.subject.table, (counted.of, *sides), where, (counted.of,), through=self.subject.through)
         was, now = map(identifier, headings(each, self.source.model)[1:])
         only = ", ".join(f"count(CASE WHEN {a} > 0 AND {b} = 0 THEN 1 END)" for a, b in ((was, now), (now, was)))
@@ -116,6 +116,12 @@ class Comparison:
     @property
     def _tests(self) -> tuple[q.Filter, ...]:
         return tuple(self.source.during(self.subject.time, span) for span in (self.before, self.after))
+
+    @property
+    def _either(self) -> q.Filter:
+        if self.before.after == self.after.first:
+            return self.source.during(self.subject.time, Span(self.before.first, self.after.after))
+        return q.Either(self._tests)
 
     @property
     def _empty(self) -> Cell:
@@ -132,7 +138,7 @@ class Comparison:
     def _members(self, groups: tuple[q.Expression, ...]) -> tuple[Members, Rows]:
         side = q.Named(q.Band(self.subject.time, tuple(zip(_SIDES, self._tests, strict=True))), "period")
         measures = tuple(dict.fromkeys(filter(None, (self.subject.measure, self.form.rows, self.form.weight))))
-        query = self.subject.query(*groups, side, where=q.Either(self._tests))
+        query = self.subject.query(*groups, side, where=self._either)
         rows = self.source.fetch(replace(query, select=(*groups, side, *measures)))
         cells: dict[tuple[Any, ...], list[Cell]] = defaultdict(lambda: [self._empty] * 2)
         width = len(groups)

@@ -18,6 +18,8 @@ from tieout.steps.explain_tables import Line, lines_of, parts_table, totals_tabl
 from tieout.steps.plan import Computation, Data
 from tieout.steps.series import days_covered, finest_unit, open_source
 
+_LONGEST_DAYS = 36_525
+
 
 @dataclass(frozen=True)
 class Explanation(Computed):
@@ -81,10 +83,12 @@ class ExplainChange(Computation[Explanation]):
             if (found := inside.search(others, leader.move)) and found[0].leaders:
                 inner = found[0]
                 tables.append(parts_table(inner, inside.rows_by(inner.dimension), leader.move, before, after))
+        if split is None or not split.adds_up or form.weight:  # Otherwise the totals are the sums of the parts.
+            tables.append(totals_table(whole, totals, before, after))
         shown = [each.dimension for each in (split, inner) if each]
         by = f" Compared by {listed([each.words for each in compared])}." if compared else ""
         return Explanation(
-            tables=(*tables, totals_table(whole, totals, before, after)),
+            tables=tuple(tables),
             derived=(("change in the whole", whole.change), ("relative change in the whole", whole.relative)),
             reading=f"{names.reading} Its change from {before.words} to {after.words}, by {names.time}.{by}",
             names=names,
@@ -131,6 +135,8 @@ def _like_for_like(baseline: Span | None, after: Span, covered: Span, time: str)
     reach = f"{time} runs from {day(covered.first)} to {day(covered.last)}"
     if not after.overlaps(covered):
         raise CannotAnalyse(f"The data has nothing {after.when}: {reach}.")
+    if after.days > _LONGEST_DAYS:
+        raise CannotAnalyse(f"That period is too long to have one before it: {reach}. Name a shorter one.")
     before = baseline or after.previous()
     if before.overlaps(after):
         raise CannotAnalyse(f"{before.words} overlaps {after.words}. Name two separate periods.")

@@ -172,6 +172,8 @@ class Analyst:
 
     def forecast(self, ahead: Ahead, series: Series, source: Source, calendar: Calendar, *, adds: bool) -> Reply:
         subject = series.subject
+        if not ahead.figure and self.last.get("kind") == "explain":
+            series = replace(series, by=None)  # The grouping was a way to explain it, and not part of it.
         unit, horizon = calendar.horizon(ahead, adds=adds)
         if ahead.follows and not ahead.count and not ahead.period:
             if span := _span(self.last.get("span")):

@@ -82,7 +82,11 @@ def fan(found: Forecast) -> Spec:
     words, unit = found.names.measure, found.names.unit
     ticks = {"day": "%d %b %Y", "week": "%d %b %Y", "year": "%Y"}.get(found.unit, "%b %Y")
     x = {"field": "day", "type": "temporal", "title": None, "scale": {"type": "utc"}}
-    colour = {"color": {"field": "group", "type": "nominal", "title": None}} if found.by else {}
+    colour = (
+        {"color": {"field": "group", "type": "nominal", "legend": {"title": None, "symbolOpacity": 1}}}
+        if found.by
+        else {}
+    )
     y = quantity_channel("value", words, unit)
     dashes = {"domain": ["Actual", "Forecast"], "range": [[1, 0], [5, 3]]}
     titles = {"value": words, "low": "low", "high": "high"}

@@ -30,7 +30,7 @@ class FigureReader:
 
     def names_a_figure(self, words: str) -> bool:
         links = self.parser.linker.link(words).links if words else []
-        return any(isinstance(each, Table) or each.tag in ("measure", "total", "event") for each in links)
+        return any(isinstance(each, Table) or each.tag in ("measure", "total", "event", "count") for each in links)
 
     def names_a_value(self, words: str) -> bool:
         return any(isinstance(each, Stored) for each in self.parser.linker.link(words).links)
