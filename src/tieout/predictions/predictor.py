@@ -19,7 +19,8 @@ from tieout.warehouse.catalog import Kind
 UNSEEN = -1
 """In place of a fold, for a row that was not learnt from. The last model is the one fitted on every row."""
 _NEIGHBOURS = 300
-_EXPLAINED_NEIGHBOURS = 6
+_EXPLAINED_NEIGHBOURS = 4
+_GIBBS_STEPS = 3
 
 
 class Card(BaseModel, frozen=True):
@@ -71,6 +72,7 @@ class Predictor:
     seen: Seen
     background: Floats
     """A sample of the matrix, over which the inputs that a case leaves out are averaged."""
+    background_values: Floats
 
     def score_rows(self, columns: Columns) -> tuple[Floats, NDArray[np.int8]]:
         """Each row's predictions and fold. No row is scored by a model that learnt from it, even after an edit."""
@@ -90,9 +92,22 @@ class Predictor:
         Trees read a gap that they never met as zero. So the case is scored as each of the rows most like it in
         what is given, with their values in the gaps, and the predictions are averaged.
         """
-        given = ~np.isnan(case)
-        rows = case[None] if given.all() else np.where(given, case, self.background[self._nearest(case, given)])
-        return self.card.link(self.models[UNSEEN].margins(rows)).mean(axis=0), rows[:_EXPLAINED_NEIGHBOURS]
+        given, classes = ~np.isnan(case), len(self.card.report.classes)
+        if given.all():
+            return self._predict(case[None]), case[None]
+        distances = self._distances(case, given)
+        nearest = _nearest(distances, np.arange(len(distances)))
+        explaining = np.where(given, case, self.background[nearest[:_EXPLAINED_NEIGHBOURS]])
+        if not classes:
+            return self._predict(np.where(given, case, self.background[nearest])), explaining
+        # An extreme case has only milder neighbours, whose gaps are too innocent. So the gaps are drawn from each
+        # class in proportion to how likely it has become, which is a few steps of Gibbs sampling, done exactly.
+        shares = np.bincount(self.background_values[nearest].astype(int), minlength=classes) / len(nearest)
+        steps = np.eye(classes)
+        for each in np.unique(self.background_values).astype(int):
+            own = _nearest(distances, np.flatnonzero(self.background_values == each))[: 2 * _NEIGHBOURS // classes]
+            steps[each] = self._predict(np.where(given, case, self.background[own]))
+        return shares @ np.linalg.matrix_power(steps, _GIBBS_STEPS), explaining
 
     def explain(self, rows: Floats, fold: int, outcome: int, predicted: float) -> Explained:
         """Shapley values of the margin, averaged over the rows and brought to the prediction's scale."""
@@ -113,7 +128,11 @@ class Predictor:
         """By input: the background's ranks, and its values in order."""
         return np.array([ranks(each) for each in self.background.T]), np.sort(self.background.T, axis=1)
 
-    def _nearest(self, case: Floats, given: NDArray[np.bool_]) -> Positions:
+    def _predict(self, rows: Floats) -> Floats:
+        mean: Floats = self.card.link(self.models[UNSEEN].margins(rows)).mean(axis=0)
+        return mean
+
+    def _distances(self, case: Floats, given: NDArray[np.bool_]) -> Floats:
         ranked, ordered = self._ranked
         importance = np.array([max(0, self.card.report.importance[each.name]) for each in self.card.inputs])
         weights = np.sqrt(importance + 0.05 * importance.max() + 1e-9)
@@ -125,11 +144,16 @@ class Predictor:
                 known = ordered[at][~np.isnan(ordered[at])]
                 rank = (known.searchsorted(case[at]) + known.searchsorted(case[at], "right")) / max(1, 2 * len(known))
                 distances += weights[at] * np.nan_to_num(np.abs(ranked[at] - rank), nan=1.0)
-        most = min(_NEIGHBOURS, max(20, len(distances) // 15), len(distances))
-        # Rows that match exactly are all equally good evidence, and no row that does not is as good.
-        if (exact := np.flatnonzero(distances == 0)).size >= min(most, 10):
-            return exact[: 3 * _NEIGHBOURS]
-        return np.sort(np.argpartition(distances, most - 1)[:most])
+        return distances
+
+
+def _nearest(distances: Floats, among: Positions) -> Positions:
+    """In the background's own order, which is random."""
+    most = min(_NEIGHBOURS, max(20, len(among) // 15), len(among))
+    # Rows that match exactly are all equally good evidence, and no row that does not is as good.
+    if (exact := among[distances[among] == 0]).size >= min(most, 10):
+        return exact[: 2 * _NEIGHBOURS]
+    return np.sort(among[np.argpartition(distances[among], most - 1)[:most]])
 
 
 def fingerprint(card: Card, columns: Columns) -> str:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from tieout.answer import MAX_ROWS, Cell
 from tieout.errors import TieoutError
@@ -86,6 +86,16 @@ class PredictRequest(_Value):
     top: int = Field(10, ge=1, le=MAX_ROWS, description="How many rows to return.")
     lowest: bool = Field(False, description="Rank the lowest predictions first.")
     outcome: Label | None = Field(None, description="The class whose probability is wanted.")
+
+    @classmethod
+    def checked(cls, **arguments: object) -> Self:
+        """Raises PredictionError, where the constructor raises Pydantic's."""
+        try:
+            return cls.model_validate(arguments)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = "".join(f"{part}: " for part in first["loc"][:1])
+            raise PredictionError(f"{place}{first['msg'].removeprefix('Value error, ')}.") from None
 
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:

@@ -20,6 +20,8 @@ from tieout.warehouse.arrays import Array
 MAX_CATEGORIES = 200
 _INSPECTED_ROWS = 50_000
 _MANY_CODES = 50
+_SEASONS = 450
+"""Within fewer days, the month only repeats the date."""
 _PARTS: tuple[Part, ...] = ("hour", "weekday", "month")
 
 
@@ -99,7 +101,9 @@ def _is_a_code(field: Field, known: np.ndarray) -> bool:
 
 
 def _input(field: Field, array: Array) -> Input:
-    plain = Input(name=field.name, words=field.words, kind="number", column=field.name, unit=field.unit)
+    plain = Input(
+        name=field.name, words=field.words.removeprefix("is "), kind="number", column=field.name, unit=field.unit
+    )
     if array.kind in ("date", "timestamp"):
         return plain.model_copy(update={"kind": "date"})
     if array.kind == "boolean" or (array.kind == "integer" and field.role == "flag" and field.yes == 1):
@@ -145,6 +149,8 @@ def _from_dates(entity: Entity, inputs: list[Input]) -> Iterator[Input]:
 
 def _matters(derived: Input, suspects: Suspects) -> bool:
     """Most parts of most dates are noise, which a small table cannot afford."""
+    if derived.part == "month" and np.nanmax(days := suspects.numeric[derived.column]) - np.nanmin(days) < _SEASONS:
+        return False
     return clustering(binned(derived.read(suspects.columns), 24), suspects.outcome) > 0
 
 

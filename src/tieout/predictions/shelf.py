@@ -67,7 +67,8 @@ class Shelf:
             "models": json.dumps([model.text for model in predictor.models]),
         }
         arrays: dict[str, Any] = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
-        np.savez(content, allow_pickle=False, background=predictor.background, **vars(predictor.seen), **arrays)
+        arrays |= {"background": predictor.background, "background_values": predictor.background_values}
+        np.savez(content, allow_pickle=False, **vars(predictor.seen), **arrays)
         folder = self._place(card.report.target)
         write_whole(folder / f"{card.report.version}.npz", content.getvalue())
         for old in _versions(folder)[:-KEPT_VERSIONS]:
@@ -120,4 +121,4 @@ def _predictor(path: Path, stamp: FileStamp) -> Predictor:
     with _opened(path) as stored:
         models = [load_model(card.report.learner, text) for text in json.loads(stored["models"].tobytes())]
         seen = Seen(*(stored[name] for name in ("identities", "contents", "folds", "margins")))
-        return Predictor(card, models, seen, stored["background"])
+        return Predictor(card, models, seen, stored["background"], stored["background_values"])

@@ -58,8 +58,8 @@ def train(
     identities = card.identities(columns)
     order = np.argsort(identities, kind="stable")
     seen = Seen(identities[order], card.contents(columns)[order], folds.of_row[order], fitted.margins[order])
-    background = rows[np.random.default_rng(0).permutation(len(rows))[:_BACKGROUND_ROWS]]
-    return Predictor(card, [*fitted.by_fold, fitted.final], seen, background)
+    sample = np.random.default_rng(0).permutation(len(rows))[:_BACKGROUND_ROWS]
+    return Predictor(card, [*fitted.by_fold, fitted.final], seen, rows[sample], values[sample])
 
 
 def _features(selection: Selection) -> list[str]:

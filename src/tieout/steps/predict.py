@@ -33,18 +33,28 @@ Bound = tuple[Literal[">", ">=", "<", "<="], float]
 
 
 @dataclass(frozen=True)
+class Listing:
+    """The rows, or the groups of rows, that are shown."""
+
+    names: tuple[str, ...]
+    figures: tuple[float, ...]
+    noun: str
+    """What each of them is."""
+    among: int = 1
+    matching: int = 1
+    """How many of those are within the bound. All are when there is none."""
+
+
+@dataclass(frozen=True)
 class Predicted(Computed):
     step: "Predict"
     entity: Entity
     result: Predictions
-    names: tuple[str, ...]
-    """What each prediction's row is called."""
+    listing: Listing
     what: str
     """What the reported figure is, in words."""
     which: str
     """The rows that were scored, in words: "invoices where region is North"."""
-    matching: int
-    """How many of the rows, or groups, are within the bound. All are when there is none."""
 
 
 @dataclass(frozen=True)
@@ -92,8 +102,9 @@ class Predict(Computation[Predicted]):
         )
         shown = {each.name: [value] for each, value in stated.items()}
         main = tables.of_rows(self.card, [prediction], {}, shown)
-        which = f"a case where {', '.join(tables.stated(each, value) for each, value in stated.items())}"
-        return self._evidence(model, result, [main], ("case",), which, 1)
+        which = f"a case with {', '.join(tables.stated(each, value) for each, value in stated.items())}"
+        figure = float(prediction.value) if prediction.probability is None else prediction.probability
+        return self._evidence(model, result, [main], Listing(("case",), (figure,), "case"), which)
 
     def _stored(self, data: Data) -> Predicted:
         model, card = data.model, self.card
@@ -125,15 +136,16 @@ class Predict(Computation[Predicted]):
             warnings=list(self.warnings),
         )
         if self.by:
-            main, row_names, matching = self._groups(model, fetched.columns[len(names) :], figures)
+            main, listing = self._groups(model, fetched.columns[len(names) :], figures)
         else:
             cells = {name: _cells(columns[name], chosen) for name in (*naming, *context) if name != card.column}
             named = {name: cells.pop(name) for name in naming if name in cells}
             main = tables.of_rows(card, predictions, named, cells)
             row_names = tables.row_names(named, len(card.key), len(predictions))
+            listing = Listing(row_names, tuple(map(rounded, figures[chosen])), entity.words, len(figures), matching)
         main = main.model_copy(update={"sql": fetched.sql, "warnings": [*fetched.warnings], "notes": [*fetched.notes]})
         shown = [tables.of_total(card, result, fetched.sql), main] if self.total and summed else [main]
-        return self._evidence(model, result, shown, row_names, self._which(model), matching)
+        return self._evidence(model, result, shown, listing, self._which(model))
 
     def _fetch(self, data: Data, entity: Entity, names: list[str]) -> Arrays:
         model, query = data.model, reading_of(entity, names)
@@ -162,37 +174,34 @@ class Predict(Computation[Predicted]):
             within, keys = within[near], keys[near]
         return within[np.argsort(keys, kind="stable")[: self.top]], matching
 
-    def _groups(
-        self, model: SemanticModel, arrays: tuple[Array, ...], figures: Floats
-    ) -> tuple[Table, tuple[str, ...], int]:
-        _, first, groups, counts = np.unique(coded(arrays[0])[0], True, True, True)
+    def _groups(self, model: SemanticModel, arrays: tuple[Array, ...], figures: Floats) -> tuple[Table, Listing]:
+        _, first, groups, counts = np.unique(
+            coded(arrays[0])[0], return_index=True, return_inverse=True, return_counts=True
+        )
         totals = np.bincount(groups, figures, minlength=len(counts))
         chosen, matching = self._ranked(totals / counts)
         named = {column.name: _cells(array, first[chosen]) for column, array in zip(self.by, arrays, strict=True)}
         table = tables.of_groups(self.card, named, counts[chosen].tolist(), totals[chosen].tolist())
-        return table, tables.row_names(named, 1, len(chosen)), matching
+        noun = describe(self.by[0], model).removesuffix(" id")
+        means = tuple(map(rounded, (totals / counts)[chosen]))
+        return table, Listing(tables.row_names(named, 1, len(chosen)), means, noun, len(counts), matching)
 
     def _which(self, model: SemanticModel) -> str:
         conditions = [describe(self.rows, model) if self.rows else "", " ".join((self.where or "").split())]
         return tables.rows_in_words(model.entities[self.card.table], [each for each in conditions if each])
 
     def _evidence(
-        self,
-        model: SemanticModel,
-        result: Predictions,
-        shown: list[Table],
-        names: tuple[str, ...],
-        which: str,
-        matching: int,
+        self, model: SemanticModel, result: Predictions, shown: list[Table], listing: Listing, which: str
     ) -> Predicted:
         report, entity = self.card.report, model.entities[self.card.table]
         predictions = result.predictions
         if any(each.contributions for each in predictions):
-            shown = [*shown, tables.of_contributions(self.card, predictions, names)]
+            shown = [*shown, tables.of_contributions(self.card, predictions, listing.names)]
         derived = (
             ("rows scored", result.scored),
-            ("rows shown", len(names)),
-            ("rows within the bound", matching),
+            ("rows shown", len(listing.names)),
+            ("rows ranked", listing.among),
+            ("rows within the bound", listing.matching),
             ("the bound asked for", self.bound and self.bound[1]),
             ("mean of the predictions", result.mean),
             ("sum of the predictions", result.total),
@@ -203,14 +212,14 @@ class Predict(Computation[Predicted]):
         )
         what = tables.predicted_words(entity.fields[self.card.column], self.outcome)
         reading = self._reading(model, result, f"Predicted {what}, for {which}")
-        return Predicted(tuple(shown), derived, reading, self, entity, result, names, what, which, matching)
+        return Predicted(tuple(shown), derived, reading, self, entity, result, listing, what, which)
 
     def _reading(self, model: SemanticModel, result: Predictions, words: str) -> str:
         report = self.card.report
         if self.by:
             words += f", averaged by {describe(self.by[0], model)}"
         if self.bound:
-            words += f"; only where it is {self.bound[0]} {self.bound[1]:g}"
+            words += f"; only where it is {self.bound[0]} {self.bound[1]:,.10g}"
         if result.scored > 1:
             words += f"; the {'lowest' if self.lowest else 'highest'} {self.top:,}"
         learner = "a linear model" if report.learner == "linear" else "LightGBM"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tieout.answer import Cell, Table
+from tieout.language.lexicon import look_up
 from tieout.predictions.inputs import Input
 from tieout.predictions.predictor import Card
 from tieout.predictions.results import Contribution, Label, Prediction, Predictions
@@ -65,8 +66,18 @@ def input_of(card: Card, contribution: Contribution) -> Input:
 
 
 def stated(each: Input, value: Cell) -> str:
-    said = "blank" if value is None else ("no", "yes")[value] if isinstance(value, bool) else mention(str(value))
-    return f"{each.words} is {said}"
+    """
+    >>> [stated(Input(name="", words=words, kind="flag", column=""), False) for words in ("urgent", "signed form")]
+    ['not urgent', 'no signed form']
+    """
+    if each.kind == "flag" and value is not None:
+        words = each.words.removeprefix("has ").removesuffix(" flag")
+        return words if value else f"{'not' if _is_adjective(words) else 'no'} {words}"
+    return f"{each.words} {'blank' if value is None else mention(str(value))}"
+
+
+def short_name(field: Field) -> str:
+    return field.words.removeprefix("is ").removeprefix("has ").removesuffix(" flag")
 
 
 def row_names(named: ByColumn, keys: int, count: int) -> tuple[str, ...]:
@@ -92,10 +103,13 @@ def predicted_words(field: Field, outcome: Label | None) -> str:
     if outcome is None:
         return field.words
     if field.yes is not None and outcome == field.yes:
-        words = field.words.removeprefix("is ").removeprefix("has ").removesuffix(" flag")
-        return f"probability of {'being ' * (' ' not in words and words.endswith(('ed', 'late')))}{words}"
+        return f"probability of {'being ' * _is_adjective(short_name(field))}{short_name(field)}"
     said = ("no", "yes")[outcome] if isinstance(outcome, bool) else mention(str(outcome))
     return f"probability that {field.words} is {said}"
+
+
+def _is_adjective(words: str) -> bool:
+    return " " not in words and (look_up(words).participle or look_up(words).parts.startswith("a"))
 
 
 def _summary_headings(card: Card) -> tuple[str, str]:

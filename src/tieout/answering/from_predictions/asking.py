@@ -1,309 +1,213 @@
 """From a question in plain words to a predict step and its reply."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from tieout.answering import routing
 from tieout.answering.context import Context
-from tieout.answering.from_predictions.aims import Aim, Aims, Cue, find_cues
-from tieout.answering.from_predictions.assessment import assess
-from tieout.answering.from_predictions.described import CaseReader, NotOneValue, inputs_in_words
-from tieout.answering.from_predictions.following import follow_up, remembered
+from tieout.answering.from_predictions.aims import Aims
+from tieout.answering.from_predictions.assessment import add_assessment
+from tieout.answering.from_predictions.cues import Cue, find_cues, is_in_a_name, kinds_of
+from tieout.answering.from_predictions.declines import untrained
+from tieout.answering.from_predictions.described import CaseReader, NotOneValue
+from tieout.answering.from_predictions.following import follow_up, remembered, suggestions
 from tieout.answering.from_predictions.manner import Manner, read_manner
+from tieout.answering.from_predictions.mentions import Aim
 from tieout.answering.from_predictions.narration import describe_predictor, narrate
-from tieout.answering.from_predictions.predictors import Predictors, command
+from tieout.answering.from_predictions.predictors import Predictors
 from tieout.answering.from_predictions.subjects import Subjects
 from tieout.answering.from_predictions.words import Span, Unread, Words, phrases
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.answering.wording import listed
-from tieout.linking.meanings import Operator, Period, Term
+from tieout.linking.meanings import Number, Period
 from tieout.linking.tokens import question_words, tokenize
-from tieout.parser.parser import MAX_TOKENS
 from tieout.predictions.predictor import Card
 from tieout.predictions.results import Label, PredictionError
-from tieout.predictions.target import class_named
-from tieout.semantic.naming import plural
 from tieout.steps.executor import Executor
 from tieout.steps.predict import Predict
 
+MAX_TOKENS = 160
 _PLAINLY_DOCUMENTS = 2.0
 _ASSESSED_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Reading:
+    step: Predict
+    assessed: bool = False
+    notes: list[str] = field(default_factory=list)
+    """What was assumed, or understood and not used."""
 
 
 class Asking:
     """Serves one turn."""
 
     def __init__(self, question: str, predictors: Predictors, executor: Executor, context: Context) -> None:
-        self.question, self.predictors, self.executor, self.context = question, predictors, executor, context
-        self.snapshot, self.model = predictors.snapshot, executor.model
+        self._question, self._predictors, self._executor, self._context = question, predictors, executor, context
+        self._snapshot, self._model = predictors.snapshot, executor.model
+        self._trained = {target: predictors.synonyms(target) for target in predictors.targets()}
 
     def reply(self) -> Reply | None:
-        if len(tokenize(self.question)) > 2 * MAX_TOKENS:
+        if len(tokenize(self._question)) > MAX_TOKENS:
             return None
-        words = Words(self.snapshot.parser.linker.link(self.question))
-        cues = find_cues(words, self.model)
+        words = Words(self._snapshot.parser.linker.link(self._question))
+        cues, last = find_cues(words), self._context.prediction
         try:
-            if self.context.prediction and (
-                step := follow_up(
-                    self.question, words.fork(), cues, self.context.prediction, self.predictors, self.executor
-                )
-            ):
-                return self.run(step)
-            return self.asked(words, cues)
-        except (Unread, PredictionError) as cause:
-            return Reply("declined", context=Context(unanswered=True, prediction=self.context.prediction)).notice(
-                str(cause)
+            step = last and follow_up(self._question, words.fork(), cues, last, self._predictors, self._executor)
+            return (
+                self._run(Reading(step)) if step else self._about_a_predictor(words, cues) or self._asked(words, cues)
             )
+        except (Unread, PredictionError) as cause:
+            return Reply("declined", context=Context(unanswered=True, prediction=last)).notice(str(cause))
 
-    def asked(self, words: Words, cues: list[Cue]) -> Reply | None:
-        targets = self.predictors.targets()
-        opens_a_case = any(span.start == 0 for span in words.find(phrases("cases", "openers")))
-        if not (cues or (opens_a_case and targets)) or self.is_about_the_past(words, cues):
-            return None
-        if targets and (described := self.about_a_predictor(words, cues, targets)):
-            return described
+    def _asked(self, words: Words, cues: list[Cue]) -> Reply | None:
         cues = [cue for cue in cues if cue.kind != "about"]
-        finder = Aims(words, cues, self.model, {target: self.predictors.synonyms(target) for target in targets})
-        aims = finder.best()
-        if not aims or aims[0].target not in targets:
-            return self.untrained(words, cues, aims[0] if aims else None, targets)
-        if self.is_a_forecast(words, aims[0]):
+        # Comparing how likely groups are asks for their recorded rates.
+        compares = any(cue.kind == "chance" and words.at(cue.span.start - 1) in ("more", "less") for cue in cues)
+        if compares or not (cues or (self._trained and _opens_a_case(words))):
             return None
-        readings, causes = [], []
+        aims = Aims(words, cues, self._model, self._trained).best()
+        if self._is_a_forecast(words, aims[0] if aims else None):
+            return None
+        if not aims or aims[0].target not in self._trained:
+            message = untrained(words, cues, aims[0] if aims else None, self._predictors)
+            if message and self._lean() < _PLAINLY_DOCUMENTS:
+                raise Unread(message)
+            return None
+        readings, failures = [], []
         for aim in aims:
+            attempt = words.fork()
             try:
-                readings += filter(None, [self.read(words.fork(), cues, aim, opens_a_case)])
+                readings += filter(None, [self._read(attempt, cues, aim)])
             except Unread as cause:
-                causes.append(cause)
+                failures.append((len(attempt.taken), cause))
         if len(readings) > 1:
-            options = listed([f"{step.card.column} of {step.card.table}" for step, _, _ in readings])
-            raise Unread(f"There is more than one predictor that could be meant: {options}. Please name one.")
-        if readings:
-            return self.run(*readings[0])
-        if causes and self.is_surely_meant(words, cues, aims[0]):
-            raise causes[0]
-        return None
+            options = listed([each.step.card.report.target for each in readings])
+            raise Unread(f"More than one predictor could be meant: {options}. Please say what to predict.")
+        if not readings and failures and self._is_surely_meant(words, cues, aims[0]):
+            raise max(failures, key=lambda each: each[0])[1]
+        return self._run(readings[0]) if readings else None
 
-    def read(
-        self, words: Words, cues: list[Cue], aim: Aim, opens_a_case: bool
-    ) -> tuple[Predict, bool, list[str]] | None:
-        """The step, whether it is part of an assessment, and what was assumed."""
-        cues = [
-            cue for cue in cues if not cue.is_hedge or (aim.span and aim.span.start - 2 <= cue.span.end <= aim.span.end)
-        ]
-        manner, subjects = read_manner(words, cues, aim), Subjects(aim.entity, self.snapshot.parser, self.executor)
-        stored, kinds = subjects.are_stored(words, manner), {cue.kind for cue in cues}
-        if stored and not kinds - {"assess"} and not (kinds and subjects.identifies(words) and aim.span):
-            return None
-        if not stored and not kinds and not opens_a_case:
-            return None
-        card = (predictor := self.predictors.open(aim.target)).card
-        step = Predict(predictor, self.outcome(card, aim, cues, manner), warnings=self.predictors.warnings(card))
-        notes = [f'The predictor has no horizon, so "{manner.horizon}" does not change it.'] if manner.horizon else []
-        if aim.is_number and "chance" in kinds and not card.report.classes and not manner.ranked:
-            notes.append(f"The predictor gives a number for {aim.field.words}, rather than a probability.")
+    def _read(self, words: Words, cues: list[Cue], aim: Aim) -> Reading | None:
+        cues = [cue for cue in cues if cue.kind != "hedge" or (aim.span and cue.span.end == aim.span.start)]
+        kinds, opens_a_case = {cue.kind for cue in cues}, _opens_a_case(words)
+        manner, subjects = read_manner(words, cues, aim), Subjects(aim.entity, self._snapshot.parser, self._executor)
+        stored = subjects.are_stored(words, manner)
+        if not kinds - {"assess"}:
+            assesses_one = bool(kinds and aim.span) and subjects.identifies(words)
+            if not (assesses_one if stored else kinds or opens_a_case):
+                return None
+        predictor = self._predictors.open(aim.target)
+        outcome = self._outcome(predictor.card, aim, ranks=manner.ranked or bool(kinds & {"risk", "suspect"}))
+        reading = Reading(
+            Predict(predictor, outcome, warnings=self._predictors.warnings(predictor.card)), manner.assess
+        )
+        if manner.horizon:
+            reading.notes.append(f'The predictor has no horizon, so "{manner.horizon}" does not change it.')
+        if not predictor.card.report.classes and "chance" in kinds and not manner.ranked:
+            reading.notes.append(f"The predictor gives a number for {aim.field.words}, rather than a probability.")
         if not stored:
+            before = set(words.taken)
             try:
-                case = self.described(words.fork(), card, notes, named=bool(kinds or aim.span))
-                return (replace(step, case=case), manner.assess, notes) if case else None
+                return self._described(words, reading, fewest=1 if kinds or aim.span else 2)
             except NotOneValue:
-                manner.total = True
-        subject = subjects.read(words, manner)
-        if aim.opposite and not card.report.classes:
-            manner.lowest = not manner.lowest
-        one_party = subjects.identifies(words) and not manner.ranked and not manner.total and not subject.by
-        assessed = (manner.assess and subject.rows is not None and not subject.by) or (
-            one_party and "risk" in kinds and not words.tables(card.table)
-        )
-        top = manner.top or (1 if subject.single else _ASSESSED_ROWS if assessed else step.top)
-        step = replace(
-            step,
-            rows=subject.rows,
-            by=subject.by,
-            top=top,
-            lowest=manner.lowest,
-            bound=manner.bound,
-            total=manner.total and not subject.by,
-        )
-        if step.outcome is None and card.report.classes and (step.by or step.total or step.bound):
-            raise Unread(f"Please say which {aim.field.words} you mean: {listed([*map(str, card.report.classes)])}.")
-        return step, assessed, [*notes, *subject.assumptions]
+                words.taken, manner.total = before, True
+        manner.lowest ^= aim.opposite and not predictor.card.report.classes
+        return self._stored(words, reading, manner, subjects, "risk" in kinds)
 
-    def described(self, words: Words, card: Card, notes: list[str], *, named: bool) -> tuple[tuple[str, Any], ...]:
-        """Empty when so little is stated that the question is about something else."""
-        reader = CaseReader(words, card, self.model)
+    def _stored(self, words: Words, reading: Reading, manner: Manner, subjects: Subjects, of_risk: bool) -> Reading:
+        step = reading.step
+        one_party = subjects.identifies(words) and not words.tables([step.card.table]) and not manner.ranked
+        subject = subjects.read(words, manner)
+        assessed = subject.rows is not None and not subject.by and (manner.assess or (of_risk and one_party))
+        top = manner.top or (1 if subject.single else _ASSESSED_ROWS if assessed else step.top)
+        step = replace(step, rows=subject.rows, by=subject.by, top=top, lowest=manner.lowest, bound=manner.bound)
+        step = replace(step, total=manner.total and not subject.by)
+        if step.outcome is None and step.card.report.classes and (step.by or step.total or step.bound):
+            raise _which_class(step.card)
+        return Reading(step, assessed, [*reading.notes, *subject.assumptions])
+
+    def _described(self, words: Words, reading: Reading, fewest: int) -> Reading | None:
+        """None when so little is stated that the question is about something else."""
+        card = reading.step.card
+        reader = CaseReader(words, card, self._model)
         try:
             found = reader.read()
+            if len(found.given) < fewest:
+                raise Unread("Describe the case by the values of some inputs.")
         except NotOneValue:
             raise
         except Unread as cause:
-            if not reader.found.given and self.snapshot.library.sources and routing.lean(self.question).net > 0:
-                return ()
-            raise Unread(f"{cause} {inputs_in_words(card)}") from None
-        if len(found.given) < (1 if named else 2):
-            if not named or (self.snapshot.library.sources and routing.lean(self.question).net > 0):
-                return ()
-            raise Unread(f"Describe the case by at least one input. {inputs_in_words(card)}")
-        self.predictors.require_every_row(card)
-        notes += [
-            f'"{said}" is no input of this predictor, so it does not change the prediction.' for said in found.unused
-        ]
-        return tuple(found.given.items())
+            if len(reader.found.given) < fewest and (fewest > 1 or self._lean() > 0):
+                return None
+            inputs = listed([each.words for each in card.inputs])
+            raise Unread(f"{cause} This predictor's inputs are {inputs}.") from None
+        self._predictors.require_every_row(card)
+        unused = [f'"{said}" is no input of this predictor, so it does not change the result.' for said in found.unused]
+        return Reading(replace(reading.step, case=tuple(found.given.items())), reading.assessed, reading.notes + unused)
 
-    def outcome(self, card: Card, aim: Aim, cues: list[Cue], manner: Manner) -> Label | None:
+    def _outcome(self, card: Card, aim: Aim, *, ranks: bool) -> Label | None:
         classes = card.report.classes
-        if not classes:
-            return None
-        is_risk = any(cue.kind in ("risk", "suspect") for cue in cues) or (
-            aim.span is not None and aim.fit < 2 and aim.field.role == "flag"
-        )
-        outcome = self.predictors.outcome(
-            card, aim.outcome and class_named(aim.outcome, classes), ranks=is_risk or manner.ranked
-        )
-        if not aim.opposite:
+        outcome = self._predictors.outcome(card, aim.outcome if classes else None, ranks=ranks)
+        if not (aim.opposite and classes):
             return outcome
         if len(classes) > 2:
-            raise Unread(
-                f"Please name the {aim.field.words} whose probability you want: {listed([*map(str, classes)])}."
-            )
+            raise _which_class(card)
         return next(each for each in classes if each != outcome)
 
-    def run(self, step: Predict, assessed: bool = False, notes: list[str] | None = None) -> Reply:
-        if assessed:
-            reply = assess(step, self.executor, bool(self.snapshot.library.sources))
-        else:
-            reply = narrate(self.executor.run(step))
-        for at, note in enumerate(notes or ()):
+    def _run(self, reading: Reading) -> Reply:
+        evidence = self._executor.run(reading.step)
+        reply = narrate(evidence)
+        for at, note in enumerate(reading.notes):
             reply.notice(note, "" if at else PARAGRAPH)
-        evidence = self.executor.evidence[step]
-        reply.context = remembered(evidence)  # type: ignore[arg-type]
-        reply.suggestions = self.suggestions(evidence)
+        if reading.assessed:
+            add_assessment(reply, evidence, self._executor, has_documents=bool(self._snapshot.library.sources))
+        reply.context, reply.suggestions = remembered(evidence), suggestions(evidence)
         return reply
 
-    def suggestions(self, evidence: Any) -> list[str]:
-        step, entity = evidence.step, evidence.entity
-        about = [f"How good is the {entity.fields[step.card.column].words} model?"]
-        if evidence.result.scored < 2 or not evidence.result.predictions or len(step.card.key) != 1:
-            return about
-        [key] = evidence.result.predictions[0].key.values()
-        return [f"Predict {entity.fields[step.card.column].words} for {entity.words} {key}", *about]
-
-    def about_a_predictor(self, words: Words, cues: list[Cue], targets: list[str]) -> Reply | None:
+    def _about_a_predictor(self, words: Words, cues: list[Cue]) -> Reply | None:
         """For "how good is the churn model?" and "what predicts churn?"."""
-        asked = words.find(phrases("asking", "what_predicts"))
-        quality = words.find(phrases("asking", "quality"))
-        if not asked and not (quality and any(cue.kind in ("about", "predict") for cue in cues)):
+        asked, quality = words.find(phrases("asking", "what_predicts")), words.find(phrases("asking", "quality"))
+        if not self._trained or not (asked or (quality and kinds_of(cues) & {"about", "predict"})):
             return None
-        about = [Cue("predict", span, "predict") for span in (*asked, *(cue.span for cue in cues))]
-        aims = Aims(words, about, self.model, {target: self.predictors.synonyms(target) for target in targets}).best()
-        if len(aims) != 1 or aims[0].target not in targets:
+        spans, words = [*asked, *(cue.span for cue in cues)], words.fork()
+        aims = Aims(words, [Cue("predict", span, "predict") for span in spans], self._model, self._trained).best()
+        if len(aims) != 1 or aims[0].target not in self._trained:
             return None
-        words = words.fork()
-        words.take(*quality, *(cue.span for cue in about), *filter(None, [aims[0].span]), *map(Span.of, words.tables()))
-        idle = question_words("function") | phrases("asking", "most") | {"tell", "show", "?", ".", "explain"}
-        if any(words.at(at) not in idle for at in words.left()):
+        words.take(*quality, *spans, *filter(None, [aims[0].span]), *map(Span.of, words.tables()))
+        idle = question_words("function") | phrases("asking", "most") | phrases("asking", "courtesy")
+        if not all(words.is_idle(at, idle) for at in words.left()):
             return None
-        card = self.predictors.open(aims[0].target).card
-        return describe_predictor(self.predictors.report(card), aims[0].field)
+        return describe_predictor(self._predictors.report(self._predictors.open(aims[0].target).card), aims[0].field)
 
-    def untrained(self, words: Words, cues: list[Cue], aim: Aim | None, targets: list[str]) -> Reply | None:
-        kinds = {cue.kind for cue in cues if not cue.is_hedge}
-        if self.is_for_documents() or (aim and self.is_a_forecast(words, aim)):
-            return None
-        if aim and self.needs_a_predictor(words, cues, aim):
-            rows = plural(aim.entity.words)
-            message = f"That needs a prediction, and there is no predictor of {aim.field.words} for {rows} yet."
-            message += f" {self.predictors.remedy(aim.target)}"
-        elif (
-            ("predict" in kinds
-            and not self.is_a_forecast(words, None))
-            or any(
-                cue.word in ("likely", "likeliest") and words.at(cue.span.end) == "to" and words.tables()
-                for cue in cues
-            )
-        ):
-            message = f"That needs a prediction, and I could not tell of which column. {command('TABLE.COLUMN')} trains a predictor."
-        else:
-            return None
-        known = (
-            f" There {'is one' if len(targets) == 1 else 'are predictors'} for {listed(targets)}." if targets else ""
-        )
-        return Reply("declined", context=Context(unanswered=True)).notice(message + known)
-
-    def needs_a_predictor(self, words: Words, cues: list[Cue], aim: Aim) -> bool:
-        """Whether the parser would have to take the question for one about what is recorded."""
-        kinds = {cue.kind for cue in cues if not cue.is_hedge}
-        if "predict" in kinds:
+    def _is_surely_meant(self, words: Words, cues: list[Cue], aim: Aim) -> bool:
+        """Whether a question that could not be read in full is still no other planner's to answer."""
+        kinds = kinds_of(cues) - {"assess"}
+        if self._lean() >= _PLAINLY_DOCUMENTS:
+            return False
+        if not kinds:
+            return _opens_a_case(words) and bool(words.links(Number))
+        if aim.span or "predict" in kinds:
             return True
-        if any(self.is_in_a_name(cue) for cue in cues):
-            return False
-        if kinds & {"risk", "suspect"}:
-            return True
-        after_a_cue = aim.span is not None and any(cue.span.end == aim.span.start for cue in cues)
-        indefinite = any(words.at(cue.span.end) in ("a", "an") for cue in cues if cue.kind == "future")
-        if "chance" in kinds:
-            # "Which region is most likely to be late?" is a rate, which needs no predictor.
-            groups = [
-                link
-                for link in words.links(Term)
-                if link.role == "attribute" and not link.whole and words.at(link.start - 1) in ("which", "what", "by")
-            ]
-            return not groups or bool(words.tables() and words.tables()[0].start <= groups[0].end)
-        if "future" not in kinds or phrases("asking", "scheduled") & set(aim.field.words.split()) or aim.field.sql:
-            return False
-        is_will = any(cue.word not in ("would", "could") for cue in cues if cue.kind == "future")
-        if aim.is_number:
-            return indefinite or (is_will and bool(words.find({"how much"})) and aim.slot < 2)
-        return aim.fit > 0 and (indefinite or (is_will and (after_a_cue or aim.field.role == "flag")))
+        names_rows = bool(words.tables() or words.values() or words.whole_terms())
+        return names_rows and kinds != {"estimate"} and not any(is_in_a_name(cue, self._model) for cue in cues)
 
-    def is_in_a_name(self, cue: Cue) -> bool:
-        """Then "the riskiest" may only mean the highest of a column called risk score."""
-        stem = cue.word.split()[-1 if cue.word.startswith("at ") else 0][:4]
-        things = [
-            *(field for entity in self.model.entities.values() for field in entity.fields.values()),
-            *self.model.rules.values(),
-            *self.model.metrics.values(),
-        ]
-        return cue.kind != "future" and any(
-            word.startswith(stem)
-            for thing in things
-            for name in (thing.words, *thing.synonyms)
-            for word in name.split()
-        )
-
-    def is_surely_meant(self, words: Words, cues: list[Cue], aim: Aim) -> bool:
-        """Whether a question that could not be read in full is still no one else's to answer."""
-        kinds = {cue.kind for cue in cues if not cue.is_hedge}
-        if not kinds - {"assess"}:
-            return bool(
-                not kinds
-                and words.at(0) in ("a", "an", "is")
-                and any(words.at(at)[0].isdigit() for at in words.left())
-                and not self.is_for_documents()
-            )
-        if self.is_for_documents() or (not aim.span and not words.tables() and not words.values()):
-            return False
-        return bool(aim.span) or "predict" in kinds or not any(self.is_in_a_name(cue) for cue in cues)
-
-    def is_for_documents(self) -> bool:
-        return bool(self.snapshot.library.sources) and routing.lean(self.question).net >= _PLAINLY_DOCUMENTS
-
-    def is_about_the_past(self, words: Words, cues: list[Cue]) -> bool:
-        """Comparing how likely groups are asks for their recorded rates."""
-        return any(
-            cue.kind == "chance" and words.at(cue.span.start - 1) in ("more", "less", "as", "equally") for cue in cues
-        )
-
-    def is_a_forecast(self, words: Words, aim: Aim | None) -> bool:
+    def _is_a_forecast(self, words: Words, aim: Aim | None) -> bool:
         """A figure for a period to come, with no row or case to hang it on."""
-        ahead = (
-            any(link.first > self.model.as_of for link in words.links(Period))
-            or any(link.kind == "later" for link in words.links(Operator))
-            or bool(words.find({"next", "coming"}))
-        )
-        if not ahead or (aim and not aim.is_number):
-            return ahead and aim is None
-        rows = words.find({"a", "an", "which", "who", "someone", "each"}) or (
-            aim and Subjects(aim.entity, self.snapshot.parser, self.executor).identifies(words)
-        )
-        return not rows
+        ahead = any(link.first > self._model.as_of for link in words.links(Period)) or words.find({"next", "coming"})
+        if not ahead or aim is None:
+            return bool(ahead)
+        subjects = Subjects(aim.entity, self._snapshot.parser, self._executor)
+        of_rows = words.find(phrases("asking", "any_row") | {"a", "an", "someone"}) or subjects.identifies(words)
+        return not of_rows and (aim.is_number or not aim.span)
+
+    def _lean(self) -> float:
+        """How far the wording points to the documents, if there are any."""
+        return routing.lean(self._question).net if self._snapshot.library.sources else 0.0
+
+
+def _opens_a_case(words: Words) -> bool:
+    return any(span.start == 0 for span in words.find(phrases("cases", "openers")))
+
+
+def _which_class(card: Card) -> Unread:
+    return Unread(f"Please say which outcome you mean: {listed([*map(str, card.report.classes)])}.")

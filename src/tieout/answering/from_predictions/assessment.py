@@ -1,8 +1,7 @@
 """A risk assessment: the subject's history, its riskiest rows with reasons, and what the documents say of those."""
 
-from collections import Counter
+from collections import defaultdict
 
-from tieout.answering.from_predictions.narration import narrate
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.answering.wording import amount, capital, counted, listed, plain
 from tieout.predictions.inputs import Input
@@ -11,22 +10,19 @@ from tieout.semantic.naming import singular, split_name
 from tieout.steps.evidence import Result
 from tieout.steps.executor import Executor
 from tieout.steps.plan import RunQuery, Search
-from tieout.steps.predict import Predict, Predicted
-from tieout.steps.predict_tables import input_of, reasons
+from tieout.steps.predict import Predicted
+from tieout.steps.predict_tables import input_of, reasons, short_name
 
 _INDICATORS = 3
 
 
-def assess(step: Predict, executor: Executor, has_documents: bool) -> Reply:
-    evidence = executor.run(step)
-    reply = narrate(evidence)
+def add_assessment(reply: Reply, evidence: Predicted, executor: Executor, *, has_documents: bool) -> None:
     if evidence.result.scored > 1:
         history = executor.run(RunQuery(_history(evidence)))
         reply.tables.append(history.table)
         reply.sentences[:1] = [_in_words(history, evidence), PARAGRAPH + reply.sentences[0]]
     if has_documents and evidence.result.scored:
         _cite_indicators(reply, evidence, executor)
-    return reply
 
 
 def _history(evidence: Predicted) -> q.Query:
@@ -53,7 +49,7 @@ def _in_words(history: Result, evidence: Predicted) -> str:
     if facts.get("first") is not None:
         words += f", from {plain(facts['first'])} to {plain(facts['last'])}"
     if outcome is not None:
-        label = field.words if outcome == field.yes else f"{field.words} {plain(outcome)}"
+        label = short_name(field) if outcome == field.yes else f"{field.words} {plain(outcome)}"
         return (
             f"{words}, of which {facts['recorded']:,} {'is' if facts['recorded'] == 1 else 'are'} recorded as {label}."
         )
@@ -64,12 +60,12 @@ def _in_words(history: Result, evidence: Predicted) -> str:
 
 def _cite_indicators(reply: Reply, evidence: Predicted, executor: Executor) -> None:
     """For the inputs that raise the shown rows' scores most, where a document speaks of them."""
-    raised: Counter[Input] = Counter()
+    raised: dict[Input, float] = defaultdict(float)
     for reason in (each for prediction in evidence.result.predictions for each in reasons(prediction)):
-        raised[input_of(evidence.step.card, reason)] += reason.effect  # type: ignore[assignment]
+        raised[input_of(evidence.step.card, reason)] += reason.effect
     topic = evidence.what.removeprefix("probability of ").removeprefix("probability that ")
-    inputs = [each for each, effect in raised.most_common(_INDICATORS) if effect > 0]
-    searches = {each.words: Search(f"Is {each.words.removeprefix('is ')} an indicator of {topic}?") for each in inputs}
+    inputs = sorted((each for each in raised if raised[each] > 0), key=lambda each: -raised[each])[:_INDICATORS]
+    searches = {each.words: Search(f"Is {each.words} an indicator of {topic}?") for each in inputs}
     executor.plan(list(searches.values()))
     silent = []
     for words, search in searches.items():

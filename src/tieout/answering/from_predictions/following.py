@@ -4,98 +4,89 @@ from dataclasses import replace
 from typing import Any
 
 from tieout.answering.context import Context
-from tieout.answering.from_predictions.aims import Aim, Cue
+from tieout.answering.from_predictions.cues import Cue
 from tieout.answering.from_predictions.described import CaseReader
 from tieout.answering.from_predictions.manner import read_manner
+from tieout.answering.from_predictions.mentions import Aim
 from tieout.answering.from_predictions.predictors import Predictors
 from tieout.answering.from_predictions.subjects import Subjects
-from tieout.answering.from_predictions.words import Unread, Words
+from tieout.answering.from_predictions.words import Unread, Words, phrases
 from tieout.linking.meanings import Operator
-from tieout.linking.tokens import question_words
 from tieout.semantic import query as q
 from tieout.semantic.codec import dump_query, load_query
 from tieout.steps.executor import Executor
 from tieout.steps.predict import Predict, Predicted
+from tieout.steps.predict_tables import short_name
 
 VERSION = 1
-_OPENERS = question_words("continuing") | {"what if", "if", "for", "in", "at", "with", "without", "excluding", "except"}
-_OWN_QUESTION = frozenset({"how", "what", "which", "who", "when", "where", "list", "show", "total", "average", "count"})
 _KEPT = ("outcome", "case", "top", "lowest", "bound", "total")
 
 
 def remembered(evidence: Predicted) -> Context:
     """The rows shown are kept as a query too, so that "what is their total?" can be asked of them."""
     step, table = evidence.step, evidence.entity.name
-    rows = dump_query(q.Query(table, step.by, where=step.rows))
-    stored = {
-        "version": VERSION,
-        "target": step.card.report.target,
-        "rows": rows,
-        **{name: getattr(step, name) for name in _KEPT},
-    }
+    stored = {name: getattr(step, name) for name in _KEPT}
+    stored |= {"version": VERSION, "target": step.card.report.target}
+    stored["rows"] = dump_query(q.Query(table, step.by, where=step.rows))
     keys = tuple(value for each in evidence.result.predictions for value in each.key.values() if value is not None)
-    if len(step.card.key) != 1 or not keys or step.total:
+    if len(step.card.key) != 1 or not keys or step.total or step.bound:
         return Context(prediction=stored)
     key = q.Column(table, step.card.key[0])
     return Context(q.Query(table, (key,), where=q.OneOf(key, keys)), prediction=stored)
+
+
+def suggestions(evidence: Predicted) -> list[str]:
+    name, result = short_name(evidence.entity.fields[evidence.step.card.column]), evidence.result
+    keys = [*result.predictions[0].key.values()] if result.scored > 1 and result.predictions else []
+    first = [f"Predict {name} for {evidence.entity.words} {keys[0]}"] if len(keys) == 1 else []
+    return [*first, f"How good is the {name} model?"]
 
 
 def follow_up(
     question: str, words: Words, cues: list[Cue], stored: dict[str, Any], predictors: Predictors, executor: Executor
 ) -> Predict | None:
     """None when the question stands by itself."""
-    if stored.get("version") != VERSION or stored["target"] not in predictors.targets():
+    usable = stored.get("version") == VERSION and stored["target"] in predictors.targets()
+    if not usable or any(cue.kind != "future" for cue in cues):
         return None
-    if any(cue.kind != "future" for cue in cues):
-        return None
-    predictor, query = predictors.open(stored["target"]), load_query(stored["rows"])
-    card, entity = predictor.card, executor.model.entities[query.table]
-    by = tuple(each for each in query.select if isinstance(each, q.Column))
-    last = Predict(
-        predictor,
-        rows=query.where,
-        by=by,
-        warnings=predictors.warnings(card),
-        **{name: _frozen(stored[name]) for name in _KEPT},
-    )
-    opener = [span for span in words.find(_OPENERS) if span.start == 0]
-    words.take(*opener)
-    words.take(
-        *(
-            span
-            for span in words.find(_OPENERS - {"for", "in", "at", "with", "without", "excluding", "except"})
-            if span.start - 1 in words.taken
-        )
-    )
+    last = _restored(stored, predictors)
+    card, entity = last.card, executor.model.entities[last.card.table]
+    subjects, first = Subjects(entity, predictors.snapshot.parser, executor), words.at(0)
+    for span in words.find(phrases("asking", "continuing")):
+        if span.start == len(words.taken):
+            words.take(span)
+    opening = len(words.taken)
+    continues = opening or first in phrases("asking", "continuing_conditions")
     manner = read_manner(words, [], Aim(entity, entity.fields[card.column]))
-    subjects = Subjects(entity, predictors.snapshot.parser, executor)
+    changed = replace(last, top=manner.top or last.top, lowest=manner.lowest if manner.ranked else last.lowest)
     if manner.total or manner.bound:
         return None
-    changed = replace(last, top=manner.top or last.top, lowest=last.lowest or manner.lowest)
     if not subjects.content(words):
-        return (
-            changed
-            if (words.taken - {at for span in opener for at in span.positions} and not words.tables()) or manner.top
-            else None
-        )
-    sums_up = any(link.kind in ("count", "much", "aggregate", "share") for link in words.links(Operator))
-    if not opener or sums_up or words.at(words.left()[0]) in _OWN_QUESTION:
+        is_bare = len(words.taken) > opening and not words.tables()
+        return changed if is_bare or (manner.top and last.case is None and continues) else None
+    sums_up = any(link.kind in ("count", "much", "aggregate") for link in words.links(Operator))
+    if not continues or sums_up or words.at(words.left()[0]) in phrases("asking", "own_question"):
         return None
     if last.case is not None:
         predictors.require_every_row(card)
-        words.taken -= {0} if words.at(0) == "without" else set()
         found = CaseReader(words, card, executor.model).read()
         if found.unused:
-            raise Unread(f'"{found.unused[0]}" is no input of this predictor, so it would not change the prediction.')
+            raise Unread(f'"{found.unused[0]}" is no input of this predictor, so it would not change the result.')
         return replace(last, case=tuple((dict(last.case) | found.given).items()))
-    if subjects.identifies(words) and words.at(0) != "only":
+    if words.find({"if"}) or "if" in map(words.at, range(opening)):
+        raise Unread("I can score stored rows as they are, or a case that you describe in full, but not a changed row.")
+    if subjects.identifies(words) and first != "only":
         return replace(changed, rows=subjects.read(words, manner).rows)
-    listing = q.Query(
-        entity.name, tuple(q.Column(entity.name, name) for name in card.key or [card.column]), query.where
-    )
+    listing = q.Query(entity.name, tuple(q.Column(entity.name, name) for name in card.key or [card.column]), last.rows)
     rows = subjects.parsed(question, listing)[0]
     return replace(changed, rows=rows) if rows != last.rows else None
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+def _restored(stored: dict[str, Any], predictors: Predictors) -> Predict:
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
+
+    predictor, query = predictors.open(stored["target"]), load_query(stored["rows"])
+    by = tuple(each for each in query.select if isinstance(each, q.Column))
+    kept = {name: frozen(stored[name]) for name in _KEPT}
+    return Predict(predictor, rows=query.where, by=by, warnings=predictors.warnings(predictor.card), **kept)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import cast
 
 from tieout.answer import MAX_ROWS
-from tieout.answering.from_predictions.aims import Aim, Cue
+from tieout.answering.from_predictions.cues import Cue
+from tieout.answering.from_predictions.mentions import Aim
 from tieout.answering.from_predictions.words import Span, Unread, Words, phrases
 from tieout.linking.meanings import Number, Operator
 from tieout.steps.predict import Bound
 
 _BETWEEN = frozenset({"the", "a", "an", "of", "is", "are", "be", "to", "at", "with", "that"})
+_OPENING_WORDS = 4
 
 
 @dataclass
@@ -27,96 +29,81 @@ class Manner:
 
 def read_manner(words: Words, cues: list[Cue], aim: Aim) -> Manner:
     """Crosses off the cues, the target, and the words around them."""
-    words.take(*(cue.span for cue in cues), *([aim.span] if aim.span else []))
+    words.take(*(cue.span for cue in cues), *filter(None, [aim.span]))
     core = set(words.taken)
-    manner = Manner(assess=any(cue.kind == "assess" for cue in cues))
-    manner.ranked = any(cue.word.endswith("est") for cue in cues)
-    for span in _own(words, "horizon"):
-        if span.start - 1 in core and (span.end - span.start > 1 or words.at(span.end) in ("", "?", ".", ",")):
-            manner.horizon = None if words.at(span.start) in ("a", "per", "annually") else words.said(span)
-            words.take(span)
-    manner.bound = _bound(words, core, aim)
-    _direction(words, cues, manner)
-    if aim.is_number:
-        words.take(*(span for span in words.find(phrases("asking", "amount")) if words.skip(span.end, 1, ()) in core))
-    for span in _own(words, "summing"):
-        counts = words.at(span.start) in ("how", "number", "count")
-        if (
-            span.start < 3
-            or {words.skip(span.end, 1, _BETWEEN), span.start - 1} & core
-            or span.end >= len(words.tokens) - 1
-        ):
-            manner.total = manner.total or not (counts and (manner.bound or aim.is_number))
-            words.take(span)
-    manner.top = _count(words, manner)
-    for span in _own(words, "ranking"):
-        if span.start < 3 or words.at(span.start) not in ("flag", "first"):
+    manner = Manner(
+        lowest=any(cue.word in phrases("asking", "lowest_cues") for cue in cues),
+        ranked=any(cue.word.endswith("est") for cue in cues),
+        assess=any(cue.kind == "assess" for cue in cues),
+    )
+    words.take(*words.said_as("reasons"), *(words.said_as("assessed") if manner.assess else ()))
+    _read_horizon(words, core, manner)
+    _read_bound(words, core, aim, manner)
+    _read_direction(words, core, manner)
+    _read_total(words, core, aim, manner)
+    for span in words.said_as("ranking"):
+        if span.start < _OPENING_WORDS or span.end - span.start > 1 or words.at(span.start).endswith("ed"):
             manner.ranked = True
             words.take(span)
-    words.take(*_own(words, "reasons"), *(_own(words, "assessed") if manner.assess else ()))
+    _read_count(words, manner)
     return manner
 
 
-def _own(words: Words, name: str) -> list[Span]:
-    """Where these phrases of asking stand, other than inside a name or value of the data."""
-    names = words.exact_names()
-    return [span for span in words.find(phrases("asking", name)) if not any(span.overlaps(each) for each in names)]
+def _read_horizon(words: Words, core: set[int], manner: Manner) -> None:
+    for span in words.said_as("horizon"):
+        if span.start - 1 in core and (span.end - span.start > 1 or not words.at(span.end).isalnum()):
+            is_a_rate = words.at(span.start) in ("a", "per", "annually")
+            manner.horizon = None if is_a_rate else words.said(span)
+            words.take(span)
 
 
-def _direction(words: Words, cues: list[Cue], manner: Manner) -> None:
-    manner.lowest = any(cue.word in phrases("asking", "lowest_cues") for cue in cues)
+def _read_bound(words: Words, core: set[int], aim: Aim, manner: Manner) -> None:
+    """As in "a probability above 80%", "over 80% likely" or "will spend more than $500"."""
+    comparisons = [each for each in words.links(Operator) if each.variant in (">", ">=", "<", "<=")]
+    for comparison in (each for each in comparisons if each.kind == "compare"):
+        for number in (each for each in words.links(Number) if each.start == words.skip(comparison.end, 1, {"a"})):
+            touches = words.skip(comparison.start - 1, -1, _BETWEEN) in core or number.end in core
+            value = number.value / 100 if number.unit == "%" else float(number.value)
+            if touches and (aim.is_number or (number.unit in ("%", None) and 0 <= value <= 1)):
+                words.take(Span(comparison.start, number.end))
+                manner.bound = cast(Bound, (comparison.variant, value))
+                return
+
+
+def _read_direction(words: Words, core: set[int], manner: Manner) -> None:
     for name in ("most", "least"):
-        for span in words.find(phrases("asking", name)):
-            word, after = words.at(span.start), words.skip(span.end, 1, ())
-            follows = words.skip(span.start - 1, -1, {"the"}) in words.taken and words.at(span.end) in (
-                "",
-                "?",
-                ".",
-                ",",
-                "and",
-            )
-            if after in words.taken or follows or word in ("top", "bottom"):
+        for span in words.said_as(name):
+            word, leads = words.at(span.start), words.skip(span.end, 1, ()) in core
+            trails = words.skip(span.start - 1, -1, {"the"}) in core and not words.at(span.end).isalnum()
+            if leads or trails or word in ("top", "bottom"):
                 manner.lowest ^= name == "least"
                 manner.ranked = manner.ranked or word not in ("high", "low", "very", "highly")
                 words.take(span)
 
 
-def _bound(words: Words, core: set[int], aim: Aim) -> Bound | None:
-    """ "A probability above 80%", "over 80% likely", or "will spend more than $500"."""
-    for comparison in words.links(Operator):
-        if comparison.kind != "compare" or comparison.variant not in (">", ">=", "<", "<="):
-            continue
-        for number in words.links(Number):
-            if words.skip(comparison.end, 1, {"a", "an"}) != number.start:
-                continue
-            touches = words.skip(comparison.start - 1, -1, _BETWEEN) in core or number.end in core
-            value = number.value / 100 if number.unit == "%" else float(number.value)
-            if touches and (aim.is_number or (number.unit in ("%", None) and 0 <= value <= 1)):
-                words.take(Span(comparison.start, number.end))
-                return cast(Bound, (comparison.variant, value))
-    return None
+def _read_total(words: Words, core: set[int], aim: Aim, manner: Manner) -> None:
+    if aim.is_number:
+        words.take(*(span for span in words.said_as("amount") if words.skip(span.end, 1, ()) in core))
+    for span in words.said_as("summing"):
+        at_an_end = span.start < _OPENING_WORDS or not words.at(span.end).isalnum()
+        if at_an_end or {words.skip(span.end, 1, _BETWEEN), span.start - 1} & core:
+            counts = words.at(span.start) in ("how", "number", "count")
+            manner.total = manner.total or not (counts and (manner.bound or aim.is_number))
+            words.take(span)
 
 
-def _count(words: Words, manner: Manner) -> int | None:
-    """The number in "top 5", "five most likely" or "which 20 orders"."""
-    nouns = {link.start for link in words.tables() if link.plural}
+def _read_count(words: Words, manner: Manner) -> None:
+    """The number in "top 5", "five most likely" or "which 20 orders", but not in "the 10 largest orders"."""
+    nouns = {link.start for link in (*words.tables(), *words.whole_terms()) if link.plural}
     for number in sorted(words.links(Number), key=lambda each: each.start):
-        before = words.at(number.start - 1)
-        opens = before in ("", "the", "which", "me", "list", "show", "find", "our", "what", "give", "rank", "'s")
-        leads = number.end in words.taken or number.end in nouns or words.at(number.end).isalpha()
-        is_year = 1900 <= number.value <= 2100
-        if number.unit is None and (
-            before in ("top", "bottom") or (opens and leads and not is_year and (manner.ranked or number.end in nouns))
-        ):
+        before, after = words.at(number.start - 1), words.at(number.end)
+        opens = before in phrases("asking", "before_a_count") or number.start - 1 in words.taken or not before
+        leads = number.end in nouns or (manner.ranked and (number.end in words.taken or after.isalpha()))
+        counts = before in ("top", "bottom") or (opens and leads and not 1900 <= number.value <= 2100)
+        ranks_otherwise = number.end not in words.taken and (after.endswith("est") or after in ("most", "least"))
+        if number.unit is None and counts and not ranks_otherwise:
             if not isinstance(number.value, int) or not 1 <= number.value <= MAX_ROWS:
                 raise Unread(f"I can list from 1 to {MAX_ROWS:,} predictions, and not {words.said(Span.of(number))}.")
-            if any(
-                link.start < number.end and link.end > number.end
-                for link in words.links(Operator)
-                if link.kind in ("most", "degree")
-            ):
-                return None
             words.take(Span.of(number))
-            manner.ranked = True
-            return number.value
-    return None
+            manner.top, manner.ranked = number.value, True
+            return

@@ -1,10 +1,8 @@
 """Say what was predicted, why, and how far to trust it."""
 
-from typing import Any
-
 from tieout.answer import Cell, Table
-from tieout.answering.chart import MAX_BARS, SCHEMA
 from tieout.answering.context import Context
+from tieout.answering.from_predictions.charts import chart
 from tieout.answering.reply import LINE, PARAGRAPH, Reply
 from tieout.answering.wording import amount, capital, counted, listed, plain
 from tieout.predictions.results import Contribution, Prediction, PredictorReport
@@ -12,31 +10,33 @@ from tieout.predictions.scoring import REST
 from tieout.semantic.model import Field
 from tieout.semantic.naming import plural
 from tieout.steps.predict import Predicted
-from tieout.steps.predict_tables import CONTRIBUTIONS, input_of, reasons
+from tieout.steps.predict_tables import input_of, reasons, short_name, stated
 
 _LISTED = 5
-_SIDES = {">": "above", ">=": "at least", "<": "below", "<=": "at most"}
+_SIDES = {">": "above", ">=": "of at least", "<": "below", "<=": "of at most"}
 
 
 def narrate(evidence: Predicted) -> Reply:
-    voice, step, result = _Voice(evidence), evidence.step, evidence.result
-    words = [each.words for each in step.card.inputs]
+    card, result = evidence.step.card, evidence.result
     reply = Reply(
         "answered",
         reading=evidence.reading,
         tables=list(evidence.tables),
         derived=list(evidence.derived),
-        notes=[*words, *evidence.names, *map(str, step.card.report.classes)],
-        chart=voice.chart(),
+        notes=[*(each.words for each in card.inputs), *evidence.listing.names, *map(str, card.report.classes)],
+        chart=chart(evidence),
     )
     if not result.scored:
         reply.sentences.append(f"There are no {evidence.which.removeprefix('all ')}, so there is nothing to score.")
         return reply
-    alone = result.scored == 1 and bool(result.predictions) and not step.total
-    reply.sentences += voice.one(result.predictions[0]) if alone else voice.many()
-    if missing := [each.words for each in step.card.inputs if each.name in result.missing]:
+    voice = _Voice(evidence, reply)
+    if result.scored == 1 and result.predictions and not evidence.step.total:
+        voice.one(result.predictions[0])
+    else:
+        voice.many()
+    if missing := [each.words for each in card.inputs if each.name in result.missing]:
         reply.notice(f"Not given, and so left unknown: {listed(missing)}.", PARAGRAPH)
-    reply.sentences.append(PARAGRAPH + _quality(voice.report, voice.field))
+    reply.sentences.append(PARAGRAPH + _quality("the predictor", card.report, voice.field))
     for warning in result.warnings:
         reply.notice(f"Warning: {warning}", PARAGRAPH)
     return reply
@@ -46,17 +46,12 @@ def describe_predictor(report: PredictorReport, field: Field) -> Reply:
     """How good it is, and what it relies on."""
     words, main = {each.name: each.words for each in report.inputs}, next(iter(report.metrics))
     falls: list[list[Cell]] = [[words[name], fall] for name, fall in report.importance.items()]
-    scores: list[list[Cell]] = [
-        [name, mean, report.spread[name], report.baseline[name]] for name, mean in report.metrics.items()
-    ]
+    sides = (report.metrics, report.spread, report.baseline)
+    scores: list[list[Cell]] = [[name, *(side[name] for side in sides)] for name in report.metrics]
     reply = Reply(
         "answered",
-        [
-            _quality(report, field)
-            .replace("its ", f"the {field.words} predictor's ", 1)
-            .replace(" it is", f" the {field.words} predictor is", 1)
-        ],
-        reading=f"Version {report.version} of the predictor {report.target}. {report.validation}",
+        [_quality(f"the predictor of {short_name(field)}", report, field)],
+        reading=f"Version {report.version} of the predictor {report.target}. Validation: {report.validation}",
         tables=[
             Table(columns=["input", f"{main}_lost_if_shuffled"], rows=falls, sql=""),
             Table(columns=["metric", "mean", "spread", "baseline"], rows=scores, sql=""),
@@ -64,173 +59,12 @@ def describe_predictor(report: PredictorReport, field: Field) -> Reply:
         notes=list(words.values()),
         context=Context(),
     )
-    if report.beats_baseline:
-        relied_on = [words[name] for name, fall in report.importance.items() if fall > 0.001][:_LISTED]
-        reply.sentences += [f"It relies most on {listed(relied_on)}."] if relied_on else []
+    relied_on = [words[name] for name, fall in report.importance.items() if fall > 0.001][:_LISTED]
+    if report.beats_baseline and relied_on:
+        reply.sentences.append(f"It relies most on {listed(relied_on)}.")
     for note in filter(None, (*report.notes, report.stale)):
         reply.notice(note, PARAGRAPH)
     return reply
-
-
-def _quality(report: PredictorReport, field: Field) -> str:
-    metrics, baseline = report.metrics, report.baseline
-    if report.classes:
-        return (
-            f"On held-out rows its ROC-AUC is {metrics['roc_auc']:.2f}, where guessing gets {baseline['roc_auc']:.1f}."
-        )
-    return (
-        f"On held-out rows it is off by {_size(metrics['mae'], field)} on average (R² {metrics['r2']:.2f}), "
-        f"where always guessing the mean is off by {_size(baseline['mae'], field)}."
-    )
-
-
-def _size(value: float, field: Field) -> str:
-    return amount(value, field.unit, places=0 if abs(value) >= 1000 else 2)
-
-
-class _Voice:
-    def __init__(self, evidence: Predicted) -> None:
-        self.evidence, self.step, self.result = evidence, evidence.step, evidence.result
-        self.card, self.report = evidence.step.card, evidence.step.card.report
-        self.noun, self.field = evidence.entity.words, evidence.entity.fields[self.card.column]
-
-    def one(self, prediction: Prediction) -> list[str]:
-        name, what = self.evidence.names[0], self.evidence.what
-        who = (
-            "this case"
-            if self.step.case is not None
-            else f"{self.noun} {name}"
-            if self.card.key
-            else f"this {self.noun}"
-        )
-        if self.report.classes and self.result.outcome is None:
-            others = sorted(prediction.probabilities.items(), key=lambda each: -each[1])[1:4]
-            said = f"The likeliest {what} for {who} is {plain(prediction.value)}, at {self.figure(prediction)}"
-            sentences = [f"{said}, ahead of {listed([f'{plain(label)} ({chance(p)})' for label, p in others])}."]
-        else:
-            typical = f"against {self.size(prediction.typical or 0)} for a typical {self.noun}"
-            sentences = [f"The predicted {what} for {who} is {self.figure(prediction)}, {typical}."]
-        if prediction.actual is not None:
-            unseen = ", which the model that scored it never saw" if prediction.out_of_fold else ""
-            sentences.append(f"Its recorded {self.recorded(prediction)}{unseen}.")
-        if parts := [each for each in prediction.contributions[:-1] if self.effect(each.effect)]:
-            sentences.append(f"{PARAGRAPH}What moves it most:")
-            sentences += [f"{LINE}- {capital(self.stated(each))}: {self.effect(each.effect)}" for each in parts]
-        return sentences
-
-    def many(self) -> list[str]:
-        evidence, step, result = self.evidence, self.step, self.result
-        rows = counted(result.scored, self.noun) + evidence.which.removeprefix("all ").removeprefix(plural(self.noun))
-        end, shown = "lowest" if step.lowest else "highest", len(evidence.names)
-        sentences = self.summary(rows) if step.total else []
-        if step.bound:
-            things = counted(evidence.matching, "group") if step.by else f"{evidence.matching:,}"
-            limit = f"{_SIDES[step.bound[0]]} {self.size(step.bound[1])}"
-            has = "has" if evidence.matching == 1 else "have"
-            sentences.append(f"Of the {rows}, {things} {has} a predicted {evidence.what} {limit}.")
-            sentences += [f"The {end}:"] if shown else []
-        elif step.total:
-            sentences.append(f"The {end}:")
-        elif self.report.classes and result.outcome is None:
-            sentences.append(
-                f"Of the {rows}, the likeliest {evidence.what} is {'least ' * step.lowest or 'most '}certain for:"
-            )
-        else:
-            mean = "mean " * bool(step.by)
-            these = "this has" if shown == 1 else "these have"
-            sentences.append(f"Of the {rows}, {these} the {end} {mean}predicted {evidence.what}:")
-        sentences += [f"{LINE}- {line}" for line in self.lines()[:_LISTED]]
-        return sentences + ([f"{PARAGRAPH}The table lists {shown:,}."] if shown > _LISTED else [])
-
-    def summary(self, rows: str) -> list[str]:
-        total, mean = self.result.total or 0, self.result.mean or 0
-        if self.report.classes:
-            expected = f"the expected count is {amount(total, places=1)}"
-            return [f"Over the {rows}, {expected}: the mean {self.evidence.what} is {chance(mean)}."]
-        said = f"Over the {rows}, the predicted {self.evidence.what} averages {self.size(mean)}"
-        return [f"{said} and totals {self.size(total)}." if self.field.additive else f"{said}."]
-
-    def lines(self) -> list[str]:
-        names = self.evidence.names
-        if self.step.by:
-            at, rows = len(self.step.by), self.evidence.tables[-1].rows
-            figures: list[Any] = [(row[at], row[-1]) for row in rows]
-            return [
-                f"{name}: {self.size(mean)} over {counted(count, self.noun)}"
-                for name, (mean, count) in zip(names, figures, strict=True)
-            ]
-        lines = []
-        for name, each in zip(names, self.result.predictions, strict=True):
-            why = f", mainly as {listed([self.stated(one) for one in reasons(each)])}" if reasons(each) else ""
-            known = "" if each.actual is None else f" Recorded {self.recorded(each)}."
-            likeliest = f"{plain(each.value)} at " if self.report.classes and self.result.outcome is None else ""
-            lines.append(f"{name}: {likeliest}{self.figure(each)}{why}.{known}")
-        return lines
-
-    def figure(self, prediction: Prediction) -> str:
-        return self.size(float(prediction.value) if prediction.probability is None else prediction.probability)
-
-    def size(self, value: float) -> str:
-        return chance(value) if self.report.classes else _size(value, self.field)
-
-    def effect(self, value: float) -> str:
-        """Empty when too small to tell."""
-        if self.report.classes:
-            return f"{amount(value, '%', places=1).replace('-', '')} {'up' if value > 0 else 'down'}" * (
-                abs(value) >= 5e-5
-            )
-        return f"{self.size(abs(value))} {'up' if value > 0 else 'down'}" * (
-            abs(value) >= 1e-3 * self.report.metrics["mae"]
-        )
-
-    def recorded(self, prediction: Prediction) -> str:
-        unit = None if self.report.classes else self.field.unit
-        return f"{self.field.words.removeprefix('is ')} is {_said(prediction.actual, unit)}"
-
-    def stated(self, contribution: Contribution) -> str:
-        each = input_of(self.card, contribution)
-        if each.kind == "flag" and contribution.value is not None:
-            return f"{each.words.removeprefix('is ')} is {plain(contribution.value)}"
-        if each.kind != "number":
-            return f"{each.words} is {plain(contribution.value)}"
-        return f"{each.words} is {_said(contribution.value, None if each.unit in each.words.split() else each.unit)}"
-
-    def chart(self) -> dict[str, Any] | None:
-        evidence, name = self.evidence, capital(self.evidence.what)
-        tables = [each for each in evidence.tables if each.columns == CONTRIBUTIONS]
-        if len(evidence.names) == 1 and tables:
-            labels = [REST if row[1] == REST else f"{row[1]}: {plain(row[2])}" for row in tables[0].rows]
-            return self.bars(labels, [row[3] for row in tables[0].rows], f"Effect on {evidence.what}", signed=True)
-        if len(evidence.names) < 2:
-            return None
-        figures: list[Cell] = [
-            each.value if each.probability is None else each.probability for each in self.result.predictions
-        ]
-        figures = figures or [row[len(self.step.by)] for row in evidence.tables[-1].rows]
-        return self.bars(list(evidence.names), figures, name, signed=False)
-
-    def bars(self, labels: list[str], figures: list[Cell], title: str, *, signed: bool) -> dict[str, Any]:
-        # Vega-Lite writes titles into expressions, and escapes neither of these.
-        size = {"field": "figure", "type": "quantitative", "title": title.replace("\\", "/").replace('"', "”")}
-        label = {"field": "label", "type": "nominal", "title": None}
-        encoding: dict[str, Any] = {
-            "y": label | {"sort": None, "axis": {"labelLimit": 260}},
-            "x": size | ({"axis": {"format": "~%"}} if self.report.classes else {}),
-            "tooltip": [label | {"title": "For"}, size | {"format": ".1%" if self.report.classes else ",.2f"}],
-        }
-        if signed:
-            encoding["color"] = {"field": "way", "type": "nominal", "title": None, "scale": {"domain": ["Up", "Down"]}}
-        values = [
-            {"label": each, "figure": figure, "way": "Down" if float(figure or 0) < 0 else "Up"}
-            for each, figure in zip(labels[:MAX_BARS], figures, strict=False)
-        ]
-        return {
-            "$schema": SCHEMA,
-            "mark": {"type": "bar"},
-            "encoding": encoding,
-            "data": {"values": values},
-            "width": 520,
-        }
 
 
 def chance(probability: float) -> str:
@@ -239,12 +73,115 @@ def chance(probability: float) -> str:
     >>> chance(0.4234), chance(0.99984), chance(0.00123)
     ('42.3%', '99.98%', '0.12%')
     """
-    places = next((places for places in (1, 2, 3) if 0 < round(100 * probability, places) < 100), 4)
-    return amount(probability, "%", places=places if probability > 0.5 else 1)
+    places = next((places for places in (1, 2, 3) if round(100 * probability, places) < 100), 4)
+    return amount(probability, "%", places=places)
+
+
+class _Voice:
+    def __init__(self, evidence: Predicted, reply: Reply) -> None:
+        self.evidence, self.step, self.result, self.reply = evidence, evidence.step, evidence.result, reply
+        self.card, self.noun = evidence.step.card, evidence.entity.words
+        self.field, self.is_chance = evidence.entity.fields[self.card.column], bool(self.card.report.classes)
+        self.of_likeliest = self.is_chance and self.result.outcome is None
+        self.say = reply.sentences.append
+
+    def one(self, prediction: Prediction) -> None:
+        what, figure = self.evidence.what, self.size(self.evidence.listing.figures[0])
+        who = f"{self.noun} {self.evidence.listing.names[0]}" if prediction.key else f"this {self.noun}"
+        if self.of_likeliest:
+            others = sorted(prediction.probabilities.items(), key=lambda each: -each[1])[1:4]
+            behind = listed([f"{plain(label)} ({chance(each)})" for label, each in others])
+            self.say(f"The likeliest {what} for {who} is {plain(prediction.value)}, at {figure}, ahead of {behind}.")
+        else:
+            typical = self.size(prediction.typical or 0)
+            self.say(f"The predicted {what} for {who} is {figure}, against {typical} for a typical one.")
+        if prediction.actual is not None:
+            unseen = ", which the model that scored it never saw" if prediction.out_of_fold else ""
+            self.say(f"It is recorded as {self.recorded(prediction)}{unseen}.")
+        effects = [(self.stated(each), self.effect(each.effect)) for each in prediction.contributions]
+        if lines := [f"{LINE}- {capital(words)}: {effect}" for words, effect in effects if effect]:
+            self.reply.sentences += [f"{PARAGRAPH}What moves it:", *lines]
+
+    def many(self) -> None:
+        evidence, step = self.evidence, self.step
+        where = evidence.which.removeprefix("all ").removeprefix(plural(self.noun))
+        rows, shown = counted(self.result.scored, self.noun) + where, len(evidence.listing.names)
+        end, what = "lowest" if step.lowest else "highest", f"{'mean ' * bool(step.by)}predicted {evidence.what}"
+        things = f"{counted(evidence.listing.among, evidence.listing.noun)} with {rows}" if step.by else rows
+        if step.total:
+            self.say(f"Over the {rows}, {self.summary()}.")
+        if step.bound:
+            limit = f"{_SIDES[step.bound[0]]} {self.size(step.bound[1])}"
+            has = "has" if evidence.listing.matching == 1 else "have"
+            self.say(f"Of the {things}, {evidence.listing.matching:,} {has} a {what} {limit}.")
+        if step.total or step.bound:
+            self.reply.sentences += [f"The {end}:"] if shown else []
+        elif self.of_likeliest:
+            self.say(f"Of the {rows}, the {what} is {'least' if step.lowest else 'most'} certain for:")
+        else:
+            self.say(f"Of the {things}, {'this has' if shown == 1 else 'these have'} the {end} {what}:")
+        for at in range(min(shown, _LISTED)):
+            self.say(f"{LINE}- {evidence.listing.names[at]}: {self.line(at)}")
+        if shown > _LISTED:
+            self.say(f"{PARAGRAPH}The table lists {shown:,}.")
+
+    def summary(self) -> str:
+        total, mean, what = self.result.total or 0, self.size(self.result.mean or 0), self.evidence.what
+        if self.is_chance:
+            return f"the mean {what} is {mean}, so the expected count is {amount(total, places=1)}"
+        return f"the predicted {what} averages {mean}" + f" and totals {self.size(total)}" * self.field.additive
+
+    def line(self, at: int) -> str:
+        figure = self.size(self.evidence.listing.figures[at])
+        if self.step.by:
+            return f"{figure} over {counted(int(self.evidence.tables[0].rows[at][-1] or 0), self.noun)}."
+        each = self.result.predictions[at]
+        why = f" ({'; '.join(map(self.stated, reasons(each)))})" if reasons(each) else ""
+        known = "" if each.actual is None else f" Recorded as {self.recorded(each)}."
+        return f"{f'{plain(each.value)} at ' * self.of_likeliest}{figure}{why}.{known}"
+
+    def size(self, value: float) -> str:
+        return chance(value) if self.is_chance else _size(value, self.field)
+
+    def effect(self, value: float) -> str:
+        """Empty when too small to matter."""
+        way = "up" if value > 0 else "down"
+        if not self.is_chance:
+            return f"{way} {self.size(abs(value))}" if abs(value) >= 0.01 * self.card.report.metrics["mae"] else ""
+        self.reply.derived.append(("an effect, in percentage points", 100 * abs(value)))
+        return f"{way} {amount(100 * abs(value), 'points', places=1)}" if abs(value) >= 5e-5 else ""
+
+    def recorded(self, prediction: Prediction) -> str:
+        if self.field.yes is not None and self.field.words.isalpha():
+            return f"{'not ' * (prediction.actual != self.field.yes)}{short_name(self.field)}"
+        said = plain(prediction.actual) if self.is_chance else _said(prediction.actual, self.field.unit)
+        return f"{said} for {short_name(self.field)}" if self.field.role == "flag" else said
+
+    def stated(self, contribution: Contribution) -> str:
+        if contribution.input == REST:
+            return "inputs not given, as they are in similar rows" if self.result.missing else REST
+        each, value = input_of(self.card, contribution), contribution.value
+        if each.kind != "number" or value is None:
+            return stated(each, value)
+        return f"{each.words} {_said(value, None if each.unit in each.words.split() else each.unit)}"
+
+
+def _quality(name: str, report: PredictorReport, field: Field) -> str:
+    metrics, baseline = report.metrics, report.baseline
+    if report.classes:
+        return f"On held-out rows {name} has a ROC-AUC of {metrics['roc_auc']:.2f}, where guessing gets 0.5."
+    return (
+        f"On held-out rows {name} is off by {_size(metrics['mae'], field)} on average, "
+        f"where always guessing the mean is off by {_size(baseline['mae'], field)}."
+    )
+
+
+def _size(value: float, field: Field) -> str:
+    return amount(value, field.unit, places=0 if abs(value) >= 1000 else 2)
 
 
 def _said(value: Cell, unit: str | None) -> str:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    if not is_number or (unit is None and isinstance(value, int) and abs(value) < 10_000):
+    if isinstance(value, bool) or not isinstance(value, int | float):
         return plain(value)
-    return amount(float(value or 0), unit)
+    may_be_a_year = unit is None and isinstance(value, int) and abs(value) < 10_000
+    return plain(value) if may_be_a_year else amount(value, unit)

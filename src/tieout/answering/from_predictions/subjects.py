@@ -4,23 +4,18 @@ from dataclasses import dataclass, replace
 
 from tieout.answering.from_predictions.manner import Manner
 from tieout.answering.from_predictions.words import Span, Unread, Words, is_whole_name, phrases
-from tieout.linking.meanings import Number, Stored, Term, Text
-from tieout.linking.tokens import question_words, spelled
+from tieout.linking.meanings import Number, Table, Term, Text
+from tieout.linking.tokens import question_words
 from tieout.parser import Parser
 from tieout.parser.outcome import Ambiguous, NotUnderstood, Understood
 from tieout.semantic import query as q
 from tieout.semantic.kinds import is_grouped
-from tieout.semantic.model import Entity, SemanticModel
+from tieout.semantic.model import Entity
 from tieout.semantic.naming import plural
 from tieout.semantic.reading import read_aloud
 from tieout.steps.executor import Executor
 
-_NARROWING = frozenset(
-    {"over", "under", "between", "other", "others", "still", "up", "down", "off", "out", "those", "these", "them"}
-)
-_ASKING = frozenset(
-    {"show", "list", "give", "tell", "get", "see", "need", "want", "know", "find", "each", "every", "level"}
-)
+_OPENING_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -34,205 +29,158 @@ class Subject:
 
 class Subjects:
     def __init__(self, entity: Entity, parser: Parser, executor: Executor) -> None:
-        self._entity, self._parser, self._executor = entity, parser, executor
-        self._model: SemanticModel = executor.model
+        self._entity, self._parser, self._executor, self._model = entity, parser, executor, executor.model
         self._parents = {
-            link.to_table: link.columns[0]
+            link.to_table: q.Column(entity.name, link.columns[0])
             for link in self._model.relationships
             if link.table == entity.name and len(link.columns) == 1 and link.to_table != entity.name
         }
+        self._tables = (entity.name, *self._parents)
 
     def are_stored(self, words: Words, manner: Manner) -> bool:
         """Rather than described: rows are ranked, named in the plural, or picked out by a key."""
         if manner.ranked or manner.total or manner.bound or self.identifies(words):
             return True
+        first_noun = min((link.start for link in words.tables([self._entity.name])), default=len(words.tokens))
         left = [words.at(at) for at in words.left()]
-        if phrases("cases", "indefinite") & set(left[: max(3, self._first_noun(words))]) or {":", "="} & set(left):
+        opening = {*left[:_OPENING_WORDS], *(words.at(at) for at in words.left() if at < first_noun)}
+        counted = {link.end for link in words.links(Number)}
+        many = [link.start for link in self._nouns(words) if link.plural and link.start not in counted]
+        article = next((at for at in words.left() if words.at(at) in phrases("cases", "indefinite")), None)
+        if many and (article is None or min(many) < article) and not {":", "="} & {*left}:
+            return True
+        if opening & phrases("cases", "indefinite"):
             return False
-        numbers = {link.end for link in words.links(Number)}
-        many = any(
-            link.plural and link.start not in numbers for link in words.tables(self._entity.name, *self._parents)
-        )
-        return (
-            many
-            or bool({"which", "who", "each", "every", "all", "everyone", "any"} & set(left[:3]))
-            or not self.content(words)
-        )
+        return bool(phrases("asking", "any_row") & {*left[:_OPENING_WORDS]}) or not self.content(words)
 
     def identifies(self, words: Words) -> bool:
-        if any(self._is_identity(link.column) and "value:whole" in link.features for link in words.values()):
+        """Whether one row, or one party to the rows, is named. It may not exist."""
+        if any(words.names_a_row(link, self._model) or self._is_key(link.column) for link in words.whole_values()):
             return True
-        keys = [link for link in words.links(Term) if link.field and link.field.role == "key"]
-        nouns = {link.end for link in (*words.tables(), *keys) if not link.plural}
-        codes = [link for link in words.links(Text) if "-" not in link.text or link.text[0].isalpha()]
+        nouns = {link.end for link in self._nouns(words) if not link.plural}
+        codes = [link for link in words.links(Text) if link.text[0].isalpha() and not link.text.isalpha()]
         numbers = [link for link in words.links(Number) if link.unit is None and words.at(link.end) != "-"]
-        named = any(
-            words.skip(link.start - 1, -1, {"#", "no", "number", "id"}) + 1 in nouns for link in (*codes, *numbers)
-        )
-        return named and not {"a", "an"} & {words.at(at) for at in words.left()[:4]}
+        numbered = (words.skip(link.start - 1, -1, {"#", "no", "number", "id"}) + 1 for link in (*codes, *numbers))
+        return not nouns.isdisjoint(numbered) and not {"a", "an"} & {*map(words.at, words.left()[:_OPENING_WORDS])}
 
     def read(self, words: Words, manner: Manner) -> Subject:
-        own = words.tables(self._entity.name)
+        own = words.tables([self._entity.name])
         by, single = self._grouping(words), manner.ranked and bool(own) and not any(link.plural for link in own)
-        content = self.content(words)
-        if not content:
+        if not (content := self.content(words)):
             return Subject(None, by, single)
-        for link in words.values():
-            if (
-                self._is_identity(link.column)
-                and "value:whole" in link.features
-                and content <= {*Span.of(link).positions}
-            ):
-                if link.table == self._entity.name or not any(
-                    each.table == self._entity.name and Span.of(each) == Span.of(link) for each in words.values()
-                ):
-                    if link.table in (self._entity.name, *self._parents) and self._is_only_meaning(link, words):
-                        test = (
-                            q.OneOf(link.column, link.values)
-                            if link.values[1:]
-                            else q.Compare("=", link.column, q.Value(link.values[0]))
-                        )
-                        return Subject(test, by, single)
-        rows, assumptions = self.parsed(self._question(words, content, bool(own)), None)
+        if rows := self._named_row(words, content):
+            return Subject(rows, by, single)
+        rows, assumptions = self.parsed(self._as_a_question(words, content, bool(own)), None)
         if rows is None:
-            raise Unread(f'I could not read "{spelled([words.tokens[at] for at in sorted(content)])}" as a condition.')
+            raise Unread(f"I could not read {words.quoted(content)} as a condition on the rows to score.")
         return Subject(rows, by, single, assumptions)
 
+    def content(self, words: Words) -> set[int]:
+        """The positions left that could narrow the rows."""
+        idle = (question_words("function") - phrases("asking", "narrowing")) | phrases("asking", "courtesy")
+        nouns = {at for link in self._nouns(words) for at in Span.of(link).positions}
+        values = {
+            at
+            for link in words.whole_values()
+            for at in Span.of(link).positions
+            if "value:marked" in link.features or not (words.at(at) in idle or words.is_exact_table(at))
+        }
+        return {at for at in words.left() if not (at in nouns or words.is_idle(at, idle))} | values
+
     def parsed(self, question: str, previous: q.Query | None) -> tuple[q.Filter | None, tuple[str, ...]]:
+        """The rows that a question lists, and what was assumed in reading it."""
         outcome = self._parser.parse(question, previous=previous, run=self._executor.fetch)
-        readings = outcome.choices if isinstance(outcome, Ambiguous) else (outcome,)
-        understood = [each for each in readings if isinstance(each, Understood)]
-        if not understood:
-            raise Unread(
-                outcome.reason if isinstance(outcome, NotUnderstood) else "I could not tell which rows you mean."
-            )
-        if len({self._rows_of(each.query) for each in understood}) > 1 or (
-            isinstance(outcome, Ambiguous) and len(understood) == 1
-        ):
-            options = " Or: ".join(
-                read_aloud(replace(each.query, select=each.query.select[:1]), self._model) for each in understood
-            )
-            raise Unread(f"I am not sure which rows you mean. Perhaps: {options} Please say it more exactly.")
-        return self._rows_of(understood[0].query), understood[0].assumptions
+        if isinstance(outcome, Understood):
+            return self._rows_of(outcome.query), outcome.assumptions
+        if not isinstance(outcome, Ambiguous):
+            raise Unread(outcome.reason if isinstance(outcome, NotUnderstood) else "I could not tell which rows.")
+        queries = [each.query for each in outcome.choices]
+        if len(queries) > 1 and len(rows := {self._rows_of(query) for query in queries}) == 1:
+            return rows.pop(), outcome.choices[0].assumptions
+        options = " Or: ".join(read_aloud(replace(each, select=each.select[:1]), self._model) for each in queries)
+        raise Unread(f"I am not sure which rows you mean. Perhaps: {options} Please say it more exactly.")
 
     def _rows_of(self, query: q.Query) -> q.Filter | None:
-        entity = self._model.entities[query.table]
-        is_plain = not (is_grouped(query) or query.having or query.order or query.limit or query.through)
-        if is_plain:
+        if not (is_grouped(query) or query.having or query.order or query.limit or query.through):
             return query.where
-        if len(entity.key) != 1 or not (query.limit or query.having) or (is_grouped(query) and not query.group_by):
-            raise Unread(f"I can score rows that meet conditions, but I read that as: {read_aloud(query, self._model)}")
-        key = q.Column(entity.name, entity.key[0])
-        if is_grouped(query) and key not in query.group_by:
-            raise Unread(f"I can score rows that meet conditions, but I read that as: {read_aloud(query, self._model)}")
-        return q.Among(key, replace(query, select=(key,)))
-
-    def _question(self, words: Words, content: set[int], names_the_table: bool) -> str:
-        """What is left of the question, as a request for a list."""
-        nouns = {at for link in words.tables() for at in Span.of(link).positions}
-        kept = [at for at in words.left() if min(content | nouns) <= at <= max(content | nouns)]
-        lead = words.at(kept[0] - 1) if kept[0] - 1 not in words.taken else ""
-        said = " ".join(
-            spelled(
-                [
-                    replace(each, text=f'"{each.text}"') if each.quoted else each
-                    for each in words.tokens[run.start : run.end]
-                ]
+        keys = [q.Column(query.table, name) for name in self._model.entities[query.table].key]
+        if len(keys) == 1 and (keys[0] in query.group_by or not is_grouped(query)):
+            return (
+                q.Among(keys[0], replace(query, select=(keys[0],)))
+                if query.limit or query.having or query.through
+                else query.where
             )
-            for run in words.runs(kept)
-        )
+        raise Unread(f"I can score rows that meet conditions, but I read that as: {read_aloud(query, self._model)}")
+
+    def _named_row(self, words: Words, content: set[int]) -> q.Filter | None:
+        """When nothing is left but a key or a name, which needs no parsing."""
+        links = [
+            each
+            for each in words.whole_values()
+            if each.table in self._tables and content == {*Span.of(each).positions}
+        ]
+        meanings = {(self._as_own(each.column), each.values) for each in links}
+        if len(meanings) != 1 or not (self._is_key(links[0].column) or words.names_a_row(links[0], self._model)):
+            return None
+        column, values = meanings.pop()
+        return q.OneOf(column, values) if values[1:] else q.Compare("=", column, q.Value(values[0]))
+
+    def _as_a_question(self, words: Words, content: set[int], names_the_table: bool) -> str:
+        """What is left of the question, as a request for a list."""
+        needed = content | {at for link in self._nouns(words) for at in Span.of(link).positions}
+        kept = [at for at in words.left() if min(needed) <= at <= max(needed)]
+        said = " ".join(map(words.said, words.runs(kept)))
         if names_the_table:
             return f"list {said}"
+        lead = words.at(kept[0] - 1)
         return (
             f"list {plural(self._entity.words)} {lead if lead in ('in', 'from', 'on', 'with', 'at') else 'for'} {said}"
         )
 
     def _grouping(self, words: Words) -> tuple[q.Column, ...]:
-        """ "By region", "which region", or the things that rows belong to: "the riskiest customers"."""
-        own = words.tables(self._entity.name)
-        for term in words.links(Term):
-            if not (
-                term.field
-                and isinstance(term.expression, q.Column)
-                and term.role == "attribute"
-                and is_whole_name(term)
-            ):
-                continue
-            before = words.skip(term.start - 1, -1, {"the"})
-            leads = words.at(before) in ("by", "per", "each") or (
-                (words.at(before) in ("which", "what") or (term.plural and (before in words.taken or before < 2)))
-                and not any(link.start <= term.end + 1 and link.start >= term.start for link in own)
-                and not any(link.start == term.end for link in words.values())
-            )
-            if (
-                leads
-                and term.table in (self._entity.name, *self._parents)
-                and not self._is_own_identity(term.expression)
-            ):
-                if term.field.name in self._model.entities[term.table].label:
-                    continue
-                if (
-                    words.at(before) in ("by", "per", "each")
-                    or not term.whole
-                    or not self.content(words) - set(Span.of(term).positions)
-                    or (term.table == self._entity.name
-                    and term.field.name not in self._parents.values())
-                ):
-                    words.take(Span(before if words.at(before) in ("by", "per", "each") else term.start, term.end))
-                    return self._with_label(term.expression)
-        for link in [] if own or self.identifies(words) else words.tables(*self._parents):
-            return self._with_label(q.Column(self._entity.name, self._parents[link.table]))
+        """For "by region" and "which region", or for the things that rows belong to: "the riskiest customers"."""
+        groups: list[tuple[Table | Term, q.Column]] = [
+            *((link, self._parents[link.table]) for link in words.tables(self._parents)),
+            *(
+                (term, self._as_own(term.expression))
+                for term in words.links(Term)
+                if isinstance(term.expression, q.Column) and self._can_group(term)
+            ),
+        ]
+        own = [Span.of(link) for link in words.tables([self._entity.name]) if "name:exact" in link.features]
+        for link, column in groups:
+            before = words.skip(link.start - 1, -1, {"the"})
+            if words.at(before) in ("by", "per", "each") and not any(each.start == link.end for each in words.values()):
+                words.take(Span(before, link.end))
+                return self._with_label(column)
+        if self.identifies(words):
+            return ()
+        for link, column in sorted(groups, key=lambda each: each[0].start):
+            is_head = link.plural or words.at(link.start - 1) in ("which", "what") or link.start - 1 in words.taken
+            modifies = any(each.start == link.end for each in (*words.values(), *words.links(Number)))
+            if is_head and not modifies and not any(span.start <= link.end for span in own):
+                if not self._is_key(column):
+                    words.take(Span.of(link))
+                return self._with_label(column)
         return ()
 
+    def _can_group(self, term: Term) -> bool:
+        entity = self._model.entities[term.table]
+        if term.role != "attribute" or not is_whole_name(term) or term.table not in self._tables or not term.field:
+            return False
+        return (term.field.name,) != entity.key and term.field.name not in entity.label
+
     def _with_label(self, column: q.Column) -> tuple[q.Column, ...]:
-        for table, name in self._parents.items():
-            parent = self._model.entities[table]
-            if column == q.Column(self._entity.name, name) or (column.table, (column.name,)) == (table, parent.key):
-                return (q.Column(self._entity.name, name), *(q.Column(table, each) for each in parent.label))
-        return (column,)
+        parents = [self._model.entities[table] for table, pointer in self._parents.items() if pointer == column]
+        return (column, *(q.Column(parent.name, name) for parent in parents[:1] for name in parent.label))
 
-    def content(self, words: Words) -> set[int]:
-        """The positions left that could narrow the rows."""
-        idle = (question_words("function") - _NARROWING) | _ASKING
-        nouns = {at for link in words.tables(self._entity.name, *self._parents) for at in Span.of(link).positions}
-        nouns |= {at for link in words.links(Term) if link.whole for at in Span.of(link).positions}
-        values = {at for link in words.values() if "value:whole" in link.features for at in Span.of(link).positions}
-        marked = {at for link in words.values() if "value:marked" in link.features for at in Span.of(link).positions}
-        return {
-            at
-            for at in words.left()
-            if at in marked
-            or (at in values and words.at(at) not in idle and not words.is_exact_table(at))
-            or not (at in nouns or words.at(at) in idle or words.at(at) in "?.,!:;-")
-        }
+    def _nouns(self, words: Words) -> list[Table | Term]:
+        return [link for link in (*words.tables(), *words.whole_terms()) if link.table in self._tables]
 
-    def _first_noun(self, words: Words) -> int:
-        first = min((link.start for link in words.tables(self._entity.name)), default=len(words.tokens))
-        return sum(at < first for at in words.left())
+    def _as_own(self, column: q.Column) -> q.Column:
+        """A parent's key is the same thing as the column that points to it."""
+        is_its_key = (column.name,) == self._model.entities[column.table].key
+        return self._parents.get(column.table, column) if is_its_key else column
 
-    def _is_only_meaning(self, link: Stored, words: Words) -> bool:
-        """A code held by a key and by the column that points to it is one thing."""
-        same = {
-            link.column,
-            *(
-                q.Column(table, key)
-                for table, name in self._parents.items()
-                if name == link.column.name
-                for key in self._model.entities[table].key
-            ),
-        }
-        rivals = [
-            each
-            for each in words.values()
-            if Span.of(each) == Span.of(link) and each.table in (self._entity.name, *self._parents)
-        ]
-        return all(each.column in same for each in rivals)
-
-    def _is_identity(self, column: q.Column) -> bool:
-        entity = self._model.entities[column.table]
-        return entity.fields[column.name].role == "key" or column.name in entity.label
-
-    def _is_own_identity(self, column: q.Column) -> bool:
-        return column.table == self._entity.name and (
-            (column.name,) == self._entity.key or column.name in self._entity.label
-        )
+    def _is_key(self, column: q.Column) -> bool:
+        return self._model.field(column.table, column.name).role == "key"

@@ -2,18 +2,23 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from copy import copy
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple, Self, TypeVar
 
+from tieout.answering.wording import listed
 from tieout.errors import TieoutError
+from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import section
 from tieout.linking.linker import Linked
-from tieout.linking.meanings import Number, Phrase, Stored, Table, Term
+from tieout.linking.meanings import Phrase, Stored, Table, Term
 from tieout.linking.tokens import spelled
+from tieout.semantic.model import SemanticModel
 from tieout.semantic.query import Column
 
 P = TypeVar("P", bound=Phrase)
 
+_MARKS = frozenset("?.,!:;-=()")
 _GUESSES = frozenset({"name:synonym", "name:broader", "name:narrower", "name:embedded", "value:word_derived"})
 
 
@@ -32,6 +37,9 @@ class Span(NamedTuple):
     @property
     def positions(self) -> range:
         return range(self.start, self.end)
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
 
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
@@ -57,7 +65,23 @@ class Words:
         return self.tokens[position].word if 0 <= position < len(self.tokens) else ""
 
     def said(self, span: Span) -> str:
-        return spelled(self.tokens[span.start : span.end])
+        """As it was typed."""
+        tokens = self.tokens[span.start : span.end]
+        return spelled([replace(each, text=f'"{each.text}"') if each.quoted else each for each in tokens])
+
+    def text(self, span: Span) -> str:
+        """In lower case, with hyphens as spaces."""
+        return " ".join(self.at(at) for at in span.positions if self.at(at) != "-")
+
+    def quoted(self, positions: Collection[int]) -> str:
+        joined = {*positions, *(at + 1 for at in positions if self.at(at + 1) == "-" and at + 2 in positions)}
+        return listed([f'"{self.said(span).replace(chr(34), "")}"' for span in self.runs(joined)])
+
+    def is_idle(self, position: int, idle: Collection[str]) -> bool:
+        return not self.tokens[position].quoted and (self.at(position) in idle or self.at(position) in _MARKS)
+
+    def is_form_of(self, position: int, bases: frozenset[str]) -> bool:
+        return not bases.isdisjoint(look_up(self.at(position)).bases)
 
     def take(self, *spans: Span) -> None:
         self.taken.update(at for span in spans for at in span.positions)
@@ -73,8 +97,12 @@ class Words:
         found = [each for each in self._links if isinstance(each, kind) and _GUESSES.isdisjoint(each.features)]
         return sorted((each for each in found if self.is_free(Span.of(each))), key=lambda each: each.start - each.end)
 
-    def tables(self, *names: str) -> list[Table]:
-        return [link for link in self.links(Table) if link.table in names or not names]
+    def tables(self, names: Collection[str] | None = None) -> list[Table]:
+        return [link for link in self.links(Table) if names is None or link.table in names]
+
+    def whole_terms(self) -> list[Term]:
+        """Keys named as the things that they identify: "customers" for a customer id."""
+        return [link for link in self.links(Term) if link.whole and "name:thesaurus" not in link.features]
 
     def terms(self, column: Column) -> list[Term]:
         return [link for link in self.links(Term) if link.expression == column]
@@ -82,8 +110,27 @@ class Words:
     def values(self) -> list[Stored]:
         return self.links(Stored)
 
-    def hours(self) -> list[tuple[Span, int]]:
-        return [(Span.of(link), int(link.value)) for link in self.links(Number) if link.unit == "hour"]
+    def whole_values(self) -> list[Stored]:
+        return [link for link in self.values() if "value:whole" in link.features]
+
+    def names_a_row(self, link: Stored, model: SemanticModel) -> bool:
+        entity = model.entities[link.table]
+        return "value:whole" in link.features and link.column.name in (*entity.key, *entity.label)
+
+    def said_as(self, name: str) -> list[Span]:
+        """Where the phrases of a list under [asking] stand, other than inside the data's own names and values."""
+        spans = self.find(phrases("asking", name))
+        return [span for span in spans if not self.is_in_a_name(span)]
+
+    def is_in_a_name(self, span: Span) -> bool:
+        names = [*self.exact_names(), *map(Span.of, self.whole_terms())]
+        return any(name.holds(span) for name in names)
+
+    def run_together(self, text: str) -> list[Span]:
+        """Where words spell this with more or fewer spaces."""
+        wanted = text.replace(" ", "")
+        starts = (start for start in self.left() if wanted.startswith(self.at(start)))
+        return [span for start in starts for span, said in self._from(start) if said.replace(" ", "") == wanted]
 
     def exact_names(self) -> list[Span]:
         """Where a column or a stored value is spelled out."""

@@ -69,5 +69,8 @@ rules:
 
 predictors:
   transactions.is_fraud:
+    # An attack is several purchases on one card, so a customer's rows are held out together.
+    group_by: customer_id
+    exclude: [transaction_time]
   customers.purchase_amount:
     synonyms: [spend]
