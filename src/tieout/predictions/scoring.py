@@ -39,7 +39,7 @@ class Scorer:
         rows = matrix(card.inputs, own)
         shown = {each: _shown(each, own, value) for each, value in zip(card.inputs, rows[0], strict=True)}
         return self._prediction(scores, rows, fold, shown if explained else {}).model_copy(
-            update={"actual": value_at(own[card.column], 0), "out_of_fold": fold != UNSEEN}
+            update={"actual": value_at(own[card.column], 0), "out_of_fold": bool(fold != UNSEEN)}
         )
 
     def described(self, case: Floats) -> Prediction:

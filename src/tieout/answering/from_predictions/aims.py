@@ -100,9 +100,11 @@ class Aims:
         """In "will gold members churn?" and "the riskiest late orders", what follows the cue describes the rows."""
         between = self._words.at(cue.span.end)
         before_a_table = any(link.start == span.end for link in self._words.tables())
+        if {"that", "a", "an"} & {*map(self._words.at, range(cue.span.end, span.start))}:
+            return not self._words.at(span.end).isalnum() and self._words.at(span.end) not in ("$", "£", "€", "-")
         if cue.kind == "future":
             names_rows = aim.outcome is not None and aim.fit > LOOSE and between not in self._glue
-            return not (before_a_table or between in ("a", "an") or names_rows)
+            return not (before_a_table or names_rows)
         return not before_a_table or cue.kind in ("hedge", "chance", "predict") or cue.word in ("suspected", "expected")
 
     def _ends_a_clause(self, aim: Aim, span: Span) -> bool:
@@ -181,7 +183,7 @@ class Aims:
         return trained and self._suits(aim)
 
     def _close(self, entity: Entity) -> int:
-        """2 if the question names the table or one of its rows; 1 if a table that it points to, or one of its values."""
+        """2 if the question names the table or one of its rows; 1 if only a value, or a table that it points to."""
         words = self._words
         tables = {link.table for link in words.tables() if "name:thesaurus" not in link.features}
         tables |= {link.table for link in words.values() if words.names_a_row(link, self._model)}

@@ -73,6 +73,8 @@ class Asking:
             if message and self._lean() < _PLAINLY_DOCUMENTS:
                 raise Unread(message)
             return None
+        if not aims[0].span and self._lean() > _PLAINLY_DOCUMENTS:
+            return None
         readings, failures = [], []
         for aim in aims:
             attempt = words.fork()
@@ -101,6 +103,7 @@ class Asking:
         reading = Reading(
             Predict(predictor, outcome, warnings=self._predictors.warnings(predictor.card)), manner.assess
         )
+        reading.notes.extend(words.notes)
         if manner.horizon:
             reading.notes.append(f'The predictor has no horizon, so "{manner.horizon}" does not change it.')
         if not predictor.card.report.classes and "chance" in kinds and not manner.ranked:

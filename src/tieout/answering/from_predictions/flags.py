@@ -1,6 +1,7 @@
 """Read what a described case says of yes-or-no columns: "urgent", "no signature", "the code did not match"."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tieout.answering.from_predictions.words import Span, Unread, Words, is_whole_name, phrases
 from tieout.linking.meanings import Condition, Term
@@ -22,7 +23,7 @@ class _Statement:
 
 def read_flags(words: Words, entity: Entity) -> list[tuple[Field, bool, Span]]:
     statements = sorted(_statements(words, entity), key=lambda each: each.span)
-    for earlier, later in zip(statements, statements[1:], strict=False):
+    for earlier, later in pairwise(statements):
         joint = words.at(earlier.span.end) if later.span.start == earlier.span.end + 1 else None
         if joint in ("or", "nor") and earlier.truth is False and later.truth is None:
             later.truth, later.span = False, Span(earlier.span.end, later.span.end)

@@ -2,6 +2,7 @@
 
 import shlex
 import threading
+from dataclasses import replace
 from functools import cached_property
 
 from tieout.access import OWNER, Principal
@@ -198,7 +199,15 @@ class Predictors:
 
     def _may_use(self, card: Card) -> bool:
         entity = self.snapshot.model.entities.get(card.table)
-        return entity is not None and card.kinds.keys() <= entity.fields.keys()
+        if entity is None or not card.kinds.keys() <= entity.fields.keys():
+            return False
+        field = entity.fields[card.column]
+        if card.table not in self.snapshot.filtered or field.role == "flag" or not card.report.classes:
+            return True
+        # Its classes would name values that occur only in rows hidden from the role.
+        shown = compile_query(replace(reading_of(entity, [card.column]), distinct=True), self.snapshot.model)
+        rows = self.snapshot.warehouse.run(shown, self.snapshot.principal, cancel=self._cancel).rows
+        return set(card.report.classes) <= {value for (value,) in rows}
 
     def _train_declared(self, target: str) -> None:
         try:

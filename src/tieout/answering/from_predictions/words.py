@@ -11,7 +11,7 @@ from tieout.errors import TieoutError
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import section
 from tieout.linking.linker import Linked
-from tieout.linking.meanings import Phrase, Stored, Table, Term
+from tieout.linking.meanings import GUESSED, Phrase, Stored, Table, Term
 from tieout.linking.tokens import spelled
 from tieout.semantic.model import SemanticModel
 from tieout.semantic.query import Column
@@ -19,7 +19,7 @@ from tieout.semantic.query import Column
 P = TypeVar("P", bound=Phrase)
 
 _MARKS = frozenset("?.,!:;-=()")
-_GUESSES = frozenset({"name:synonym", "name:broader", "name:narrower", "name:embedded", "value:word_derived"})
+_GUESSES = frozenset({*GUESSED, "name:embedded", "value:word_derived"})
 
 
 class Unread(TieoutError):
@@ -52,7 +52,7 @@ def phrases(table: str, name: str) -> frozenset[str]:
 
 class Words:
     def __init__(self, linked: Linked) -> None:
-        self.tokens, self._links = linked.tokens, linked.links
+        self.tokens, self.notes, self._links = linked.tokens, linked.notes, linked.links
         self.taken: set[int] = set()
 
     def fork(self) -> Self:
@@ -98,7 +98,11 @@ class Words:
         return sorted((each for each in found if self.is_free(Span.of(each))), key=lambda each: each.start - each.end)
 
     def tables(self, names: Collection[str] | None = None) -> list[Table]:
-        return [link for link in self.links(Table) if names is None or link.table in names]
+        """A word for any table's rows, like "records", stands for none while it is also one table's name."""
+        links = self.links(Table)
+        spelled_out = {Span.of(link) for link in links if "name:exact" in link.features}
+        links = [link for link in links if "name:exact" in link.features or Span.of(link) not in spelled_out]
+        return [link for link in links if names is None or link.table in names]
 
     def whole_terms(self) -> list[Term]:
         """Keys named as the things that they identify: "customers" for a customer id."""
