@@ -8,14 +8,14 @@ UV := $(or $(OWN_UV),uv)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install test demo check lint lock
+.PHONY: install test demo check lint lock web api-types
 
-install: $(INSTALLED)
+install: web
 
-test: $(INSTALLED)
+test: web
 	$(BIN)/pytest
 
-demo: $(INSTALLED)
+demo: web
 	$(BIN)/tieout demo
 
 check: lint test
@@ -25,6 +25,14 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python hatch_build.py lint
+
+# Does nothing unless web/ has changed.
+web: $(INSTALLED)
+	$(BIN)/python hatch_build.py
+
+api-types: $(INSTALLED)
+	$(BIN)/python hatch_build.py api-types
 
 lock: | $(OWN_UV)
 	$(UV) pip compile pyproject.toml --quiet --universal --all-extras --python-version 3.11 \
