@@ -10,7 +10,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
@@ -148,7 +148,7 @@ def _server(workspace_of: WorkspaceOf) -> MCPServer:
 
     @tool
     async def predict(
-        target: Annotated[str, _PREDICT["target"]],
+        target: Annotated[str, _about("target")],
         context: Context,
         key: Annotated[Label | dict[str, Label] | None, _about("key")] = None,
         where: Annotated[str | None, _about("where")] = None,
@@ -179,8 +179,6 @@ def _explained() -> Iterator[None]:
         yield
     except TieoutError as error:
         raise ToolError(str(error)) from None
-    except ValidationError as error:
-        raise ToolError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
 
 
 def _result(value: BaseModel, *, failed: bool = False, brief: bool = False) -> CallToolResult:

@@ -258,3 +258,14 @@ def test_a_file_that_cannot_be_read_stops_a_role_only_if_the_role_limits_it(view
     )
     with pytest.raises(AccessDenied):
         view("tables: '*'", "hide: wages.amount", files=files)
+
+
+def test_a_table_with_too_many_ways_to_a_condition_is_refused_at_once(view, knowledge):
+    names = [f"t{letter}" for letter in "abcdefghi"]
+    files = {f"{name}.csv": ",".join(["id", *names[:at]]) + "\n1" + ",1" * at for at, name in enumerate(names)}
+    links = [f"{{from: {name}.{to}, to: {to}.id}}" for at, name in enumerate(names) for to in names[:at]]
+    rest = f"relationships: [{', '.join(links)}]"
+    assert ids(view("tables: tg", "rows: {ta: id = 1}", rest=rest, files=files), "tg") == [1]
+    with pytest.raises(AccessDenied):
+        view("tables: ti", "rows: {ta: id = 1}", rest=rest, files=files)
+    assert "by over 100 steps" in knowledge.role_mistakes()[0]

@@ -1,4 +1,4 @@
-"""Nothing hidden reaches a role by any path. Each probe is shown to find a mark when the owner makes it."""
+"""Nothing hidden reaches a role by any path. The owner makes the same probes, to show that they would find a mark."""
 
 import pytest
 
@@ -22,6 +22,14 @@ REVEALING = [
     "Who won the world cup?",
     "hello",
 ]
+ANSWERED = [
+    "which invoices are large?",
+    "why did the invoice amount change in November 2025?",
+    "why did the invoice amount change in 2025, by channel?",
+    "forecast the invoice amount for the next 3 months",
+    "forecast the invoice amount by region",
+    "which invoices are most likely to be late?",
+]
 OTHERS = [
     "total credit limit by customer",
     "total salary",
@@ -31,12 +39,6 @@ OTHERS = [
     "why is Zanzibar Acme stretched?",
     "how many invoices has Zanzibar Acme?",
     "What does the watch list say?",
-    "which invoices are large?",
-    "why did the invoice amount change in November 2025?",
-    "why did the invoice amount change in 2025, by channel?",
-    "forecast the invoice amount for the next 3 months",
-    "forecast the invoice amount by region",
-    "which invoices are most likely to be late?",
     "will invoice 8 be late?",
     "will an invoice of 200 by Post be late?",
     "what drives late invoices?",
@@ -70,12 +72,12 @@ def outcome(act, *arguments, **options):
         return error
 
 
-@pytest.mark.parametrize("question", REVEALING + OTHERS)
+@pytest.mark.parametrize("question", REVEALING + ANSWERED + OTHERS)
 def test_questions(owner, west, leaks, question):
     told = list(owner.stream(question))  # First, so that whatever is cached or remembered is the owner's.
-    assert question in OTHERS or leaks(told, question)
+    assert question not in REVEALING or leaks(told, question)
     events = list(west.stream(question))
-    assert events[-1].answer.status != "failed"
+    assert events[-1].answer.status in (["answered"] if question in ANSWERED else ["answered", "clarify", "declined"])
     assert not leaks(events, question)
 
 
@@ -170,3 +172,8 @@ def test_predictions(owner, west, leaks):
     assert not leaks([west.predictors(), shown, outcome(west.predict, "customers.credit_limt")])
     assert isinstance(shown[1], TieoutError)
     assert shown[0].scored == 480
+
+
+def test_predictions_name_no_class_that_only_hidden_rows_have(owner, west, leaks):
+    assert leaks(owner.train("invoices.channel"))
+    assert not leaks([west.predictors(), outcome(west.predict, "invoices.channel", key=1)])

@@ -28,7 +28,7 @@ def app_of(workspace):
 @pytest.fixture(scope="module")
 def keys(owner):
     make = owner.desk.store.keys.make
-    return {"boss": make("boss", admin=True)[1], "west": make("wendy", role="west")[1]}
+    return {"boss": make("boss", admin=True)[1], "west": make("walt", role="west")[1]}
 
 
 def text_of(response):

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+import threading
 from contextlib import asynccontextmanager
 
 import httpx2
@@ -13,6 +14,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tieout import mcp_server
 from tieout.answer import Answer
+from tieout.errors import QueryStopped
+from tieout.steps.executor import Executor
 
 TOOLS = ["ask", "describe_schema", "run_sql", "search_documents", "predict"]
 
@@ -65,6 +68,26 @@ def test_each_call_is_its_keys_own(call, user):
     ]
     theirs = call("ask", question="how many orders?").structured_content["thread_id"]
     assert "There is no thread" in call("ask", west, question="by region", thread_id=theirs).content[0].text
+
+
+def test_cancelling_a_call_cancels_its_query(url, user, monkeypatch):
+    started, stopped = threading.Event(), threading.Event()
+
+    def until_cancelled(executor, *arguments, **options):
+        started.set()
+        if executor.cancel.wait(60):
+            stopped.set()
+        raise QueryStopped("The query was cancelled.")
+
+    async def session():
+        async with connected(url, user().secret) as client:
+            asking = asyncio.create_task(client.call_tool("ask", {"question": "how many orders?"}))
+            await asyncio.to_thread(started.wait, 60)
+            asking.cancel()
+            return await asyncio.to_thread(stopped.wait, 30)
+
+    monkeypatch.setattr(Executor, "fetch_sql", until_cancelled)
+    assert asyncio.run(session())
 
 
 def test_the_schema_is_described_briefly(call, monkeypatch):

@@ -47,7 +47,7 @@ class Snapshot:
     meaning: Meaning
     library: Library
     config: Config
-    """For a role, without the sections that describe the whole workspace."""
+    """Empty for a role, since it describes the whole workspace."""
     principal: Principal
     scope: str = ""
     """The same for principals who see the same, and different once their role is edited. Empty with no role."""

@@ -79,8 +79,7 @@ class Views:
             raise ConfigError(f"{whole.config.locate('roles', name, 'rows')}: {cause}") from None
         library = self._libraries.setdefault(name, whole.library.within(name, whole.config.roles[name].documents))
         meaning = Meaning(limit_model(whole.configured, granted, warehouse, library.shows), {}, warehouse)
-        config = _config_within(whole.config, meaning)
-        return granted, Snapshot(warehouse.catalog, meaning, library, config, principal, scope, warehouse.filtered)
+        return granted, Snapshot(warehouse.catalog, meaning, library, Config(), principal, scope, warehouse.filtered)
 
 
 class _View:
@@ -89,10 +88,3 @@ class _View:
         self.made: tuple[Grant, Snapshot] | None = None
         self.taught: object = None
         """The owner's words, when those of the snapshot were chosen from them."""
-
-
-def _config_within(config: Config, meaning: Meaning) -> Config:
-    entities = meaning.configured.entities.values()
-    shown = {f"{entity.name}.{name}".casefold() for entity in entities for name in entity.fields}
-    predictors = {target: each for target, each in config.predictors.items() if target.casefold() in shown}
-    return Config().model_copy(update={"predictors": predictors})

@@ -1,8 +1,9 @@
 """Which rows of a table a role sees: those that meet its condition, and that point to no hidden row."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 import sqlglot
 from sqlglot import exp
@@ -14,6 +15,9 @@ from tieout.semantic.model import Relationship, Rule, SemanticModel
 from tieout.semantic.query import Column, Meets, Query, Value
 from tieout.warehouse.limited import Limit
 from tieout.warehouse.quoting import identifier
+
+MAX_STEPS = 100
+"""Each step along each way from a table to a condition is a subquery of every query on that table."""
 
 Trail = frozenset[str]
 """The tables on the way here. Relationships that lead back to one of them are not followed."""
@@ -75,7 +79,7 @@ class RowLimits:
             pending += ends
         return frozenset(reached & self._conditions.keys())
 
-    def gap(self, table: str, trail: Trail = frozenset()) -> str | None:
+    def gap(self, table: str) -> str | None:
         """Why the table might show rows that the role's author did not mean it to.
 
         An inferred relationship can vanish when the data changes, as when a key repeats. That must never widen a
@@ -83,12 +87,25 @@ class RowLimits:
         """
         if not self._conditions or table in self._standalone:
             return None
-        links = self._links(table, trail)
-        if not links and table not in self._conditions:
+        if not self.filtered_by(table):
             return (
                 f"{self._place}: nothing limits the rows of {table}. Give it a condition, declare its relationship to "
                 "a table that has one, or list it under `standalone` to show all of it."
             )
+        steps = list(islice(self._steps(table, frozenset()), MAX_STEPS + 1))
+        if len(steps) > MAX_STEPS:
+            return (
+                f"{self._place}: {table} reaches the conditions by over {MAX_STEPS} steps. Give it, or a table that "
+                "it points to, a condition of its own, and list that table under `standalone`."
+            )
+        return next(filter(None, (self._undeclared(*step) for step in steps)), None)
+
+    def _steps(self, table: str, trail: Trail) -> Iterator[tuple[str, list[Relationship]]]:
+        yield table, (links := self._links(table, trail))
+        for each in links:
+            yield from self._steps(each.to_table, trail | {table})
+
+    def _undeclared(self, table: str, links: list[Relationship]) -> str | None:
         inferred = [each for each in links if not each.declared]
         if inferred and len(links) + (table in self._conditions) > 1:
             lines = ", ".join(
@@ -98,7 +115,7 @@ class RowLimits:
                 f"{self._place}: the rows of {table} depend on a relationship that is only inferred. "
                 f"Add {lines} under `relationships`, or list {table} under `standalone`."
             )
-        return next(filter(None, (self.gap(each.to_table, trail | {table}) for each in links)), None)
+        return None
 
     def _links(self, table: str, trail: Trail) -> list[Relationship]:
         """By which the table points to tables whose rows are limited."""
