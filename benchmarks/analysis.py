@@ -65,7 +65,7 @@ def _trial(random, rows, lost):
 
 def forecast():
     """The last periods of each series are held out. Errors are relative to those of repeating the last value."""
-    warnings.simplefilter("ignore")
+
     print("series | count | method | relative error | inside the 80% interval | CPU ms")
     for name, cases in (("generated", list(_generated())), ("real", list(_real()))):
         for method in (_ours, _ets):
@@ -100,6 +100,7 @@ def _ets(past, season):
     import pandas as pd
     from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
+    warnings.simplefilter("ignore")  # statsmodels turns its own on when imported.
     seasons = (None, "add") if len(past) >= 2 * season > 2 else (None,)
     fits = [
         ETSModel(

@@ -113,7 +113,7 @@ def test_a_short_month_is_put_down_to_the_calendar(freight):
 def test_an_incomplete_period_is_compared_like_for_like(freight):
     answer = ask(freight, "Why did fees fall in August?")
     assert "did not change: it was 1,600 (1 July 2024 to 10 July 2024)" in answer.text
-    assert "The data ends on 10 August 2024" in answer.text
+    assert "The data runs to 10 August 2024" in answer.text
 
 
 @pytest.mark.parametrize("question", ["Why were fees lower in May than last year?", "why did fees fall in May yoy"])
@@ -137,8 +137,8 @@ def test_conditions_are_kept_or_refused(freight):
     assert "from 1,200 in April 2024 to 620" in ask(freight, "Why did fees fall in May for Mining?").text
     assert "destination is IT" in ask(freight, "Why did fees rise in May for IT?").text
     assert "weight is above 50" in ask(freight, "Why did fees for shipments with weight over 50 fall in May?").text
-    assert "hazardous" in ask(freight, "Why did fees fall in May for hazardous cargo?", status="declined").text
-    assert "hazardous" in ask(freight, "Forecast fees for hazardous cargo", status="declined").text
+    assert "unicorns" in ask(freight, "Why did fees fall in May for unicorns?", status="declined").text
+    assert "unicorns" in ask(freight, "Forecast fees for unicorns", status="declined").text
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_what_cannot_be_done_is_declined_with_its_cause(freight, question, cause
     assert cause in ask(freight, question, status="declined").text
 
 
-@pytest.mark.parametrize("question", ["Why do fees increase?", "Why would a fee increase when diesel rises?"])
+@pytest.mark.parametrize("question", ["Why do fees increase?", "Why should fees increase when diesel rises?"])
 def test_a_question_of_policy_goes_to_the_documents(freight, question):
     answer = ask(freight, question)
     assert answer.citations

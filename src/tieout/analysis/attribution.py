@@ -50,9 +50,9 @@ class Move:
 
     @property
     def relative(self) -> float | None:
-        """None from zero, or across it, where a percentage would mislead."""
-        before, after = self.before.value, self.after.value or 0.0
-        return self.change / abs(before) if before and before * after >= 0 else None
+        """None from zero or below it, where a percentage would mislead."""
+        before, after = self.before.value or 0.0, self.after.value or 0.0
+        return self.change / before if before > 0 <= after else None
 
     @property
     def rows(self) -> int:

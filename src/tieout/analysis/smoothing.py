@@ -77,9 +77,8 @@ def project(
         guessed[row, :steps] = _forecast(y[:origin], steps, season, lengths)[0]
         actual[row, :steps] = y[origin : origin + steps]
     # The errors of a series that stays above zero grow with its level.
-    floor = np.abs(y).mean() / 4
-    scale = (lambda values: np.maximum(values, floor)) if y.min() > 0 else np.ones_like
-    errors = (actual - guessed) / scale(guessed)
+    limits = (y.mean() / 4, np.inf) if y.min() > 0 else (1.0, 1.0)
+    errors = (actual - guessed) / np.clip(guessed, *limits)
     spread = _spread(errors)
     z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
     student = z * (1 + (z * z + 1) / (4 * max(len(origins) / 2, 1)))  # Overlapping tests count for about half.
@@ -91,7 +90,7 @@ def project(
         size if size and y.min() * y.max() >= 0 else None,
         float(np.nanmean(np.abs(actual - y[np.array(origins) - 1, None]))),
     )
-    margins = student * spread * scale(points)
+    margins = student * spread * np.clip(points, *limits)
     return Projection(points.tolist(), margins.tolist(), _together(errors), seasonal, tested)
 
 

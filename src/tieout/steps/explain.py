@@ -150,7 +150,7 @@ def _like_for_like(baseline: Span | None, after: Span, covered: Span, time: str)
         after = Span(after.first, covered.after)
         twin = after.months_later(-months) if by_months else after.days_later(-days)
         before = Span(before.first, min(before.after, twin.after))
-        causes.append(f"ends on {day(covered.last)}")
+        causes.append(f"runs to {day(covered.last)}")
     if covered.starts_late_for(before):
         before = Span(covered.first, before.after)
         twin = before.months_later(months) if by_months else before.days_later(days)

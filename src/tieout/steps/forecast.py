@@ -19,7 +19,7 @@ from tieout.steps.cells import to_table
 from tieout.steps.evidence import Computed
 from tieout.steps.periods import bucket_days
 from tieout.steps.plan import Computation, Data
-from tieout.steps.series import days_covered, finest_unit, open_source
+from tieout.steps.series import days_covered, finest_unit, last_date, open_source
 from tieout.warehouse.rows import Rows
 
 if TYPE_CHECKING:
@@ -131,7 +131,9 @@ class ForecastSeries(Computation[Forecast]):
             outlooks=tuple(outlooks),
             by=self.by.words if self.by else None,
             too_short=tuple(str(name) for name in histories if known[name] < MIN_PERIODS),
-            left_out=f"the data ends on {day(covered.last)}" if partial else None,
+            left_out=f"the data ends on {day(min(covered.last, last_date(self.subject.time, source)))}"
+            if partial
+            else None,
         )
 
     def _unit(self, source: Source, names: Names) -> Unit:
@@ -238,7 +240,8 @@ def _outlook(name: str | None, history: History, asked: range, unit: Unit, form:
     projection = project(values, asked.stop - start, SEASONS[unit], lengths)
     least = 0.0 if min(values) >= 0 else -math.inf
     most = 1.0 if names.unit == "%" and not form.adds and max(values) <= 1 else math.inf
-    places = _places(values, counts=form.zero_when_empty)
+    known = [value for at, value in enumerate(values, history.first) if at not in history.estimated]
+    places = _places(known, counts=form.zero_when_empty)
 
     def estimate(value: float, margin: float, plus: float = 0.0) -> Estimate:
         ends = (min(max(each, least), most) for each in (value, value - margin, value + margin))

@@ -33,11 +33,11 @@ def days_covered(subject: Subject, source: Source, *, past_only: bool = False) -
     if unit != "day" and (dates.low, dates.high) in ((first.first, last.first), (first.last, last.last)):
         return Span(first.first, last.after)
     end = dates.high - DAY * dates.ends_early
-    end += 2 * DAY if end.weekday() == _FRIDAY and dates.gap_days > 1.3 else 0 * DAY
+    weekend = 2 * DAY * (end.weekday() == _FRIDAY and dates.gap_days > 1.3)
     # Rows that come every few days still cover a month whose last day has none.
     month = Span.numbered(number_of(end, "month"), "month")
     slack = min(math.ceil(dates.gap_days) - 1, _STRAY_DAYS) * DAY
-    return Span(dates.low, month.after if end + slack >= month.last else end + DAY)
+    return Span(dates.low, month.after if end + max(slack, weekend) >= month.last else end + weekend + DAY)
 
 
 def last_date(time: q.Column, source: Source) -> date:

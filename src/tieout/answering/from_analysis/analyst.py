@@ -56,7 +56,7 @@ class Analyst:
             return None
         try:
             request = self.request(question)
-            return request and self.serve(request, question, picked)
+            return self.serve(request, question, picked) if request else None
         except NotForAnalysis:
             return None
         except (CannotAnalyse, NotDefinedThen) as cause:
@@ -138,7 +138,7 @@ class Analyst:
             if not request.sure:  # A bare "why?" after a figure that has no time in it is not about a change.
                 raise NotForAnalysis
             return reader.over_time(outcome)
-        if reader.names_a_figure(words):
+        if reader.names_a_figure(words, guessing=request.sure):
             return reader.afresh(words)
         if words and reader.names_a_value(words) and request.sure:
             return reader.afresh(f"total amount for {words}")
@@ -179,7 +179,7 @@ class Analyst:
             if span := _span(self.last.get("span")):
                 unit, horizon = ahead.unit or self.last["unit"], span
             elif series.unit in ("day", "week"):
-                unit = unit or series.unit
+                unit = ahead.unit or series.unit
         if not ahead.sure and isinstance(horizon, Span):
             last = last_date(subject.time, source)
             if calendar.covered.after >= horizon.after or (last > calendar.today and last >= horizon.first):
@@ -199,7 +199,7 @@ def _fingerprints(choices: tuple[Understood, ...]) -> list[str]:
 
 
 def _stored(span: Span | None) -> list[str] | None:
-    return span and [span.first.isoformat(), span.after.isoformat()]
+    return [span.first.isoformat(), span.after.isoformat()] if span else None
 
 
 def _span(stored: list[str] | None) -> Span | None:

@@ -126,7 +126,7 @@ class _Teller(Teller):
 
     def named(self, split: Split, line: Line) -> str:
         """A number, or a yes, says nothing without its column."""
-        bare = not isinstance(line.part.member[0], str) or split.dimension.yes is not None or len(line.name) < 2
+        bare = isinstance(line.part.member[0], int | float) or split.dimension.yes is not None
         return self.words(f"{split.dimension.words} = " * bare + mention(line.name))
 
     def side_by_side(self, found: Explanation, split: Split) -> None:

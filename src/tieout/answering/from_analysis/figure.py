@@ -7,7 +7,7 @@ from tieout.analysis.dimensions import dimensions_of
 from tieout.analysis.subject import measured_tables
 from tieout.answering.from_analysis.sentence import glue
 from tieout.answering.from_analysis.subjects import is_trend_of, series_of, time_of
-from tieout.linking.meanings import Stored, Table, Term
+from tieout.linking.meanings import Stored, Term
 from tieout.linking.tokens import fold
 from tieout.parser import Parser
 from tieout.parser.outcome import Ambiguous, NotUnderstood, Understood
@@ -28,9 +28,10 @@ class FigureReader:
     parser: Parser
     executor: Executor
 
-    def names_a_figure(self, words: str) -> bool:
+    def names_a_figure(self, words: str, *, guessing: bool = False) -> bool:
         links = self.parser.linker.link(words).links if words else []
-        return any(isinstance(each, Table) or each.tag in ("measure", "total", "event", "count") for each in links)
+        kinds = {each.tag for each in links if guessing or "name:guessed" not in each.features}
+        return not kinds.isdisjoint(("table", "measure", "total", "event", "count"))
 
     def names_a_value(self, words: str) -> bool:
         return any(isinstance(each, Stored) for each in self.parser.linker.link(words).links)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import cast
 
 from tieout.analysis.spans import UNITS, Unit
 from tieout.analysis.subject import CannotAnalyse
@@ -53,40 +52,45 @@ def why_asked(sentence: Sentence) -> Why | None:
     if not asks:
         return None
     first = min(asks, key=lambda each: each.start)
-    if any(each.start > first.start and not sentence.names_data(each) for each in sentence.find(words["policy"])):
-        return None
-    # "Which products drove the fall?"
-    names_groups = sentence.word(0) in ("which", "what") and sentence.word(1) not in glue("edges")
-    grouping = range(1, first.start if names_groups else 0)
-    sentence.strike(*asks, grouping)
+    sentence.strike(*asks)
+    grouping = _grouping(sentence, first)
     dated, named = bool(sentence.periods() or sentence.operators("earlier")), _has_subject(sentence)
     rivals = sentence.find(glue("rivals"))
     moved = _movement(sentence, "movement") or (_movement(sentence, "level") if dated or rivals or not named else None)
-    if moved is None and named and not (alone and dated):
-        return None
-    if sentence.word(first.stop) in ("do", "does") and not dated:
-        return None  # "Why do we raise prices?" is about a practice.
     place, sign = moved or (range(first.stop, first.stop), 0)
-    if sentence.word(place.start - 1) in ("we", "you", "i") and sentence.word(place.stop) in (
-        "the",
-        "our",
-        "my",
-        "their",
-    ):
-        return None  # "Why did we change the terms?" is about a decision.
-    passive = sentence.word(first.stop) in ("was", "were") or sentence.word(place.start - 1) == "been"
-    if passive and sentence.text(place).endswith("ed"):
-        return None  # So is "why was the limit increased?".
+    if (moved is None and named and not (alone and dated)) or _is_about_practice(sentence, first, place, dated=dated):
+        return None
     negations = [each for each in sentence.find(["not"]) if each.stop == place.start or each.start == first.stop + 1]
     sentence.strike(place, *negations)
     _strike_degree(sentence, place)
-    why = _compared(sentence, place.start)
-    figure = " ".join(filter(None, (sentence.rest(), f"by {sentence.said(grouping)}" if grouping else "")))
+    why, figure = _compared(sentence, place.start), sentence.rest()
     if figure.isalpha() and f"we {figure.lower()}" in " ".join(sentence.words):
         figure = f"how much did we {figure}"
     bounds = {each.start for each, _ in sentence.numbers()}
     rival = any(bounds.isdisjoint((each.stop, each.stop + 1)) for each in sentence.find(glue("rivals")))
+    figure = f"{figure} by {grouping}".strip() if grouping else figure
     return replace(why, figure=figure, sign=0 if negations else sign, sure=dated, rival=rival)
+
+
+def _grouping(sentence: Sentence, asking: range) -> str:
+    """Strikes out the "which products" of "which products drove the fall?"."""
+    if sentence.word(0) not in ("which", "what") or sentence.word(1) in glue("edges"):
+        return ""
+    place = range(1, sentence.widened(asking, (*glue("edges"), *glue("degree"))).start)
+    sentence.strike(place)
+    return "" if sentence.text(place) in section("analysis", "why")["causes"] else sentence.said(place)
+
+
+def _is_about_practice(sentence: Sentence, asking: range, movement: range, *, dated: bool) -> bool:
+    """As in "why would it rise?", "why do fees rise?", "why did we change the terms?" or "why was it increased?"."""
+    policy = sentence.find(section("analysis", "why")["policy"])
+    verb, before, after = (sentence.word(at) for at in (asking.stop, movement.start - 1, movement.stop))
+    return (
+        any(each.start > asking.start and not sentence.names_data(each) for each in policy)
+        or (verb in ("do", "does") and not dated)
+        or (before in ("we", "you", "i") and after in ("the", "our", "my", "their"))
+        or ((verb in ("was", "were") or before == "been") and sentence.text(movement).endswith("ed"))
+    )
 
 
 def why_varied(sentence: Sentence) -> Why:
@@ -223,7 +227,7 @@ def _compared(sentence: Sentence, movement: int) -> Why:
     for place, word in sentence.operators("earlier", "growth"):
         others = [each for each, _ in sentence.periods() if each.stop <= place.start or each.start >= place.stop]
         if word.variant in UNITS and (word.kind == "growth" or others or _lead(sentence, place)):
-            baseline = cast(Unit, word.variant)
+            baseline = word.variant
             sentence.strike(sentence.widened(place, leads))
     unit, periods = _grain(sentence), sentence.periods()
     for at, (place, each) in reversed(list(enumerate(periods))):
@@ -252,7 +256,8 @@ def _lead(sentence: Sentence, place: range) -> str | None:
     place = sentence.widened(place, ("the", "in", "during", "it was", "they were"))
     if sentence.word(place.start - 1) in ("below", "above"):
         return "than"
-    return ((lead := sentence.before(place, glue("compared"))) and sentence.text(lead)) or None
+    lead = sentence.before(place, glue("compared"))
+    return sentence.text(lead) if lead else None
 
 
 def _grain(sentence: Sentence) -> Unit | None:
@@ -266,7 +271,7 @@ def _grain(sentence: Sentence) -> Unit | None:
             continue
         if all(place.start < each.start for each in averages) or sentence.word(place.start - 1) == "by":
             sentence.strike(place, lead)
-            return cast(Unit, word.variant)
+            return word.variant
     return None
 
 
@@ -282,13 +287,7 @@ def _count(sentence: Sentence) -> tuple[int, Unit] | None:
         lead, tail = sentence.before(whole, words["coming"]), sentence.after(whole, words["ahead"])
         if counted:
             last = whole.stop in sentence.struck or whole.stop == len(sentence.words)
-            opens = whole.start - 1 in sentence.struck or sentence.word(whole.start - 1) in (
-                "",
-                "a",
-                "for",
-                "and",
-                "it",
-            )
+            opens = whole.start - 1 in sentence.struck or sentence.word(whole.start - 1) in ("", *glue("edges"))
             fits = bool(lead or tail or (opens and (last or not plural)))
         else:  # "Next month" is a period of the calendar.
             fits = bool(lead and (plural or sentence.text(lead) != "next"))
@@ -296,5 +295,5 @@ def _count(sentence: Sentence) -> tuple[int, Unit] | None:
             if count < 1 or count != int(count):
                 raise CannotAnalyse(f'Ask for a whole number of {grain.variant}s, as in "the next 3 {grain.variant}s".')
             sentence.strike(sentence.widened(range((lead or whole).start, whole.stop), glue("leads")), tail)
-            return int(count), cast(Unit, grain.variant)
+            return int(count), grain.variant
     return None

@@ -1,6 +1,6 @@
 """Find the one figure in a query, and the periods and grouping that the query gives it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from tieout.analysis.dimensions import Dimension, dimension_of
@@ -61,25 +61,19 @@ def series_of(query: q.Query, model: SemanticModel, *, shown: bool) -> Series:
             found = [_span(each, time) for each in (part.of if isinstance(part, q.Either) else (part,))]
             if all(found):
                 spans.extend(span for each in found for span in each)
-            else:
+            elif part != q.Not(q.Missing(time)):
                 kept.append(part)
         return q.all_of(*kept)
 
     def plain(node: q.Node) -> q.Node | None:
-        if isinstance(node, q.Aggregate):
-            return q.Aggregate(
-                **{name: getattr(node, name) for name in node.__slots__} | {"where": undated(node.where)}
-            )
-        return q.Metric(node.name, undated(node.where)) if isinstance(node, q.Metric) else None
+        return replace(node, where=undated(node.where)) if isinstance(node, q.Aggregate | q.Metric) else None
 
     where = undated(query.where)
     measures = [each for each in query.select if totals_in(each)]
     if shown:
         measures = [_level(q.rewritten(each, plain)) for each in measures]
     measure = _main(list(dict.fromkeys(measures)), model)
-    if time in q.walk((where, measure), stop=(q.Query, q.Rollup)) and any(
-        isinstance(each, q.During) and each.of == time for each in q.walk((where, measure))
-    ):
+    if any(isinstance(each, q.During) and each.of == time for each in q.walk((where, measure))):
         raise CannotAnalyse(
             f"I could not tell the periods from the other conditions on {describe(time, model)}. Name fewer."
         )

@@ -9,7 +9,7 @@ from tieout.answering.from_analysis.requests import Ahead, Why
 from tieout.linking.meanings import Period
 from tieout.linking.periods import PLACEHOLDER_YEAR, shifted
 from tieout.semantic import query as q
-from tieout.steps.forecast import MAX_HORIZON
+from tieout.steps.forecast import MAX_HORIZON, MIN_PERIODS
 from tieout.steps.periods import bucket_days
 
 _ENOUGH_PERIODS = 12
@@ -22,10 +22,12 @@ class Calendar:
     finest: Unit
     today: date
 
-    def usual_unit(self) -> Unit:
-        """Months, unless the data is coarser, or too short to have two."""
+    def usual_unit(self, periods: int = 2) -> Unit:
+        """Months, unless the data is coarser, or too short to have this many."""
         units = UNITS[UNITS.index(self.finest) : max(UNITS.index(self.finest), UNITS.index("month")) + 1]
-        return next((each for each in reversed(units) if len(complete_periods(self.covered, each)) > 1), units[-1])
+        return next(
+            (each for each in reversed(units) if len(complete_periods(self.covered, each)) >= periods), units[-1]
+        )
 
     def compared(self, why: Why, period: Span | None) -> tuple[Span | None, Span | None]:
         """The period and its baseline. `period` is that of the last answer, which lends its year."""
@@ -90,7 +92,7 @@ class Calendar:
             )
             span = next((each for each in spans if each.after > self.covered.after), spans[-1])
         else:
-            return ahead.unit, 3
+            return ahead.unit or self.usual_unit(MIN_PERIODS), 3
         if ahead.from_now and span.after > self.covered.after:
             span = Span(self.covered.after, span.after)
         if ahead.unit is not None:
