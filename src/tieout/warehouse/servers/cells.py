@@ -36,9 +36,9 @@ _TEXT = (str, lambda cell: cell.decode(errors="replace") if isinstance(cell, byt
 
 
 def as_columns(rows: Sequence[Sequence[Any]], types: Sequence[Type]) -> list[Sequence[Any]]:
-    """One sequence for each of the types. Further columns are dropped."""
+    """One sequence for each of the types."""
     columns: list[Sequence[Any]] = []
-    for type_, cells in zip(types, zip(*rows, strict=True) if rows else [()] * len(types), strict=False):
+    for type_, cells in zip(types, zip(*rows, strict=True) if rows else [()] * len(types), strict=True):
         wanted, read = _READERS.get(type_, _TEXT)
         as_wanted = set(map(type, cells)) <= {wanted, type(None)}
         columns.append(cells if as_wanted else [None if cell is None else read(cell) for cell in cells])

@@ -318,7 +318,7 @@ class Expressions(Functions):
             if not isinstance(gap.right, exp.Interval) and (start := self.value(gap.right, scope)).type in DAYS:
                 return Value(f"({self.call(name, end).sql} - {self.call(name, start).sql})", "double")
         aggregates = any(rule.aggregates for rule in rules().get(name, ()))
-        inner = replace(scope, groups=None) if aggregates and not windowed else scope
+        inner = scope.before_grouping() if aggregates and not windowed else scope
         if nodes and isinstance(nodes[-1], exp.Order):
             keys = [self.sort_key(each, self.value(each.this, inner)) for each in nodes[-1].expressions]
             if name not in ("string_agg", "group_concat", "listagg") or not nodes[-1].this:
@@ -334,9 +334,10 @@ class Expressions(Functions):
             value = self.call("count" if name == "count_star" else name, *arguments, clauses=clauses)
         except (TypeError, IndexError):
             raise self.dialect.refusal(f"{name}() with {len(arguments)} arguments") from None
-        if aggregates and not windowed:
-            scope.totals.append(value)
-        return value
+        if not aggregates or windowed:
+            return value
+        scope.totals.append(value)
+        return scope.lift(value)
 
     def _window(self, node: exp.Window, scope: Scope) -> tuple[str, str]:
         parts: dict[str, exp.Expr] = {}

@@ -112,6 +112,8 @@ class Functions(ABC):
         over = f" OVER ({f'{clauses.partition} {clauses.frame}'.strip()})" if windowed else ""
         parts = dict(zip("abc", (each.sql for each in given), strict=False))
         parts |= {"over": over, "window": over, "partition": clauses.partition, "order": clauses.order}
+        if self.dialect.name == "mariadb" and clauses.frame == "":  # It will not rank with no order.
+            parts["window"] = f" OVER ({clauses.partition} ORDER BY NULL)"
         parts["distinct"] = "DISTINCT " * clauses.distinct
         return _PLACEHOLDER.sub(lambda found: parts[found[1]], template)
 

@@ -7,7 +7,7 @@ from itertools import count
 from sqlglot import exp
 
 from tieout.warehouse.guard.names import fold
-from tieout.warehouse.translation.expressions import Expressions
+from tieout.warehouse.translation.expressions import Expressions, whole
 from tieout.warehouse.translation.scope import Named, Relation, Scope, SortKey, named
 from tieout.warehouse.translation.values import Dialect, NativeTable, Value
 
@@ -37,8 +37,6 @@ class Select:
     body: str
     """From FROM to HAVING."""
     distinct: bool = False
-    extra: Sequence[Value] = ()
-    """Selected after the columns, for the translation's own use."""
     order: Sequence[SortKey] = ()
     present: frozenset[str] = frozenset()
     """The SQL of values that are never missing."""
@@ -48,17 +46,19 @@ class Select:
 
 
 @dataclass
-class Lateral:
-    """A subquery that reads the row beside it, for an engine that cannot.
-
-    It is joined to the distinct values that it reads instead, and carries them out to be matched again.
-    """
+class Exports:
+    """The columns of a subquery that is written last, when it is known what is read from it."""
 
     name: str
-    reads: dict[Value, Value] = field(default_factory=dict)
+    values: dict[Value, Value] = field(default_factory=dict)
+    """Each as it is inside the subquery, and as it is outside."""
 
-    def reach(self, value: Value) -> Value:
-        return self.reads.setdefault(value, Value(f"{self.name}._c{len(self.reads) + 1}", value.type))
+    def export(self, value: Value) -> Value:
+        return self.values.setdefault(value, Value(f"{self.name}._c{len(self.values) + 1}", value.type))
+
+    @property
+    def columns(self) -> list[Named]:
+        return [("", each) for each in self.values or [whole(1)]]
 
 
 class Queries(Expressions):
@@ -69,7 +69,6 @@ class Queries(Expressions):
         self._steps: list[str] = []
 
     def statement(self, tree: exp.Expr, max_rows: int | None) -> str:
-        """It may select further columns after those asked for."""
         select = self._query(tree, Scope())
         if max_rows is not None and (select.limit is None or select.limit > max_rows):
             select = replace(select, limit=max_rows)
@@ -77,7 +76,7 @@ class Queries(Expressions):
 
     def subquery(self, node: exp.Expr, scope: Scope, *, beside: Value | None = None) -> Value:
         select = self._query(node, scope)
-        if select.extra or (beside and select.limit is not None):
+        if beside and (select.limit is not None or select.offset):
             select = self._from(select)
         [(name, value), *others] = select.columns
         if others:
@@ -92,8 +91,7 @@ class Queries(Expressions):
         return Value(f"(EXISTS ({self._written(self._query(node, scope), in_order=False)}))", "boolean")
 
     def _written(self, select: Select, *, in_order: bool = True) -> str:
-        values = [*(value for _, value in select.columns), *select.extra]
-        columns = ", ".join(f"{value.sql} AS _c{at}" for at, value in enumerate(values, 1))
+        columns = ", ".join(f"{value.sql} AS _c{at}" for at, (_, value) in enumerate(select.columns, 1))
         sql = f"SELECT {'DISTINCT ' * select.distinct}{columns}{select.body}"
         limit = None if select.limit == _ALL_ROWS and self.dialect.name == "trino" else select.limit
         if in_order or limit is not None or select.offset:
@@ -105,10 +103,9 @@ class Queries(Expressions):
 
     def _as_table(self, select: Select) -> tuple[str, Callable[[str], Relation]]:
         """Its SQL, and what it offers under an alias."""
-        values = [*(value for _, value in select.columns), *select.extra]
+        values = [value for _, value in select.columns]
         needed = [*select.carried, *(key.value for key in select.order)]
-        extra = [value for value in dict.fromkeys(needed) if value not in values]
-        values += extra
+        values += [value for value in dict.fromkeys(needed) if value not in values]
 
         def offered(alias: str) -> Relation:
             def outside(value: Value) -> Value:
@@ -118,7 +115,7 @@ class Queries(Expressions):
             order = [replace(key, value=outside(key.value)) for key in select.order]
             return Relation("", columns, order, [outside(value) for value in select.carried])
 
-        return self._written(replace(select, extra=[*select.extra, *extra]), in_order=False), offered
+        return self._written(replace(select, columns=[("", each) for each in values]), in_order=False), offered
 
     def _from(self, select: Select) -> Select:
         """The same rows, selected from a subquery."""
@@ -126,7 +123,7 @@ class Queries(Expressions):
         inner = offered(alias)
         return Select(inner.columns, f" FROM ({sql}) {alias}", order=inner.order, carried=inner.carried)
 
-    def _query(self, node: exp.Expr, outer: Scope, lateral: Lateral | None = None) -> Select:
+    def _query(self, node: exp.Expr, outer: Scope, lateral: Exports | None = None) -> Select:
         scope = Scope(outer)
         if with_ := node.args.get("with_"):
             if with_.recursive:
@@ -199,7 +196,7 @@ class Queries(Expressions):
         outside = (Value(f"{alias}._c{at}", values[0].type) for at, values in enumerate(columns, 1))
         return Select(list(zip(names, outside, strict=True)), f" FROM ({sql}) {alias}")
 
-    def _select(self, node: exp.Select, scope: Scope, lateral: Lateral | None) -> Select:
+    def _select(self, node: exp.Select, scope: Scope, lateral: Exports | None) -> Select:
         body = self._sources(node, scope, lateral)
         scope.windows = {fold(each.name): each for each in node.args.get("windows") or ()}
         columns, plain = self._columns(node, scope)
@@ -208,27 +205,39 @@ class Queries(Expressions):
         group = node.args.get("group")
         scope.groups = [] if group or scope.totals else None
         keys = self._keys(group, plain, columns, scope) if group else []
-        having, qualify = (
-            node.args.get(key) and self.condition(node.args[key].this, scope) for key in ("having", "qualify")
-        )
         select = self._sorted(node, Select(columns, body, present=self._present(node, scope)), scope)
         if lateral:
-            carried = scope.relations[0].carried if _reads_one_subquery(node) else [*lateral.reads.values()]
             if node.find(exp.Window) or (scope.totals and not keys):
                 raise self.dialect.refusal("This total in a lateral join", "Use a subquery as a value.")
+            carried = scope.relations[0].carried if _reads_one_subquery(node) else [*lateral.values.values()]
             keys, select = keys and [*keys, *(each.sql for each in carried)], replace(select, carried=carried)
+        having, qualify = self._clause(node, "having", scope), self._clause(node, "qualify", scope)
         body += f" GROUP BY {', '.join(keys)}" * bool(keys)
-        extra = []
-        if having and self.dialect.is_mysql and any(key in having and "(" in key for key in keys):
-            # In HAVING, MySQL does not know the columns inside a key that is worked out.
-            extra, having = [Value(having, "boolean")], f"_c{len(columns) + 1}"
-        select = replace(select, body=body + f" HAVING {having}" * bool(having), extra=extra)
+        # MariaDB gets windows over groups wrong, and its HAVING cannot see inside a key that is worked out.
+        mistaken = scope.groups is not None and (node.find(exp.Window) or any(k in having and "(" in k for k in keys))
+        if self.dialect.is_mysql and mistaken:
+            select, qualify = self._grouped_first(node, scope, replace(select, body=body))
+        else:
+            select = replace(select, body=body + f" HAVING {having}" * bool(having))
         if qualify:
             outer = self._from(replace(select, carried=[Value(qualify, "boolean")]))
             select = replace(outer, body=f"{outer.body} WHERE {outer.carried[0].sql}", carried=())
         elif not select.order and scope.groups is None and len(scope.relations) == 1 and not node.args.get("distinct"):
             select = replace(select, order=scope.relations[0].order)
         return self._distinct(node.args["distinct"], select) if node.args.get("distinct") else select
+
+    def _clause(self, node: exp.Select, name: str, scope: Scope) -> str:
+        return self.condition(node.args[name].this, scope) if node.args.get(name) else ""
+
+    def _grouped_first(self, node: exp.Select, scope: Scope, grouped: Select) -> tuple[Select, str]:
+        """Group in a subquery, and work out the rest from its aggregates and columns. Also gives the QUALIFY."""
+        groups = Exports(next(self._aliases))
+        scope = replace(scope, lift=groups.export, aliases={})
+        columns, _ = self._columns(node, scope)
+        having, qualify = self._clause(node, "having", scope), self._clause(node, "qualify", scope)
+        select = self._sorted(node, Select(columns, "", carried=[*map(groups.export, grouped.carried)]), scope)
+        inner = self._written(Select(groups.columns, grouped.body))
+        return replace(select, body=f" FROM ({inner}) {groups.name}" + f" WHERE {having}" * bool(having)), qualify
 
     def _distinct(self, node: exp.Distinct, select: Select) -> Select:
         if node.args.get("on"):
@@ -266,7 +275,7 @@ class Queries(Expressions):
                 fold(each.name) == fold(name) and (not each.text("table") or self.value(each, scope) == value)
                 for each in left_out
             ):
-                yield name, changed.get(fold(name), value)
+                yield name, changed.get(fold(name)) or scope.lift(value)
 
     def _keys(self, group: exp.Group, plain: list[Value], columns: list[Named], scope: Scope) -> list[str]:
         self._require_only(group, {"expressions", "all"})
@@ -278,7 +287,7 @@ class Queries(Expressions):
                     raise self.dialect.refusal("ROLLUP, CUBE or GROUPING SETS", "Use UNION ALL.")
                 word = {"groupingsets": "GROUPING SETS ", "tuple": ""}.get(node.key, f"{node.key.upper()} ")
                 return f"{word}({', '.join(map(key, node.expressions))})"
-            values.append(self._at(node, columns) or self.value(node, replace(scope, groups=None)))
+            values.append(self._at(node, columns) or self.value(node, scope.before_grouping()))
             return _as_key(values[-1])
 
         keys = [key(each) for each in group.expressions]
@@ -318,7 +327,7 @@ class Queries(Expressions):
                     values += [self.value(test.this, scope)] if isinstance(test.this, exp.Column) else []
         return frozenset(value.sql for value in values)
 
-    def _sources(self, node: exp.Select, scope: Scope, lateral: Lateral | None) -> str:
+    def _sources(self, node: exp.Select, scope: Scope, lateral: Exports | None) -> str:
         if not (from_ := node.args.get("from_")):
             return f" FROM {lateral.name}" if lateral else ""
         passes_on = lateral if _reads_one_subquery(node) else None
@@ -335,17 +344,17 @@ class Queries(Expressions):
             raise self.dialect.refusal(f"{join.side or join.kind} JOIN")
         tests: list[str] = []
         if not isinstance(join.this, exp.Lateral):
-            sql, relation = self._source(join.this, replace(scope, reach=None, relations=[], columns=[]))
+            sql, relation = self._source(join.this, Scope(scope.outer, ctes=scope.ctes))
         elif self.dialect.name == "postgresql":
             sql, relation = self._source(join.this, scope)
             sql = f"LATERAL {sql}"
         else:
-            lateral = Lateral(next(self._aliases))
-            position = len(self._steps)
-            sql, relation = self._source(join.this, Scope(scope, lateral.reach), lateral)
-            reads = [("", each) for each in lateral.reads] or [("", Value("1", "integer"))]
-            self._steps.insert(position, f"{lateral.name} AS ({self._written(Select(reads, f' FROM {before}', True))})")
-            tests += (self.same(*pair).sql for pair in zip(lateral.reads, relation.carried, strict=True))
+            # The subquery is joined to the distinct values that it reads, and carries them out to be matched again.
+            lateral, position = Exports(next(self._aliases)), len(self._steps)
+            sql, relation = self._source(join.this, Scope(scope, lateral.export), lateral)
+            read = self._written(Select(lateral.columns, f" FROM {before}", distinct=True))
+            self._steps.insert(position, f"{lateral.name} AS ({read})")
+            tests += (self.same(*pair).sql for pair in zip(lateral.values, relation.carried, strict=True))
         columns, filtering = list(relation.columns), replace(scope, filtering=True)
         for name in (each.name for each in join.args.get("using") or ()):
             left, right = named(scope.columns, name), named(columns, name)
@@ -359,7 +368,7 @@ class Queries(Expressions):
             tests.append(self.condition(on, replace(scope, filtering=True)))
         return f" {join.side or 'INNER'} JOIN {sql} ON {' AND '.join(tests)}" if tests else f" CROSS JOIN {sql}"
 
-    def _source(self, node: exp.Expr, scope: Scope, lateral: Lateral | None = None) -> tuple[str, Relation]:
+    def _source(self, node: exp.Expr, scope: Scope, lateral: Exports | None = None) -> tuple[str, Relation]:
         alias = next(self._aliases)
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
             self._require_only(node, {"this", "db", "catalog", "alias"})

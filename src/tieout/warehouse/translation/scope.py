@@ -1,7 +1,7 @@
 """What the names in one SELECT stand for."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
@@ -39,11 +39,17 @@ class Clauses:
     """The rest of the window, if there is a window."""
 
 
+def _as_it_is(value: Value) -> Value:
+    return value
+
+
 @dataclass
 class Scope:
     outer: "Scope | None" = None
-    reach: Callable[[Value], Value] | None = None
+    reach: Callable[[Value], Value] = _as_it_is
     """Called with each value that is read from an outer scope, to give it as it is seen from here."""
+    lift: Callable[[Value], Value] = _as_it_is
+    """Likewise for its own columns and aggregates, when the grouping is done in a subquery."""
     relations: list[Relation] = field(default_factory=list)
     columns: list[Named] = field(default_factory=list)
     """What * gives, and a bare name may mean."""
@@ -59,6 +65,9 @@ class Scope:
     totals: list[Value] = field(default_factory=list)
     """The aggregates written so far."""
 
+    def before_grouping(self) -> "Scope":
+        return replace(self, groups=None, lift=_as_it_is)
+
     def outward(self) -> Iterator["Scope"]:
         scope: Scope | None = self
         while scope:
@@ -73,10 +82,10 @@ class Scope:
         found, alias = named(columns, name), None if table else self.aliases.get(fold(name))
         if alias and (found is None or (self.groups is not None and found not in self.groups)):
             return alias
-        if found or self.outer is None:
-            return found
-        found = self.outer.find(table, name)
-        return self.reach(found) if found and self.reach else found
+        if found:
+            return self.lift(found)
+        found = self.outer.find(table, name) if self.outer else None
+        return self.reach(found) if found else None
 
 
 def named(columns: Sequence[Named], name: str) -> Value | None:

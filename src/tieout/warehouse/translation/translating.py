@@ -14,7 +14,6 @@ from tieout.warehouse.translation.values import Dialect, NativeTable
 @dataclass(frozen=True)
 class Translation:
     sql: str
-    """It may select further columns after those asked for."""
     joined_on: frozenset[tuple[str, str]]
     """The stored columns that it matches against another column."""
 
