@@ -2,8 +2,9 @@
 
 python benchmarks/serving.py [SECONDS]
 
-The first event is timed in three settings: one user alone; all users pausing between questions, so that together they
-ask 20 a second; and all users asking with no pause. The load is made on the same machine, so it shares the cores.
+Three settings are timed: one user alone; all users pausing between questions, so that together they ask 20 a second;
+and all users asking with no pause. The first event is the empty plan that opens a stream, and the first step is the
+event after it. The load is made on the same machine, so it shares the cores.
 """
 
 import asyncio
@@ -44,37 +45,43 @@ CONVERSATIONS = (
 @dataclass
 class Tally:
     first_ms: list[float] = field(default_factory=list)
+    step_ms: list[float] = field(default_factory=list)
     whole_ms: list[float] = field(default_factory=list)
     routes: Counter[str] = field(default_factory=Counter)
     errors: Counter[str] = field(default_factory=Counter)
 
 
 async def ask(client: httpx.AsyncClient, question: str, thread: str | None, tally: Tally) -> str | None:
-    started, first, line = time.perf_counter(), 0.0, b""
+    started, arrivals, stream = time.perf_counter(), [], b""
     try:
         async with client.stream("POST", "/api/chat", json={"question": question, "thread_id": thread}) as response:
             response.raise_for_status()
             async for chunk in response.aiter_bytes():
-                line += chunk
-                first = first or (time.perf_counter() if b"data: " in line else 0.0)
-        answer = json.loads(line.rpartition(b"\ndata: ")[2])["answer"]
+                stream += chunk
+                arrivals += [1000 * (time.perf_counter() - started)] * chunk.count(b"\ndata: ")
+        answer = json.loads(stream.rpartition(b"\ndata: ")[2])["answer"]
     except (httpx.HTTPError, KeyError, ValueError) as error:
         tally.errors[repr(error)[:100]] += 1
         return None
     if answer["status"] != "answered":
         tally.errors[f"{answer['status']}: {question}"] += 1
-    tally.first_ms.append(1000 * (first - started))
-    tally.whole_ms.append(1000 * (time.perf_counter() - started))
+    tally.first_ms.append(arrivals[0])
+    tally.step_ms.append(arrivals[1])
+    tally.whole_ms.append(arrivals[-1])
     tally.routes[answer["route"]] += 1
     return answer["thread_id"]
 
 
-async def converse(client: httpx.AsyncClient, until: float, period_s: float, tally: Tally) -> None:
-    chance = random.Random(f"{id(client)} {until}")
+async def converse(client: httpx.AsyncClient, until: float, period_s: float, seed: str, tally: Tally) -> None:
+    chance = random.Random(seed)
     due = time.monotonic() + chance.uniform(0, period_s)
     while True:
         thread = None
-        values = {"n": chance.randint(3, 50), "year": chance.randint(2024, 2026), "amount": chance.randint(1, 50_000)}
+        values = {
+            "n": chance.randint(3, 50),
+            "year": chance.randint(2024, 2026),
+            "amount": chance.randint(3_000, 50_000),
+        }
         for question in chance.choice(CONVERSATIONS):
             if max(due, time.monotonic()) > until:
                 return
@@ -85,12 +92,15 @@ async def converse(client: httpx.AsyncClient, until: float, period_s: float, tal
 
 async def run(name: str, clients: list[httpx.AsyncClient], seconds: float, period_s: float, pid: int) -> None:
     tally, started, cpu_s = Tally(), time.monotonic(), used(pid)[0]
-    await asyncio.gather(*(converse(client, started + seconds, period_s, tally) for client in clients))
+    await asyncio.gather(
+        *(converse(each, started + seconds, period_s, f"{name} {at}", tally) for at, each in enumerate(clients))
+    )
     count, (cpu_after_s, server_mb, all_mb) = len(tally.whole_ms), used(pid)
-    first, whole = (quantiles(times, n=20) for times in (tally.first_ms, tally.whole_ms))
+    cuts = (quantiles(times, n=20) for times in (tally.first_ms, tally.step_ms, tally.whole_ms))
+    waits = "".join(f"{cut[9]:>8.0f}{cut[18]:>7.0f}" for cut in cuts)
     print(
-        f"{name:<10}{count / (time.monotonic() - started):>10.1f}{first[9]:>8.0f}{first[18]:>6.0f}{whole[9]:>9.0f}"
-        f"{whole[18]:>6.0f}{1000 * (cpu_after_s - cpu_s) / count:>8.0f}{server_mb:>11,.0f}{all_mb:>8,.0f}"
+        f"{name:<10}{count / (time.monotonic() - started):>10.1f}{waits}"
+        f"{1000 * (cpu_after_s - cpu_s) / count:>8.0f}{server_mb:>11,.0f}{all_mb:>8,.0f}"
         f"{tally.errors.total():>8}  {dict(tally.routes)} {dict(tally.errors.most_common(3)) or ''}",
         flush=True,
     )
@@ -111,8 +121,8 @@ async def measure(url: str, keys: list[str], seconds: float, pid: int) -> None:
     clients = [httpx.AsyncClient(base_url=url, headers=each, timeout=120, trust_env=False) for each in headers]
     while (await clients[0].get("/api/health")).json()["documents"] == "loading":
         await asyncio.sleep(0.5)
-    print("                    first event, ms  answer, ms  CPU ms     memory, MB")
-    print("           answers/s  median   p95   median   p95  each     server     all  errors")
+    print(f"{'first event, ms':>35}{'first step':>15}{'answer':>15}{'CPU ms':>8}{'memory, MB':>19}")
+    print(f"{'answers/s':>20}{'  median    p95' * 3}{'each':>8}{'server':>11}{'all':>8}{'errors':>8}")
     await run("warm-up", clients, seconds / 4, 0, pid)
     await run("one user", clients[:1], seconds / 4, 0.15, pid)
     await run("paced", clients, seconds / 2, USERS / PACE, pid)

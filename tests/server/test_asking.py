@@ -8,6 +8,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from tieout import Workspace
 from tieout.answer import Answer
 from tieout.warehouse import Warehouse
 
@@ -22,7 +23,8 @@ EVENTS = {"Accept": "text/event-stream"}
 
 
 def events_of(response):
-    blocks = [dict(line.split(": ", 1) for line in block.splitlines()) for block in response.text.strip().split("\n\n")]
+    sent = [block for block in response.text.strip().split("\n\n") if not block.startswith(":")]
+    blocks = [dict(line.split(": ", 1) for line in block.splitlines()) for block in sent]
     events = [json.loads(block["data"]) for block in blocks]
     assert [block["event"] for block in blocks] == [event["type"] for event in events]
     return events
@@ -47,12 +49,26 @@ def test_the_stream_the_trace_and_the_history_agree(user):
     client = user()
     response = client.post("/api/chat", json={"question": QUESTION}, headers=EVENTS)
     assert response.headers["content-type"].startswith("text/event-stream")
-    events = events_of(response)
+    opening, *events = events_of(response)
+    assert (opening["type"], opening["steps"]) == ("plan", [])
     answer = events[-1]["answer"]
     assert [event["type"] for event in events[:3]] == ["plan", "tool_start", "tool_end"]
     assert "".join(event["text"] for event in events if event["type"] == "token") == answer["text"]
     assert client.get(f"/api/answers/{answer['id']}/trace").json() == events
     assert client.get(f"/api/threads/{answer['thread_id']}").json()["answers"] == [answer]
+
+
+def test_the_model_can_be_asked_instead(shop_folder, serving, mock_models):
+    mock_models.script(("sql", {"sql": "SELECT count(*) AS orders FROM orders"}), "There are 1,800 orders [r1].")
+    with Workspace.open(shop_folder, model="openai:main") as workspace:
+        client = serving(workspace)
+        assert (client.get("/auth/session").json()["model"], client.get("/api/health").json()["model"]) == (
+            "openai:main",
+            "ready",
+        )
+        response = client.post("/api/chat", json={"question": "how many orders", "route": "model"}, headers=EVENTS)
+        answer = events_of(response)[-1]["answer"]
+        assert (answer["route"], answer["tables"][0]["rows"]) == ("model", [[1800]])
 
 
 def test_a_stream_for_an_unknown_thread_is_a_404(user):

@@ -81,3 +81,24 @@ def test_a_visitor_cannot_shed_the_rate_limit_with_their_cookie(shop, serving, m
     assert statuses == [200, 200, 429]
     with pytest.raises(ConfigError, match="Choose one"):
         serving(shop, public=True, api_key="k")
+
+
+def test_predictions_are_served_only_for_the_rows_that_a_role_sees(shop_folder, serving):
+    orders = shop_folder / "orders.csv"
+    heading, *rows = orders.read_text().splitlines()
+    orders.write_text(
+        "\n".join([f"{heading},late", *(f"{row},{n % 50 > 25 or n % 11 == 0}" for n, row in enumerate(rows, 1))])
+    )
+    config = shop_folder / "tieout.yaml"
+    config.write_text(config.read_text() + "predictors: {orders.late: {exclude: [secret_margin]}}")
+    with Workspace.open(shop_folder) as workspace:
+        client = serving(workspace, api_key="admin")
+        client.headers["X-API-Key"] = "admin"
+        trained = client.post("/api/predictors", json={"target": "orders.late"})
+        assert trained.is_success and trained.json()["metrics"]["roc_auc"] > 0.8, trained.text
+        assert client.get("/api/health").json()["predictors"] == "ready"
+        hidden = {"target": "orders.late", "key": 2}
+        assert client.post("/api/predict", json=hidden).json()["scored"] == 1
+        client.headers["X-API-Key"] = workspace.desk.store.keys.make("wendy", role="west")[1]
+        refused, ranked = (client.post("/api/predict", json=body) for body in (hidden, {"target": "orders.late"}))
+        assert (refused.status_code, ranked.json()["scored"]) == (400, 1200)

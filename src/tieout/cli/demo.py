@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tieout.cli.options import Model, bars
+from tieout.cli.options import Model, bars, opened
 from tieout.cli.serve import Host, Port, run_server
 from tieout.cli.terminal import say
 from tieout.errors import ConfigError
@@ -39,6 +39,8 @@ def demo(
     folder = (into or context.obj or Path(f"tieout-demo-{name}")).expanduser()
     with bars.showing():
         generated = provide_demo(name, folder, bars)
+    if generated:
+        _train_predictors(folder)
     say(f"{'Generated' if generated else 'Using'} the {name} demo in {folder}.")
     if no_serve:
         say(f"Next: tieout serve -w {shlex.quote(str(folder))}, or tieout chat -w {shlex.quote(str(folder))}", "dim")
@@ -76,6 +78,15 @@ def provide_demo(name: str, folder: Path, progress: Progress) -> bool:
         (folder / _MANIFEST).write_text(_manifest(folder), encoding="utf-8")
         (folder / MARKER).write_text(name, encoding="utf-8")
     return True
+
+
+def _train_predictors(folder: Path) -> None:
+    """Now, so that a first question does not wait for it."""
+    from tieout.semantic.config import load_config
+
+    if load_config(folder).predictors:
+        with opened(folder) as workspace, bars.showing():
+            workspace.train_declared()
 
 
 def _manifest(folder: Path) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 from typing import IO
 
 from tieout.access import Principal
@@ -47,12 +48,14 @@ class Desk:
     def readiness(self) -> Readiness:
         return readiness(self._knowledge)
 
-    def export(self, answer_id: str, table: int, kind: Kind, folder: Path, max_rows: int) -> Path:
+    def export(
+        self, answer_id: str, table: int, kind: Kind, folder: Path, max_rows: int, cancel: Event | None = None
+    ) -> Path:
         """Write the whole of one of an answer's tables, past the row cap, to a file named after the question."""
         with self.audited("export", f"{kind} of table {table} of answer {answer_id}") as ran:
             answer = self.history.require(answer_id).answer
             ran.append(table_of(answer, table).sql)
-            return export.write(answer, table, self._snapshot(), kind, folder, max_rows)
+            return export.write(answer, table, self._snapshot(), kind, folder, max_rows, cancel)
 
     def records(self, answer_id: str, table: int, row: int, column: int | None = None) -> Records:
         """The stored rows behind one row of an answer's table."""

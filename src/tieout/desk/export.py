@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from pathlib import Path
+from threading import Event
 from typing import Any, Literal
 
 from tieout.answer import Answer, Cell, Table
@@ -32,11 +33,13 @@ _MOMENTS: tuple[tuple[re.Pattern[str], Callable[[str], date]], ...] = (
 )
 
 
-def write(answer: Answer, position: int, snapshot: Snapshot, kind: Kind, folder: Path, max_rows: int) -> Path:
+def write(
+    answer: Answer, position: int, snapshot: Snapshot, kind: Kind, folder: Path, max_rows: int, cancel: Event | None
+) -> Path:
     """A table that was cut short is queried again. A whole one is written as it was shown."""
     table, name = answer.tables[position], snake_case(answer.question)[:_NAME_CHARS].strip("_") or "answer"
     into = folder / f"{name}{f'_{position + 1}' if position else ''}.{kind}"
-    with closing(_again(table, snapshot, max_rows) if table.truncated else _as_shown(table)) as rows:
+    with closing(_again(table, snapshot, max_rows, cancel) if table.truncated else _as_shown(table)) as rows:
         if kind == "csv":
             _write_csv(table, rows, into)
         else:
@@ -44,12 +47,14 @@ def write(answer: Answer, position: int, snapshot: Snapshot, kind: Kind, folder:
     return into
 
 
-def _again(table: Table, snapshot: Snapshot, max_rows: int) -> Generator[Sequence[Any], None, None]:
+def _again(
+    table: Table, snapshot: Snapshot, max_rows: int, cancel: Event | None
+) -> Generator[Sequence[Any], None, None]:
     computed = TieoutError("This table was worked out from a query's result, and only its first rows were kept.")
     if not table.sql:
         raise computed
     count = 0
-    with closing(snapshot.warehouse.batches(table.sql, snapshot.principal)) as batches:
+    with closing(snapshot.warehouse.batches(table.sql, snapshot.principal, cancel=cancel)) as batches:
         for batch in batches:
             if list(batch.columns) != table.columns:
                 raise computed
@@ -119,8 +124,7 @@ class _Sheets:
         self.bold = book.add_format({"bold": True, "valign": "top"})
         shapes = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
         self._moments = {kind: book.add_format({"num_format": shape}) for kind, shape in shapes.items()}
-        percent, whole = (book.add_format({"num_format": shape}) for shape in ("0.00%", "0"))
-        self._whole = whole
+        percent, self._whole = (book.add_format({"num_format": shape}) for shape in ("0.00%", "0"))
         self._numbers = {at: percent for at, unit in enumerate(table.units) if unit == "%"}
         self._start()
 

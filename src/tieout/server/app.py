@@ -21,6 +21,7 @@ from tieout.server.gate import Gate
 from tieout.server.routes import answers, chat, contents, health, predictions, session, threads
 from tieout.server.settings import ServerSettings, load_server_settings
 from tieout.server.site import Site, workspace_of
+from tieout.settings import load_settings
 from tieout.store import Store, StoreError
 from tieout.workspace import Workspace
 
@@ -42,8 +43,18 @@ def create_app(
     callers = Callers(store.keys, settings, host=host, public=public)
     model = ", ".join(each.setting for each in workspace.model_status()) or None
     turns = _MODEL_TURNS if model else _TURNS
-    queues = asyncio.Semaphore(turns), asyncio.Semaphore(_CHORES)
-    site = Site(workspace, store, settings, callers, host, public, model, *queues)
+    site = Site(
+        workspace,
+        store,
+        settings,
+        callers,
+        host,
+        public,
+        model,
+        first_planner="model" if load_settings().route == "model" else "parser",
+        turns=asyncio.Semaphore(turns),
+        chores=asyncio.Semaphore(_CHORES),
+    )
 
     mcp = http_app(workspace_of)
 

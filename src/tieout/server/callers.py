@@ -16,6 +16,7 @@ from tieout.store.text import storable
 VISITOR = "visitor:"
 """No key's name can start so."""
 VISITOR_COOKIE = "tieout_visitor"
+_UNGUESSABLE_CHARS = 32
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Callers:
     def __init__(self, keys: Keys, settings: ServerSettings, *, host: str, public: bool) -> None:
         self._keys, self._shared, self._public = keys, settings.api_key.get_secret_value(), public
         self._locked = bool(self._shared)
+        self.guessable = 0 < len(self._shared) < _UNGUESSABLE_CHARS
+        """Slowing guesses also stops right keys from that address, so it is done only when there is need."""
         if public and self._shared:
             raise ConfigError("--public lets anyone in, and TIEOUT_API_KEY is set to keep them out. Choose one.")
         others = [name for name in (host, *settings.allowed_hosts) if not is_loopback(name)]
@@ -59,12 +62,12 @@ class Callers:
         else:
             token = request.cookies.get(session_cookie(request))
             key = self._keys.in_session(token, self._shared) if token else None
-        return key and Caller(key.name, key.role, key.admin)
+        return _holder(key) if key else None
 
     def sign_in(self, secret: str) -> tuple[Caller, str] | None:
         """The caller, and the token for their cookie."""
         key = None if self._public else self._find(secret.strip())
-        return key and (Caller(key.name, key.role, key.admin), self._keys.start_session(key, self._shared))
+        return (_holder(key), self._keys.start_session(key, self._shared)) if key else None
 
     def sign_out(self, request: HTTPConnection) -> None:
         if token := request.cookies.get(session_cookie(request)):
@@ -74,6 +77,10 @@ class Callers:
         if self._shared and hmac.compare_digest(storable(secret).encode(), storable(self._shared).encode()):
             return SHARED
         return self._keys.find(secret)
+
+
+def _holder(key: Key) -> Caller:
+    return Caller(key.name, key.role, key.admin)
 
 
 def visitor(token: str) -> Caller:

@@ -14,6 +14,7 @@ from tieout.access import AccessDenied
 from tieout.answering.turn import UnknownThread
 from tieout.desk.uploads import NameTaken
 from tieout.errors import ConfigError, TieoutError
+from tieout.predictions.results import NoPredictor
 from tieout.store import NotFound, StoreError
 from tieout.store.text import storable
 
@@ -21,6 +22,7 @@ _STATUSES: tuple[tuple[type[TieoutError], int], ...] = (
     (AccessDenied, 403),
     (NotFound, 404),
     (UnknownThread, 404),
+    (NoPredictor, 404),
     (NameTaken, 409),
     (ConfigError, 409),
     (StoreError, 503),

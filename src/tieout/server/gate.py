@@ -102,7 +102,8 @@ class Gate:
         if self._site.public:
             caller = visitor(token)
         else:
-            guessing = bool(presented_key(request)) or (signing_in and request.scope["method"] == "POST")
+            offers_key = bool(presented_key(request)) or (signing_in and request.scope["method"] == "POST")
+            guessing = offers_key and self._site.callers.guessable
             if guessing:  # Before the key is looked at, or the refusal would only say which guesses were wrong.
                 self._allowances.require(f"wrong {address}", STRANGER_RATE)
             caller = await run_in_threadpool(self._site.callers.identify, request)

@@ -3,7 +3,9 @@
 import asyncio
 import errno
 import gc
+import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -11,8 +13,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from tieout.errors import ConfigError
-
-_GRACE_S = 5
+from tieout.server.site import GRACE_S
 
 
 class _Server(uvicorn.Server):
@@ -25,6 +26,8 @@ class _Server(uvicorn.Server):
             gc.collect()
             gc.freeze()
             gc.set_threshold(20_000)
+            # After each read or write, the event loop waits this long for the interpreter while a question is parsed.
+            sys.setswitchinterval(0.0005)
             await asyncio.to_thread(self.on_ready)
 
 
@@ -55,9 +58,11 @@ def listen(app: FastAPI, listener: socket.socket, on_ready: Callable[[], None]) 
         ws="none",
         lifespan="on",
         timeout_keep_alive=75,
-        timeout_graceful_shutdown=_GRACE_S,
+        timeout_graceful_shutdown=GRACE_S + 1,
     )
     server = _Server(config)
     server.on_ready = on_ready
+    # Uvicorn raises the signal again once it has stopped, and SIGTERM would skip closing the workspace.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         server.run([listener])

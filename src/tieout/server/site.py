@@ -6,10 +6,14 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from tieout.answer import Route
 from tieout.server.callers import Caller, Callers
 from tieout.server.settings import ServerSettings
 from tieout.store import Store
 from tieout.workspace import Workspace
+
+GRACE_S = 5
+"""How long answers under way get to finish when the server is stopped."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,17 @@ class Site:
     """The address that is listened on."""
     public: bool
     model: str | None
+    first_planner: Route
     turns: asyncio.Semaphore
     """Further questions wait here, where they cost no thread."""
     chores: asyncio.Semaphore
     """The same for exports and training."""
+
+
+async def disconnected(request: Request) -> None:
+    """Returns when the client has gone."""
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
 
 
 async def _site(request: Request) -> Site:

@@ -49,7 +49,9 @@ class AuditLog:
         if before is not None:
             wanted = wanted.where(audit.c.sequence < before)
         with self._database.reading() as connection:
-            return [AuditEntry(**row._asdict() | {"at": in_utc(row.at)}) for row in connection.execute(wanted)]
+            return [
+                AuditEntry.model_validate(row._asdict() | {"at": in_utc(row.at)}) for row in connection.execute(wanted)
+            ]
 
 
 def audit_row(principal: Principal, action: str, request: str, outcome: str, sql: Iterable[str]) -> dict[str, Any]:

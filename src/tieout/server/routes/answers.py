@@ -1,11 +1,13 @@
 """What can be done with an answer: trace it, judge it, export it, and look behind its rows."""
 
+import asyncio
 import tempfile
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse
@@ -14,7 +16,7 @@ from tieout.answer import Answer
 from tieout.desk.export import Kind
 from tieout.desk.records import Records
 from tieout.events import Event
-from tieout.server.site import Acting, ThisSite
+from tieout.server.site import Acting, ThisSite, disconnected
 from tieout.store.threads import Verdict
 
 Position = Annotated[int, Query(ge=0, le=1_000_000)]
@@ -72,6 +74,7 @@ def give_feedback(answer_id: str, body: Feedback, workspace: Acting) -> Judged:
 )
 async def export_table(
     answer_id: str,
+    request: Request,
     workspace: Acting,
     site: ThisSite,
     folder: Annotated[Path, Depends(_scratch)],
@@ -80,8 +83,13 @@ async def export_table(
 ) -> FileResponse:
     """The whole result, past the 1,000 rows that an answer holds."""
     max_rows = min(site.settings.export_rows, _VISITOR_EXPORT_ROWS) if site.public else site.settings.export_rows
-    async with site.chores:
-        file = await run_in_threadpool(workspace.desk.export, answer_id, table, format, folder, max_rows)
+    cancel, leaving = threading.Event(), asyncio.ensure_future(disconnected(request))
+    leaving.add_done_callback(lambda _: cancel.set())
+    try:
+        async with site.chores:
+            file = await run_in_threadpool(workspace.desk.export, answer_id, table, format, folder, max_rows, cancel)
+    finally:
+        leaving.cancel()
     return FileResponse(file, media_type=_MEDIA_TYPES[format], filename=file.name)
 
 

@@ -12,14 +12,15 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from tieout.answer import Answer, Table
-from tieout.server.site import Acting, Site, ThisSite
+from tieout.events import Event, PlanEvent
+from tieout.server.site import GRACE_S, Acting, Site, ThisSite, disconnected
 from tieout.workspace import Workspace
 
 _STREAM = "text/event-stream"
 _OR_EVENTS: dict[int | str, dict[str, Any]] = {
     200: {
         "model": Answer,
-        "description": f"The Answer or, with `Accept: {_STREAM}`, the events that a trace holds.",
+        "description": f"The Answer or, with `Accept: {_STREAM}`, an empty plan and then the trace's events.",
         "content": {_STREAM: {}},
     }
 }
@@ -68,17 +69,19 @@ async def _answer(asked: Question, request: Request, workspace: Workspace, site:
     question, thread, route = asked.question, asked.thread_id, asked.route
 
     async def events() -> AsyncIterator[ServerSentEvent]:
+        # Before the wait for a turn, so that a client knows at once that its question was taken.
+        yield _framed(PlanEvent(route=route or site.first_planner, steps=()))
         async with site.turns, aclosing(workspace.stream_async(question, thread=thread, route=route)) as stream:
             async for event in stream:
-                yield ServerSentEvent(event.model_dump_json(), event=event.type, sep="\n")
+                yield _framed(event)
 
     async def whole() -> Answer:
         async with site.turns:
             return await workspace.ask_async(question, thread=thread, route=route)
 
     if _wants_events(request):
-        return EventSourceResponse(events(), sep="\n")
-    answering, leaving = asyncio.ensure_future(whole()), asyncio.ensure_future(_disconnected(request))
+        return EventSourceResponse(events(), sep="\n", shutdown_grace_period=GRACE_S)
+    answering, leaving = asyncio.ensure_future(whole()), asyncio.ensure_future(disconnected(request))
     try:
         await asyncio.wait((answering, leaving), return_when=asyncio.FIRST_COMPLETED)
         if not answering.done():
@@ -89,6 +92,5 @@ async def _answer(asked: Question, request: Request, workspace: Workspace, site:
         leaving.cancel()
 
 
-async def _disconnected(request: Request) -> None:
-    while (await request.receive())["type"] != "http.disconnect":
-        pass
+def _framed(event: Event) -> ServerSentEvent:
+    return ServerSentEvent(event.model_dump_json(), event=event.type, sep="\n")
