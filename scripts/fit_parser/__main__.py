@@ -59,7 +59,8 @@ def report(judged: Judged) -> list[tuple[Example, float, Contender | None]]:
             outcomes.append((example, confidence, best))
     by_suite = defaultdict(list)
     for example, confidence, best in outcomes:
-        suite = "a column removed" if example.case.get("ablated") else example.workspace.split("/")[0]
+        variant = next((name for name in ("ablated", "reworded") if example.case.get(name)), None)
+        suite = variant or example.workspace.split("/")[0]
         by_suite[suite].append(
             (example.case["kind"], confidence, best is not None and example.results[best.candidate.query][0])
         )

@@ -13,8 +13,8 @@ from types import ModuleType
 from typing import Any
 
 from tieout.errors import TieoutError
-from tieout.linking.linker import Linked
-from tieout.linking.meanings import Grounded, Table
+from tieout.linking.linker import Linked, Linker
+from tieout.linking.meanings import Grounded, Phrase, Table
 from tieout.parser import Parser
 from tieout.parser.compose import Composed, compose
 from tieout.parser.declines import period_outside
@@ -29,7 +29,10 @@ from tieout.steps.cells import to_table
 from tieout.steps.precision import with_quotients_rounded
 from tieout.warehouse import Warehouse
 
+from .rewording import reworded
+
 JUDGED = 7
+REWORDED_EVERY = 3
 Case = dict[str, Any]
 
 
@@ -134,13 +137,17 @@ def collect(folder: Path, weights: dict[str, float], scratch: Path, judge_path: 
             examples.append(found)
             right = next((query for query, (is_right, _) in examples[-1].results.items() if is_right), None)
             sampled = at % (10 if name_of(folder).startswith("spider") else 3) == 0
-            if right is not None and sampled and (without := _without_a_column(linked, right, at)):
+            if right is not None and sampled and (without := _without_a_column(parser.linker, linked, right, at)):
                 examples.append(example(case | {"ablated": True}, without, previous))
+            if right is not None and at % REWORDED_EVERY == 1 and (other := reworded(case["question"], linked, at)):
+                examples.append(
+                    example(case | {"question": other, "reworded": True}, parser.linker.link(other), previous)
+                )
     memo_path.write_text(json.dumps(memo))
     return examples
 
 
-def _without_a_column(linked: Linked, query: q.Query, seed: int) -> Linked | None:
+def _without_a_column(linker: Linker, linked: Linked, query: q.Query, seed: int) -> Linked | None:
     """The question's links, had the data lacked a column that it needs: an example of when not to answer."""
     used = [node for node in q.walk(query) if isinstance(node, q.Column)]
 
@@ -153,6 +160,8 @@ def _without_a_column(linked: Linked, query: q.Query, seed: int) -> Linked | Non
     if not named:
         return None
     gone = named[seed % len(named)].name
-    return Linked(
-        linked.tokens, [link for link in linked.links if gone not in {column.name for column in columns(link)}]
-    )
+
+    def left(links: list[Phrase]) -> list[Phrase]:
+        return [link for link in links if gone not in {column.name for column in columns(link)}]
+
+    return Linked(linked.tokens, left(linker.with_guesses(linked.tokens, left(linked.links))))

@@ -22,7 +22,7 @@ SETTINGS = {
     "lambda_l2": 5,
 }
 TREES = 400
-RISING = ("share", "score", "score_per_thing", "name:exact", "value:whole")
+RISING = ("share", "score", "score_per_thing", "name:exact", "value:whole", "guess:likeness", "guess:lead")
 FALLING = (
     "rival",
     "doubts",
@@ -44,6 +44,8 @@ FALLING = (
     "name:broader",
     "name:narrower",
     "name:embedded",
+    "name:guessed",
+    "guesses",
     "first_cut_unread",
     "name:unsaid",
     "name:head_unsaid",
@@ -68,7 +70,7 @@ def fit_trees(judged: list[tuple[Example, list[Contender]]]) -> list[Tree]:
     names = sorted(name for name, count in counts.items() if count >= 25)
     matrix = np.array([[evidence.get(name, 0.0) for name in names] for evidence, _, _ in rows])
     data = lightgbm.Dataset(matrix, [right for _, right, _ in rows], weight=[weight for _, _, weight in rows])
-    slopes = [(name in RISING) - (name in FALLING) for name in names]
+    slopes = [(name in RISING) - (name in FALLING or name.startswith("unmet:")) for name in names]
     settings = SETTINGS | {
         "monotone_constraints": slopes,
         "verbose": -1,

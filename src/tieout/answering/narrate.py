@@ -23,6 +23,7 @@ from tieout.semantic.query import (
     walk,
 )
 from tieout.semantic.reading import describe
+from tieout.semantic.reading.constants import ordinal
 from tieout.semantic.reading.constants import period as span
 from tieout.semantic.units import is_flag
 from tieout.steps.cells import to_cell
@@ -32,6 +33,7 @@ from tieout.steps.evidence import Result
 _NAMED_ROWS = 6
 _NAMED_COLUMNS = 6
 _SCOPE_CHARS = 90
+_TELLING_RISE = 4.0
 
 
 def narrate(result: Result, model: SemanticModel) -> list[str]:
@@ -45,7 +47,9 @@ class _Narrator:
         self.model, self.query, self.shape, self.digest = model, result.query, result.shape, result.digest
         self.rows, self.columns, self.truncated = result.rows.rows, result.shape.columns, result.table.truncated
         self.selected = [unnamed(each) for each in self.query.select]
-        self.limited = self.query.limit is not None and (bool(self.query.per) or self.digest.count >= self.query.limit)
+        self.limited = self.query.limit is not None and (
+            bool(self.query.per) or self.query.take != "first" or self.digest.count >= self.query.limit
+        )
         """Rows may have been left out by the limit, so the result is not all there is."""
 
     def findings(self) -> Iterator[str]:
@@ -101,7 +105,7 @@ class _Narrator:
         row, at, naming = self.rows[0], self.shape.measure, self.naming_columns()
         rest = [each for each in range(len(row)) if each not in naming]
         if self.limited and self.shape.ranked and at is not None and naming and is_number(row[at]):
-            end = ("joint " if self.digest.tied_beyond else "") + ("lowest" if self.shape.rising else "highest")
+            end = ("joint " if self.digest.tied_beyond else "") + self.end()
             yield self.holds(Extreme(row[at], (row,), 1), f"{end} {self.words(at)}", self.value(at, row[at]))
             if others := [each for each in rest if each != at]:
                 yield f"{capital(self.facts(row, others))}."
@@ -146,7 +150,8 @@ class _Narrator:
         if highest.value == lowest.value and highest.count == self.digest.count:
             return f"The {self.words(at)} is {self.value(at, highest.value)} for every {self.noun()} shown."
         extreme, end = (lowest, "lowest") if self.shape.rising else (highest, "highest")
-        among = " among them" if (self.limited and not self.shape.ranked) or self.query.having else ""
+        leads_all = self.shape.ranked and self.query.take != "nth"
+        among = " among them" if (self.limited and not leads_all) or self.query.having else ""
         among = " among complete periods" if self.shape.looks_back and self.digest.partial else among
         figure = self.value(at, extreme.value)
         whole = self.shape.grouped and not self.limited and not self.query.having
@@ -189,12 +194,17 @@ class _Narrator:
         if trend.first[at] == trend.last[at]:
             return f"was {self.value(at, trend.first[at])} {before}, and the same {after}"
         way = "rose" if trend.last[at] > trend.first[at] else "fell"
-        # A percentage of a percentage misleads, and a running total grows by its nature.
-        if trend.change and self.columns[at].unit != "%" and not isinstance(self.selected[at], Running):
+        # A percentage of a percentage misleads, as does one of a tiny base, and a running total grows by its nature.
+        plain_amount = self.columns[at].unit != "%" and not isinstance(self.selected[at], Running)
+        if trend.change and trend.change < _TELLING_RISE and plain_amount:
             way += f" {percent(trend.change)},"
         return f"{way} from {self.value(at, trend.first[at])} {before} to {self.value(at, trend.last[at])} {after}"
 
     # Phrases
+
+    def end(self) -> str:
+        place = f"{ordinal(self.query.limit)} " if self.query.take == "nth" and self.query.limit else ""
+        return place + ("lowest" if self.shape.rising else "highest")
 
     def words(self, at: int) -> str:
         return self.columns[at].words

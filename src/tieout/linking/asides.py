@@ -6,12 +6,19 @@ from collections.abc import Iterator
 from tieout.linking.meanings import Number, Period, Phrase
 from tieout.linking.tokens import Token
 
-_OCCASIONS = "purposes|planning|meeting|committee|session|presentation|pack|deck|paperwork|reference|avoidance of doubt"
-_AIMS = "support|inform|assist|help|understand|prepare|aid"
+_OCCASIONS = (
+    "purposes?|planning|meeting|committee|session|presentation|pack|deck|paperwork|reference|avoidance of doubt"
+    "|review|report|reporting|discussion|oversight|monitoring|benchmarking|awareness|information|audit|board|context"
+)
+_AIMS = "support|inform|assist|help|understand|prepare|aid|guide"
+_WHOLES = "business|company|firm|group|network|estate|operation|organi[sz]ation|portfolio|book|platform|enterprise"
 _REASON = rf"(?:for (?:[\w'’-]+ ){{0,4}}(?:{_OCCASIONS})|(?:in order )?to (?:{_AIMS})(?: [\w'’-]+){{1,6}})"
 _ASIDE = re.compile(
     rf"^\s*{_REASON},"
-    rf"|,\s*(?:{_REASON}|so that (?:we|I)(?: [\w'’-]+){{1,8}}|if (?:you please|I may ask|possible))(?=[.?!]?\s*$)"
+    r"| for (?:[\w-]+ ){1,2}purposes(?=[.?!]?\s*$)"
+    rf"| (?:across|throughout) (?:the|our) (?:whole|entire) (?:of (?:the|our) )?(?:{_WHOLES})(?=[.?!,]|$)"
+    r"|,? and (?:therefore|thus|hence|so) (?:should|would|will|does|do|must|can)(?: [\w'’-]+){1,8}(?=[.?!]?\s*$)"
+    rf"|,\s*(?:{_REASON}|so (?:that )?(?:we|I)(?: [\w'’-]+){{1,8}}|if (?:you please|I may ask|possible))(?=[.?!]?\s*$)"
     r"|^\s*I (?:would|should) (?:be (?:grateful|obliged) (?:for|if you)|appreciate(?: knowing)?|welcome)"
     r"|^\s*I (?:am writing to ask|was wondering|wonder)\b",
     re.IGNORECASE,
@@ -30,6 +37,7 @@ def without_asides(question: str, tokens: list[Token], links: list[Phrase]) -> s
 
 def _narrowing(tokens: list[Token], links: list[Phrase]) -> Iterator[int]:
     for link in links:
-        names_the_occasion = "name:exact" in link.features and re.match(_OCCASIONS, tokens[link.end - 1].word)
+        last = tokens[link.end - 1].word
+        names_the_occasion = "name:exact" in link.features and re.fullmatch(f"(?:{_OCCASIONS}|{_WHOLES})s?", last)
         if isinstance(link, Number | Period) or "value:whole" in link.features or names_the_occasion:
             yield tokens[link.start].start

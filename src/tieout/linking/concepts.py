@@ -89,6 +89,7 @@ class Concepts:
 
 
 _PHRASES = {
+    "total": ("total", "totals"),
     "margin": ("margin", "profit margin", "margins", "profit margins", "profitability", "net margin", "gross margin"),
     "profit": ("profit", "profits", "gross profit", "profitable"),
     "stock_value": (
@@ -132,6 +133,7 @@ def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Groun
             "size": entity.time,
             "costing": not earned,
             "balance": entity.span,
+            "total": "total" in amount.words.split() and amount.words != "total",
         }
         yield from ((concept, term_for(entity, amount)) for concept, applies in concepts.items() if applies)
     unit_amounts = [

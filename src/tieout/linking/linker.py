@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -13,12 +12,14 @@ from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import section
 from tieout.linking.asides import without_asides
 from tieout.linking.concepts import Concepts
-from tieout.linking.meanings import Condition, Operator, Phrase, Stored, Term, Text
+from tieout.linking.guesses import guessed_links, identity
+from tieout.linking.meanings import GUESSED, Condition, Operator, Phrase, Stored, Term, Text
 from tieout.linking.names import Names
 from tieout.linking.numbers import number_links
 from tieout.linking.operators import operator_links
 from tieout.linking.periods import Clock, period_links
 from tieout.linking.rivalry import plausible, with_rivalry
+from tieout.linking.spelling import respelled
 from tieout.linking.tokens import Token, question_words, spelled, tokenize
 from tieout.linking.values import Values
 from tieout.semantic.compiler import compile_query
@@ -26,6 +27,7 @@ from tieout.semantic.model import Entity, Field, SemanticModel
 from tieout.semantic.query import Column, Compare, Filter, Matches, Missing, Not, Query, Value
 from tieout.warehouse import Warehouse
 
+_HALF_A_SYNONYM = {"name:thesaurus", "name:unsaid"}
 _NEGATING_PREFIX = re.compile(r"(?:un|non|in|dis)(\w{4,})")
 
 
@@ -33,6 +35,8 @@ _NEGATING_PREFIX = re.compile(r"(?:un|non|in|dis)(\w{4,})")
 class Linked:
     tokens: list[Token]
     links: list[Phrase]
+    notes: tuple[str, ...] = ()
+    """On the words that were respelled."""
 
 
 class Linker:
@@ -59,16 +63,29 @@ class Linker:
         named = list(self.names.links(tokens, {}))
         if (shorter := without_asides(question, tokens, [*links, *named])) != question and shorter.strip():
             return self._link(shorter)
-        if unknown := _unexplained(tokens, [*links, *named]):
-            # Without the embedding model, these words stay unknown and the question is declined by name.
-            with suppress(EmbeddingsUnavailable):
-                named = list(
-                    self.names.links(tokens, {at: self.names.likeness.near(tokens[at].word) for at in unknown})
-                )
+        mended, notes = respelled(question, tokens, [*links, *named])
+        if notes:
+            return replace(self._link(mended), notes=notes)
         links += named
         links += _texts(tokens, links)
         links += self._beyond_the_index(links)
-        return Linked(tokens, with_rivalry(plausible(links, tokens)))
+        return Linked(tokens, with_rivalry(plausible(self.with_guesses(tokens, links), tokens)))
+
+    def with_guesses(self, tokens: list[Token], links: list[Phrase]) -> list[Phrase]:
+        """Without the embedding model, unexplained words stay unknown and the question is declined by name."""
+        if not (unknown := _unexplained(tokens, links)):
+            return links
+        try:
+            guesses = list(guessed_links(self._model, tokens, links, unknown))
+            near = {at: self.names.likeness.near(tokens[at].word) for at in unknown}
+        except EmbeddingsUnavailable:
+            return links
+        in_part = [link for link in self.names.links(tokens, near) if "name:embedded" in link.features]
+        better = {(link.start, link.end, identity(link)) for link in guesses}
+        return [
+            *(each for each in (*links, *in_part) if (each.start, each.end, identity(each)) not in better),
+            *guesses,
+        ]
 
     def _stored(self, entity: Entity, field: Field) -> Sequence[str]:
         if field.sql is None:
@@ -155,8 +172,9 @@ def _glued(tokens: list[Token], at: int) -> bool:
 
 def _unexplained(tokens: list[Token], links: list[Phrase]) -> list[int]:
     """The nouns and adjectives that nothing accounts for on good grounds."""
-    weak = {"name:synonym", "name:broader", "name:narrower", "value:part"}
-    covered = {at for link in links if weak.isdisjoint(link.features) for at in range(link.start, link.end)}
+    weak = {*GUESSED, "value:part", "text:after_match"}
+    sound = (link for link in links if weak.isdisjoint(link.features) and not link.features.keys() >= _HALF_A_SYNONYM)
+    covered = {at for link in sound for at in range(link.start, link.end)}
     ordinary = question_words("function") | question_words("filler") | question_words("commands")
     return [
         at

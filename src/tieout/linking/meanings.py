@@ -4,10 +4,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from tieout.semantic.inference.fields import open_end
 from tieout.semantic.model import Field
 from tieout.semantic.query import Column, Constant, Expression, Filter, Grain
 
 Features = dict[str, float]
+GUESSED = frozenset({"name:guessed", "name:embedded", "name:synonym", "name:broader", "name:narrower"})
+"""A link with one of these features rests on a likeness of meaning, and not on the word itself."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -64,7 +67,7 @@ class Term(Phrase):
     @property
     def has_gaps(self) -> bool:
         """Some rows have no value."""
-        return bool(self.field and self.field.profile and self.field.profile.missing)
+        return bool(self.field and self.field.profile and (self.field.profile.missing or open_end(self.field)))
 
 
 @dataclass(slots=True)

@@ -11,6 +11,7 @@ from tieout.linking.tokens import Token
 
 _NUMERAL = re.compile(r"(\d[\d,]{0,30}(?:\.\d{1,30})?)(k|m|mm|mn|b|bn|st|nd|rd|th)?")
 _SPANS = ("minute", "hour", "day", "week", "month", "year")
+_MULTIPLES = {"half": 0.5, "double": 2, "triple": 3}
 _POWERS = {
     "hundred": 2,
     "k": 3,
@@ -37,6 +38,8 @@ def number_links(tokens: list[Token]) -> Iterator[Number]:
         if hour := _hour(words[at + 2], words[at + 3]):
             yield Number(hour[0], "hour", start=at, end=at + hour[1], features={"operator:words": 1})
         number = _plain(token.word)
+        if token.word in _MULTIPLES and words[at + 3] in ("the", "their", "its"):
+            number = Number(_MULTIPLES[token.word], "times")
         if (
             token.word in ("a", "an")
             and words[at + 1] in ("than", "over", "under", "within", "least", "half")

@@ -54,6 +54,10 @@ def operator_links(tokens: list[Token]) -> Iterator[Operator | Currency]:
                     yield Operator(kind, variant, start=start, end=start + 1, features={"name:typo": 1}, note=note)
 
 
+def is_operator(word: str) -> bool:
+    return word in _operators()
+
+
 def _graded(words: list[str], at: int) -> Iterator[Operator]:
     """Comparatives and superlatives. "max" and ">" follow the adjective's scale; "min" and "<" oppose it."""
     scales, word = section("questions", "scales"), words[at]

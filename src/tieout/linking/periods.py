@@ -57,6 +57,11 @@ _ATOMS = tuple(
 )
 _DAY_ALONE = re.compile(_DAY)
 _NUMERIC = re.compile(rf"(\d\d?) [-/.] (\d\d?) [-/.] {_YEAR}")
+_SHORT_YEAR = re.compile(
+    rf" (?:\d\d? / \d\d? / |\d\d? - \d\d? - |\d\d? \. \d\d? \. |[qh][1-4] (?:[-/] )?"
+    rf"|\d\d?(?:st|nd|rd|th)? (?:{'|'.join(MONTHS)}) |\d\d? - (?:{'|'.join(MONTHS)}) - )$"
+)
+"""What comes before two digits that can only be a year."""
 _RANGE = re.compile(r"(?:between (.+) and (.+)|(?:from |between )?(.+?) (?:to|through|thru|until|till|-) (.+))")
 _UNIT = r"(?P<fiscal>fiscal |financial )?(?P<unit>day|week|month|quarter|year)"
 _WHICH = r"(?P<which>this|current|last|past|previous|prior|next|latest|most recent|final)"
@@ -80,6 +85,7 @@ class Clock:
 
 def period_links(tokens: list[Token], clock: Clock) -> Iterator[Period | Calendar]:
     words = [re.sub(r"\s*([-/:])\s*", r" \1 ", token.word) if token.quoted else token.word for token in tokens]
+    words = [_full_year(words[:at], word, clock) for at, word in enumerate(words)]
     dated = [bool(_LAST_WORD.search(word)) for word in words]
     for start, word in enumerate(words):
         if days := _weekdays(word):
@@ -91,6 +97,16 @@ def period_links(tokens: list[Token], clock: Clock) -> Iterator[Period | Calenda
             for period in read_period(text, clock):
                 features = {"period:words": float(end - start - 1), "period:everyday": float(text in ("may", "mar"))}
                 yield replace(period, start=start, end=end, features=period.features | features)
+
+
+def _full_year(before: list[str], word: str, clock: Clock) -> str:
+    """Two digits are the year within the next twenty, or else the last eighty."""
+    if not re.fullmatch(r"'?\d\d", word) or not (
+        word[0] == "'" or _SHORT_YEAR.search(" ".join(["", *before[-4:], ""]))
+    ):
+        return word
+    limit = clock.today.year + 20
+    return str(limit - (limit - int(word[-2:])) % 100)
 
 
 def read_period(text: str, clock: Clock) -> list[Period]:

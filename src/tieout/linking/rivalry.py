@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tieout.language.lexicon import look_up
 from tieout.linking.meanings import Condition, Grounded, Number, Operator, Period, Phrase, Stored, Table, Term
 from tieout.linking.tokens import Token, question_words
 
@@ -21,6 +22,7 @@ _LOOSE = frozenset(
         "name:broader",
         "name:narrower",
         "name:embedded",
+        "name:guessed",
         "name:derived",
         "name:implied",
     }
@@ -59,10 +61,27 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
             return False
         if isinstance(link, Period) and link.end in priced:
             return False
+        if "concept:total" in link.features:
+            return _is_a_total(link, links, tokens)
+        if (
+            isinstance(link, Term)
+            and _only_word(link, tokens) in ("first", "last")
+            and "name:exact" not in link.features
+        ):
+            # It is a name only in "first and last name".
+            return any(token.word in ("and", ",", "/", "or") for token in tokens[max(link.start - 1, 0) : link.end + 1])
         loose = "text:code" in link.features or "concept:amount" in link.features
         return not (loose and {link.start, link.end - 1} <= amounts)
 
     return list(filter(fits, links))
+
+
+def _is_a_total(link: Phrase, links: list[Phrase], tokens: list[Token]) -> bool:
+    """It is a thing only after a word that says which: "the order total", "the highest total"."""
+    before = tokens[link.start - 1].word if link.start else "the"
+    general = before in question_words("function") or (before in question_words("filler") and before != "order")
+    modifies = any(isinstance(each, Term) and each.start == link.end and not each.verbal for each in links)
+    return look_up(before).parts[:1] in ("n", "a") and not general and not modifies
 
 
 def _only_word(link: Phrase, tokens: list[Token]) -> str:
@@ -83,6 +102,8 @@ def _has_operand(link: Operator, links: list[Phrase], tokens: list[Token]) -> bo
         case "compare", "under" | "over" | "above" | "below":
             values = (each for each in links if isinstance(each, Stored) and "value:whole" in each.features)
             return bool(following) or not any(each.start == link.end for each in values)
+        case "match", "including" | "include" | "includes" if not any(token.quoted for token in tokens[link.end :]):
+            return not any(each.start == link.end and "value:whole" in each.features for each in links)
         case "or_so", _:
             return not following and any(link.start - 2 <= each.end <= link.start for each in figures)
         case "arithmetic", _:
@@ -98,12 +119,16 @@ def _reads_as_operator(link: Operator, tokens: list[Token]) -> bool:
     before = tokens[link.start - 1].word if link.start else "."
     after = [token.word for token in tokens[link.end : link.end + 2]]
     match link.kind, _only_word(link, tokens):
+        case "sort", "" if before in ("first", "last", "latest", "per", "each", "average", "largest", "biggest"):
+            return tokens[link.start].word != "order"
         case "sort", "order" | "ordered" | "rank" | "ranking" | "ranked":
             return before in _BEFORE_AN_ORDER or any(word.startswith(_MANNERS) for word in after)
         case "each", "every":
             return before not in ("across", "over", "than")
         case "growth", _ if after:
             return after[0] not in ("due", "short", "into", "within")
+        case "not", "drop":
+            return before in _BEFORE_AN_ORDER or before in ("but", "just", "also")
         case "most", "last" if after:
             return after[0] not in _AFTER_LASTING
     return True
@@ -156,7 +181,7 @@ def _claims(link: Phrase) -> Iterator[str]:
         and not any(name.startswith("concept:") for name in features)
     ):
         yield "named table" if isinstance(link, Table) else "named amount" if amount else "named"
-    if amount and "name:embedded" not in features and "name:unsaid" not in features:
+    if amount and features.keys().isdisjoint({"name:embedded", "name:guessed", "name:unsaid"}):
         yield "amount"
     if (
         link.tag == "event"
@@ -166,7 +191,7 @@ def _claims(link: Phrase) -> Iterator[str]:
         yield "event"
     if isinstance(link, Stored) and "value:whole" in features and "value:few" in features:
         yield "category"
-    if link.tag in ("direction", "sort", "compare", "not", "aggregate", "distinct", "most"):
+    if link.tag in ("direction", "sort", "compare", "not", "aggregate", "distinct", "most", "every"):
         yield "operator"
     if isinstance(link, Period) and not link.latest:
         yield "period"
@@ -186,6 +211,7 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         or (isinstance(link, Term) and "name:qualifier_unsaid" in link.features and "named table" in here)
         # "Sales" as the sales reps, and "orders" as the order lines.
         or (isinstance(link, Table) and "name:head_unsaid" in link.features and bool({"amount", "named table"} & here))
+        or (isinstance(link, Table) and "name:qualifier_unsaid" in link.features and "whole table" in here)
         # "Opened" as the status Open, and "paid" as an amount where it is a status.
         or (isinstance(link, Stored) and "value:whole" not in link.features and "event" in here)
         or (link.verbal and not _GUESSED_AMOUNTS.isdisjoint(link.features) and "category" in here)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from tieout.language.vocabulary import section
 
 _TOKEN = re.compile(
-    r"""(?<!\w)(?:"(?P<double>[^"]+)"|'(?P<single>[^']+(?:(?<=\w)'\w[^']*)?)'(?!\w))
+    r"""(?<!\w)(?:"(?P<double>[^"]+)"|'(?P<single>[^']+(?:(?<=\w)'\w[^']*)?)'(?!\w)|'\d\d(?![\w']))
     | \d+\.\d+[^\W_]* | (?<![^\W\d])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?![^\W_])
     | [^\W_]+?(?=n't\b) | n't | '(?:s|re|ve|ll|d|m)\b | [^\W_]+ | [<>!=]= | <> | [^\w\s'"`]""",
     re.VERBOSE | re.IGNORECASE,

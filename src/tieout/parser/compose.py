@@ -14,6 +14,7 @@ from tieout.parser.grammar import STEPS
 from tieout.parser.grounding import Weighed, ground
 from tieout.parser.joins import with_roles, without_idle_routes
 from tieout.parser.money import check_currency, with_outflows_positive, with_sums_meaningful
+from tieout.parser.open_ends import without_open_ends
 from tieout.parser.recall import recall
 from tieout.parser.scene import ARTICLES, Scene
 from tieout.parser.schema import Schema
@@ -75,6 +76,7 @@ def compose(
         scene = Scene(
             schema, linked.tokens, trail, leads[at], [], words=frozenset(w for lead in leads[at].values() for w in lead)
         )
+        scene.notes += linked.notes
         query, chart = _read(scene, segmentations[at], previous, weighed)
         return query, scene, segmentations[at], chart
 
@@ -112,7 +114,9 @@ def _leads(tokens: list[Token], segmentation: Segmentation) -> dict[int, tuple[s
 
 
 def _check_consistent(query: q.Query) -> None:
-    """No row has two values in one column."""
+    """No row has two values in one column, and a share of the total is of some group."""
+    if not query.group_by and any(isinstance(node, q.Share) for node in q.walk(query.select)):
+        raise Unfit
     fixed = [
         test.left
         for test in q.conjuncts(query.where)
@@ -153,4 +157,4 @@ def _read(
     check_currency(scene, query, asked, written)
     _check_consistent(query)
     note_shape(scene, query, links)
-    return query, chart
+    return without_open_ends(scene, query), chart

@@ -49,9 +49,17 @@ _BEFORE_AN_OBJECT = frozenset(
         "split",
         "break",
         "show",
+        "list",
+        "give",
+        "find",
+        "about",
+        "either",
+        "has",
+        "have",
     }
 )
 _MAX_AMENDMENT_WORDS = 7
+_MAX_FRAGMENT_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -94,7 +102,9 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
     names_amount = bool(tags & {"measure", "total", "event"})
     asks_a_figure = bool(tags & {"count", "aggregate", "much"})
     complete = (
-        words[0] not in ("also", "with", "and")
+        words[0] not in ("also", "with", "and", "include")
+        and words[:2] != ["add", "the"]
+        and not (words[0] in _AMENDING and words[1:2] == ["how"] and len(words) <= _MAX_FRAGMENT_WORDS)
         and asks_a_figure
         and (names_table or (names_amount and words[0] in _AMENDING))
     )
@@ -116,7 +126,7 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         bool(slots)
         and slots[0].tag in ("sort", "most", "direction", "each")
         and len(words) <= _MAX_AMENDMENT_WORDS
-        and not (names_table and names_amount)
+        and not (names_table and (names_amount or words[0] in ("who", "what", "which")))
     )
     fragment = not names_table and not names_amount
     likely = (
@@ -180,7 +190,9 @@ def _points_back(tokens: list[Token], slots: Sequence[Slot], words: list[str], l
     # "Those who paid late" and "those customers that churned" say for themselves which ones.
     defined = {"who", "that", "whose", "with", "which"}
     those = any(
-        word in ("those", "these") and (words[at - 1 : at] == ["of"] or defined.isdisjoint(words[at + 1 : at + 3]))
+        word in ("those", "these")
+        and (words[at - 1 : at] == ["of"] or defined.isdisjoint(words[at + 1 : at + 3]))
+        and not (first_noun < at and words[at - 1] in ("except", "excluding", "than", "versus", "vs"))
         for at, word in enumerate(words)
     )
     starts = {
@@ -192,6 +204,7 @@ def _points_back(tokens: list[Token], slots: Sequence[Slot], words: list[str], l
     asks_which = words[0] in ("which", "who", "list") or sum(token.word in ".?" for token in tokens[:-1]) > 0
     return (
         those
+        or any(word == "such" and after != "as" and after != "that" for word, after in pairs)
         or (each and not asks_which)
         or not (_PRONOUNS | _POSSESSIVES).isdisjoint(early)
         or any(after in ("that", "this") and before in _BEFORE_AN_OBJECT for before, after in pairs)

@@ -1,7 +1,6 @@
 """A question's phrases, sorted by the part that each plays."""
 
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import holds
@@ -74,13 +73,9 @@ def _check_nothing_lost(scene: Scene, draft: Draft) -> None:
     )
     if {"both", "either"} & scene.words and not joined and not several:
         raise Unfit
-    words = scene.all_words
-    if (
-        any(before in ("who", "that", "have", "has") and word == "only" for before, word in pairwise(words))
-        and draft.conditions
-        and not draft.havings
-    ):
-        # "Who only ordered online" is about all of their rows.
+    if "again" in scene.words and scene.previous is None:
+        raise Unfit
+    if "same" in scene.words and scene.previous is None and not draft.havings and not draft.groups:
         raise Unfit
     last_words = scene.leads[len(scene.tokens)]
     if "by" in last_words[:-2] and not {"them", "it", "that", "those", "him", "her", "us"} & {

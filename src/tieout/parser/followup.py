@@ -60,6 +60,7 @@ def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
         or new.everything
         or new.context
         or scene.unwanted
+        or scene.released
     ):
         _same_outputs(scene, merged, old, swapping)
     elif (
@@ -105,7 +106,8 @@ def _drop_unasked(scene: Scene, merged: Draft, new: Draft, old: Draft, tables: l
         and tables[0].table == old.subject.table
         and not old.totals
     )
-    if tables == new.shown and selecting and (of_those or (old.totals and not asking)):
+    narrowing = words[0] in ("only", "just", "for", "exclude", "without")
+    if tables == new.shown and selecting and (of_those or ((old.totals or narrowing) and not asking)):
         merged.shown, merged.context = [], [*new.context, *(each for each in tables if isinstance(each, Table))]
     elif same_table and selecting and scene.trail.which("same_table", ["same_columns", "records"]) == "same_columns":
         merged.shown = []
@@ -189,6 +191,10 @@ def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> No
     scene.trail.note("follow:same_outputs")
     listing = bool({"which", "list", "who"} & scene.words) and not old.groups and not old.shown
     merged.shown = list(old.shown)
+    picks = bool(merged.ranks or merged.conditions) and scene.all_words[0] in ("which", "who")
+    if picks and old.shown and not old.totals and isinstance(old.subject, Table) and not _names_rows(scene, old):
+        # After their ages, "which is the heaviest?" still asks for a name.
+        merged.shown.insert(0, old.subject)
     merged.totals = [] if listing else list(old.totals)
     merged.distinct = merged.distinct or old.distinct
     if merged.groups and not merged.totals:
@@ -200,6 +206,15 @@ def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> No
     _carry_ranks(scene, merged, old)
     merged.orders = merged.orders or old.orders
     merged.havings = merged.havings or old.havings
+
+
+def _names_rows(scene: Scene, old: Draft) -> bool:
+    entities = scene.schema.entities
+    return any(
+        isinstance(each, Table)
+        or (each.field and each.field.name in (*entities[each.table].label, *entities[each.table].key))
+        for each in old.shown
+    )
 
 
 def _carry_groups(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> None:
@@ -226,9 +241,9 @@ def _carry_ranks(scene: Scene, merged: Draft, old: Draft) -> None:
         and (old.ranks[0].count or 1) > 1
         and not {"which", "one", "them", "those", "these"} & scene.words
     ):
-        merged.ranks = [replace(merged.ranks[0], count=old.ranks[0].count)]
+        merged.ranks = [replace(merged.ranks[0], count=old.ranks[0].count, take=old.ranks[0].take)]
     if merged.ranks and merged.ranks[0].by is None and old.ranks:
-        merged.ranks = [replace(old.ranks[0], count=merged.ranks[0].count)]
+        merged.ranks = [replace(old.ranks[0], count=merged.ranks[0].count, take=merged.ranks[0].take)]
     if merged.ranks and merged.ranks[0].by is not None and merged.ranks[0].by.role == "total" and merged.shown:
         merged.totals = []
     among_them = (

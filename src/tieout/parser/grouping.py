@@ -54,12 +54,7 @@ def group_rows(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thin
         through=routes(scene, draft),
     )
     if rank is not None:
-        query = replace(
-            query,
-            limit=rank.count or 1,
-            ties=rank.count is None,
-            per=tuple(key for each in per for key in columns_of(scene, each)[0]),
-        )
+        query = replace(rank.limiting(query), per=tuple(key for each in per for key in columns_of(scene, each)[0]))
     if rank is not None and subject and not rank.descending and not per and (owner or subject[0].table != home):
         scene.rival = _those_with_none(scene, query, subject[0].table)
     passes_with_none = len(draft.havings) == 1 and draft.havings[0].true_of_none

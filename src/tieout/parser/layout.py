@@ -174,9 +174,7 @@ def list_rows(scene: Scene, draft: Draft, rank: Rank | None) -> q.Query:
     )
     if rank is None or by is None:
         return query
-    return replace(
-        query, limit=rank.count or 1, ties=rank.count is None, per=tuple(scene.schema.identity(each) for each in per)
-    )
+    return replace(rank.limiting(query), per=tuple(scene.schema.identity(each) for each in per))
 
 
 def _implied_subject(scene: Scene, draft: Draft, rank: Rank | None) -> Thing:
@@ -281,7 +279,7 @@ def _record(scene: Scene, draft: Draft, table: Table, sorts: list[q.Sort], whole
 
 def _is_distinct(scene: Scene, draft: Draft, things: list[Thing], base: str, rank: Rank | None) -> bool:
     """Names and categories are listed once each; amounts and dates belong to their rows."""
-    if draft.distinct:
+    if draft.distinct or (rank is not None and rank.take == "nth" and all(each.tag == "measure" for each in things)):
         return True
     if draft.everything or any(isinstance(each, Table) and each.table == base and not each.via for each in things):
         return False

@@ -23,6 +23,8 @@ def check_currency(scene: Scene, query: q.Query, asked: list[str], written: list
         return
     fields = (scene.schema.field_of(node) for node in q.walk(query) if isinstance(node, q.Column))
     units = {field.unit for field in fields if field}
+    if asked and all(isinstance(each, q.Aggregate) and each.function == "count" for each in query.select):
+        raise Unfit
     stated = {code for code, names in section("names", "currencies").items() if units & {code, names[0]}}
     headings = {word for field in scene.schema.entities[query.table].fields.values() for word in field.words.split()}
     filtered = {node.value for node in q.walk(query.where) if isinstance(node, q.Value)}

@@ -1,10 +1,10 @@
 """The phrases that composition builds out of links."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from tieout.linking.meanings import Condition, Number, Period, Phrase, Table, Term
-from tieout.semantic.query import Expression, Filter, Operator
+from tieout.semantic.query import Expression, Filter, Operator, Query, Take
 
 Thing = Table | Term
 """What can be listed, grouped by or ranked."""
@@ -61,6 +61,10 @@ class Rank(Phrase):
     count: int | None = None
     subject: Thing | None = None
     """What is ranked, when the ranking's own words say so: "top 5 customers"."""
+    take: Take = "first"
+
+    def limiting(self, query: Query) -> Query:
+        return replace(query, limit=self.count or 1, ties=self.count is None or self.take != "first", take=self.take)
 
 
 @dataclass(slots=True)

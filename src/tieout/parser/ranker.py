@@ -10,7 +10,7 @@ from typing import Any
 from zlib import crc32
 
 from tieout.answer import MAX_ROWS
-from tieout.linking.meanings import Features
+from tieout.linking.meanings import GUESSED, Features
 from tieout.parser.compose import Candidate, Composed
 from tieout.parser.search import Weights
 from tieout.semantic.query import walk
@@ -124,6 +124,7 @@ def _evidence(composed: Composed, candidate: Candidate, words: int, weights: Wei
     weighed = [weights.get(name, 0.0) * value for name, value in candidate.features.items()]
     things = sum(value for name, value in general.items() if name.startswith("tag:") and name.count(":") == 1)
     return general | {
+        "guesses": sum(general.get(name, 0.0) for name in GUESSED),
         "score": candidate.score,
         "score_per_thing": candidate.score / max(things, 1),
         "things": things,

@@ -36,13 +36,14 @@ def recall(query: q.Query, schema: Schema) -> Draft:
         draft.shown = [_term(schema, query, each) for each in query.select if each not in query.per]
         draft.subject = _listed_subject(schema, query, draft.shown)
     if query.order and query.limit is not None:
-        count = None if query.ties else query.limit
+        count = None if query.ties and query.take == "first" else query.limit
         draft.ranks = [
             Rank(
                 _term(schema, query, query.order[0].by),
                 query.order[0].descending,
                 count,
                 draft.subject,
+                query.take,
                 start=EARLIER,
                 end=EARLIER,
             )

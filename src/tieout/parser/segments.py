@@ -121,6 +121,8 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
     if token.quoted or word in ("<", ">", "<=", ">=", "!=", "<>") or (compares and not _after_period(at, starting)):
         return {"skip:essential": 1.0}
     if token.is_sign:
+        if word == "%" and at + 1 < len(tokens) and tokens[at + 1].word == "of":
+            return {"skip:essential": 1.0}
         return {"skip:sign": 1.0} if word in "%$*+/" else {}
     features = {}
     if any("name:exact" in slot.meanings[0].features or "value:whole" in slot.meanings[0].features for slot in here):
@@ -129,6 +131,8 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         features["skip:half_named"] = 1.0
     previous = tokens[at - 1].word if at else "."
     capital = token.text[0].isupper() and previous not in ".?!:" and word != "i" and not token.text.isupper()
+    if word == "may" and (capital or previous in _BEFORE_A_MONTH):
+        return {"skip:essential": 1.0}
     if word in question_words("function"):
         return ({} if word in ("in", "for", "by", "of", "to", "on", "is", "has") else features) | (
             {f"skip:{word}": 1.0} if operators or word == "one" else {}
@@ -144,6 +148,8 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         return {"skip:adjective": 1.0}
     if word in question_words("general_heads") and _follows_a_table(at, starting):
         return features | {"skip:filler": 1.0}
+    if word == "before" and all(token.is_sign for token in tokens[at + 1 :]) and _denies(tokens):
+        return {}
     if word in question_words("filler"):
         following = tokens[at + 1].word if at + 1 < len(tokens) else ""
         if _filler_matters(tokens, at, starting):
@@ -175,11 +181,22 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
 
 
 def _filler_matters(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:
-    """The "order" of "did not order", or a key to sort by."""
+    """The "order" of "did not order" and of "average order value", or a key to sort by."""
     word = tokens[at].word
     named = any(isinstance(slot.meanings[0], Grounded) for slot in starting.get(at, ()))
     denied = named and tokens[at - 1].word in ("not", "never") and not look_up(word).participle
-    return denied or (word not in ("name", "names", "order") and _is_sort_key(tokens, at, starting))
+    averaged = tokens[at - 1].word in ("average", "avg", "mean", "median") and (
+        word == "time" or _is_table(at, starting)
+    )
+    return denied or averaged or (word not in ("name", "names", "order") and _is_sort_key(tokens, at, starting))
+
+
+def _denies(tokens: list[Token]) -> bool:
+    return any(token.word in ("never", "not", "ever") for token in tokens)
+
+
+def _is_table(at: int, starting: dict[int, list[Slot]]) -> bool:
+    return any(slot.tag == "table" and "name:exact" in slot.meanings[0].features for slot in starting.get(at, ()))
 
 
 def _is_sort_key(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:
@@ -211,6 +228,11 @@ def _content_word_features(tokens: list[Token], at: int, starting: dict[int, lis
         previous.endswith("est") and any(slot.tag == "most" for slot in starting.get(at - 1, ()))
     )
     kind = _kind_of_word(word, previous)
+    following = tokens[at + 1].word if at + 1 < len(tokens) else ""
+    ceases = "stop" in look_up(word).bases and following.endswith("ing")
+    if kind in ("verb", "linking_verb") and (following in _PARTICLES or ceases):
+        # To write off is not to write, and to stop buying is not to buy.
+        return {"skip:essential": 1.0}
     if kind == "linking_verb" and _leads_to_a_rule(tokens, at, starting):
         return {}
     relates = any(
@@ -292,6 +314,8 @@ _BEFORE_A_NOUN = frozenset(
         "in",
     }
 )
+_BEFORE_A_MONTH = ("in", "for", "of", "since", "during", "until", "before", "after", "from", "to", "last", "vs", "or")
+_PARTICLES = ("off", "down", "back", "away")
 _SUBJECTS = frozenset({"we", "they", "i", "you", "who", "that", "which", "not", "to", "never"})
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tieout.linking.meanings import Condition, Table, Term
 from tieout.parser.draft import Draft
-from tieout.parser.grammar.filters import joint_filter, negated
+from tieout.parser.grammar.filters import joint_filter, passing
 from tieout.parser.layout import routes
 from tieout.parser.phrases import Having, Rank, Thing
 from tieout.parser.scene import Scene, is_thing
@@ -160,31 +160,16 @@ def narrow(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thing], 
     timed = [each for each in earlier if isinstance(each.filter, q.During) and each not in inner]
     where = joint_filter((*inner, *timed))
     order = (q.Sort(by.expression, rank.descending),) if by and rank else ()
-    limit, ties = (rank.count or 1, rank.count is None) if rank else (None, False)
-    if by is not None and by.role != "total":
+    if rank is not None and by is not None and by.role != "total":
         elsewhere = bool(subject) and subject[0].table != by.table
         rows = subject[0] if subject and isinstance(subject[0], Table) else Table(by.table)
-        identity = scene.schema.identity(rows) if limit != 1 or elsewhere else by.expression
-        test: q.Filter = q.Among(identity, q.Query(by.table, (identity,), where, order=order, limit=limit, ties=ties))
+        identity = scene.schema.identity(rows) if (rank.count or 1) > 1 or elsewhere else by.expression
+        test: q.Filter = q.Among(identity, rank.limiting(q.Query(by.table, (identity,), where, order=order)))
         outer = draft.conditions
     else:
         if len(subject) != 1:
             raise Unfit
-        identity = scene.schema.identity(subject[0])
-        having = joint_filter(havings)
-        of_none = rank is None and len(havings) == 1 and havings[0].true_of_none and having is not None
-        passing = q.Query(
-            measured,
-            (identity,),
-            where,
-            (identity,),
-            negated(having) if of_none and having else having,
-            order,
-            limit,
-            ties=ties,
-            through=routes(scene, draft),
-        )
-        test = q.Not(q.Among(identity, passing)) if of_none else q.Among(identity, passing)
+        test = passing(scene, subject[0], where, havings, rank, routes(scene, draft))
         outer = [each for each in draft.conditions if each not in inner or each.table == subject[0].table != measured]
         figures = {each.table for each in draft.totals if not is_count(each)}
         outer += [each for each in inner if each.table in figures and each not in outer]

@@ -1,14 +1,16 @@
 """Features of a finished query: its form, and how well it matches what the question names."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from tieout.linking.meanings import Condition, Grounded, Phrase, Stored, Table, Term
+from tieout.linking.meanings import GUESSED, Condition, Grounded, Phrase, Stored, Table, Term
+from tieout.parser.expectations import carried_over, unmet
 from tieout.parser.scene import Scene
 from tieout.parser.schema import mentions_figure
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.fields import open_end
 
-_GUESSES = frozenset({"name:embedded", "name:synonym", "name:broader", "name:narrower"})
 _MONEY_WORDS = frozenset(
     {
         "revenue",
@@ -35,6 +37,35 @@ def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
         *_oddities(scene, query, links),
     ):
         scene.trail.note(f"shape:{feature}")
+    for feature in unmet(scene, query, links):
+        scene.trail.note(f"unmet:{feature}")
+    for feature in carried_over(scene.previous, query) if scene.previous else ():
+        scene.trail.note(f"follow:{feature}")
+    _check_verbs_mean_amounts(query, links)
+    _check_revenue_is_of_lines(scene, query, links)
+
+
+def _check_revenue_is_of_lines(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
+    """A product's revenue is that of its own lines, and not of the whole orders that it is in."""
+    schema = scene.schema
+    parts = (node for node in q.walk((query.where, query.group_by), stop=(q.Query, q.Exists)))
+    tables = {node.table for node in parts if isinstance(node, q.Column)}
+    for link in links:
+        if isinstance(link, Term) and "concept:revenue" in link.features and not link.verbal:
+            lines = [child for child in schema.children(link.table) if schema.amount(child)]
+            finer = [table for table in tables if not schema.determines(link.table, table)]
+            if any(schema.determines(child, table) for child in lines for table in finer):
+                raise Unfit
+
+
+def _check_verbs_mean_amounts(query: q.Query, links: list[Phrase]) -> None:
+    """The "raised" of "alerts raised in May" says what happened to them, and not how much they came to."""
+    if any(link.tag in ("much", "most", "aggregate", "compare", "number") for link in links):
+        return
+    for noun, verb in pairwise(links):
+        of_things = noun.plural and (isinstance(noun, Table) or getattr(noun, "whole", False))
+        if of_things and verb.verbal and "concept:spending" in verb.features and mentions_figure(query):
+            raise Unfit
 
 
 def _shape(scene: Scene, query: q.Query) -> Iterator[str]:
@@ -90,10 +121,10 @@ def _unused(query: q.Query, links: list[Phrase]) -> Iterator[str]:
     """What the question names and the query does not use."""
     used, tables = _columns(query), _tables(query)
     for link in links:
-        if isinstance(link, Table | Term) and not _GUESSES.isdisjoint(link.features):
+        if isinstance(link, Table | Term) and not GUESSED.isdisjoint(link.features):
             # A guess that adds nothing has only swallowed a word that the data knows nothing of.
             idle = _is_repeated(link, links) or _is_idle(link, query)
-            if idle and "name:embedded" in link.features:
+            if idle and link.features.keys() & {"name:embedded", "name:guessed"}:
                 raise Unfit
             yield "idle_guess" if idle else f"guessed_{link.tag}"
         columns = _columns_named(link)
@@ -131,7 +162,7 @@ def _unnamed(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]
 def _oddities(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]:
     for test in q.conjuncts(query.where):
         field = scene.schema.field_of(test.of) if isinstance(test, q.Missing) else None
-        if field is not None and field.profile is not None and not field.profile.missing:
+        if field is not None and field.profile is not None and not (field.profile.missing or open_end(field)):
             yield "never_missing"
     if scene.previous is None and _speaks_of_money(scene, links) and not _reads_an_amount(scene, query):
         aggregates = any(isinstance(node, q.Aggregate) for node in q.walk(query))

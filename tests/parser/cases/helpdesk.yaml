@@ -215,3 +215,13 @@
   same_rows_as: SELECT 'Leeds'
 - question: How many tickets are urgent or escalated?
   same_rows_as: SELECT count(*) FROM tbl_ticket WHERE priority = 'Urgent' OR escalated_flg = 1
+
+# A row against another, and against today
+- question: Which employees earn more than their manager?
+  same_rows_as: >
+    SELECT e.emp_nm FROM tbl_emp e JOIN tbl_emp m ON e.mgr_id = m.emp_id WHERE e.salary_amt > m.salary_amt
+- question: Average tenure of employees who left
+  same_rows_as: SELECT avg(term_dt - hire_dt) / 365.25 FROM tbl_emp
+- before: ["Which employees are analysts?"]
+  question: Who is the highest paid employee?
+  same_rows_as: SELECT emp_nm FROM tbl_emp ORDER BY salary_amt DESC LIMIT 1

@@ -299,3 +299,59 @@
   same_rows_as: SELECT CustomerName FROM customers ORDER BY Region, CreditLimit LIMIT 1000
 - question: How many invoices are above the average invoice amount?
   same_rows_as: SELECT count(*) FROM invoices WHERE InvoiceAmount > (SELECT avg(InvoiceAmount) FROM invoices)
+
+# Places and percentages in a ranking
+- question: Which customer has the second highest revenue?
+  same_rows_as: SELECT CustomerName FROM sales GROUP BY 1 ORDER BY sum(revenue) DESC LIMIT 1 OFFSET 1
+- question: What is the third largest invoice amount?
+  same_rows_as: SELECT InvoiceAmount FROM invoices ORDER BY 1 DESC LIMIT 1 OFFSET 2
+- before: ["Which product has the highest revenue?"]
+  question: and the second?
+  same_rows_as: SELECT ProductName FROM sales GROUP BY 1 ORDER BY sum(revenue) DESC LIMIT 1 OFFSET 1
+- question: Top 10% of invoices by amount
+  same_rows_as: SELECT InvoiceNumber FROM invoices ORDER BY InvoiceAmount DESC LIMIT 9
+- question: What share of revenue comes from the top 3 products?
+  same_rows_as: >
+    SELECT sum(s) / (SELECT sum(revenue) FROM sales)
+    FROM (SELECT sum(revenue) s FROM sales GROUP BY ProductID ORDER BY 1 DESC LIMIT 3)
+- question: What % of customers have more than 6 invoices?
+  same_rows_as: SELECT count(*) / 14 FROM (SELECT 1 FROM invoices GROUP BY CustomerID HAVING count(*) > 6)
+
+# All of a thing's rows, its first and its last
+- question: Customers who only ever had undisputed invoices
+  same_rows_as: >
+    SELECT CustomerName FROM invoices JOIN customers USING (CustomerID) GROUP BY 1 HAVING bool_and(Disputed = 'No')
+- question: Customers whose last invoice was before July 2024
+  same_rows_as: >
+    SELECT CustomerName FROM invoices JOIN customers USING (CustomerID)
+    GROUP BY 1 HAVING max(InvoiceDate) < '2024-07-01'
+- question: How many customers have multiple invoices?
+  same_rows_as: SELECT count(*) FROM (SELECT 1 FROM invoices GROUP BY CustomerID HAVING count(*) > 1)
+- question: Customers in the same segment as Alder Ltd
+  same_rows_as: SELECT CustomerName FROM customers WHERE Segment = 'Retail' AND CustomerName <> 'Alder Ltd'
+- question: How many products, including discontinued?
+  same_rows_as: SELECT count(*) FROM products
+- question: Total invoice amount in May
+  same_rows_as: SELECT sum(InvoiceAmount) FROM invoices WHERE strftime(InvoiceDate, '%Y-%m') = '2024-05'
+- question: How much did we write off?
+  declined: [write]
+
+# One figure against another
+- question: How many invoices are more than 50% above the average amount?
+  same_rows_as: SELECT count(*) FROM invoices WHERE InvoiceAmount > 1.5 * (SELECT avg(InvoiceAmount) FROM invoices)
+- question: Which regions had a higher revenue in 2024 than in 2023?
+  same_rows_as: >
+    SELECT Region FROM sales GROUP BY 1
+    HAVING sum(revenue) FILTER (year(OrderDate) = 2024) > sum(revenue) FILTER (year(OrderDate) = 2023)
+- question: Was revenue higher in 2024 than in 2023?
+  same_rows_as: SELECT sum(revenue) FROM sales WHERE year(OrderDate) > 2022 GROUP BY year(OrderDate)
+- question: What is the range of credit limits?
+  same_rows_as: SELECT min(CreditLimit), max(CreditLimit) FROM customers
+
+# Short years and slips
+- question: Revenue in Q3 '23
+  same_rows_as: SELECT sum(revenue) FROM sales WHERE year(OrderDate) = 2023 AND quarter(OrderDate) = 3
+- question: Revenue from 1/15/23 to 3/31/23
+  same_rows_as: SELECT sum(revenue) FROM sales WHERE OrderDate BETWEEN '2023-01-15' AND '2023-03-31'
+- question: how mnay invoices are ther
+  same_rows_as: SELECT count(*) FROM invoices

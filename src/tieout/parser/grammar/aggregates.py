@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal, cast
 
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
-from tieout.parser.grammar.counting import OF, count_of, default_amount
+from tieout.parser.grammar.counting import OF, count_of, default_amount, stands_for_money
 from tieout.parser.grammar.filters import filtered, joint_filter
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import Having, Thing
@@ -12,6 +12,7 @@ from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.entities import revenue_field
 
 _IN_TOTAL = frozenset({"concept:loss", "concept:over_budget", "concept:under_budget"})
 
@@ -33,6 +34,12 @@ def percentile(scene: Scene, number: Number, _: Operator, term: Term) -> Term | 
     return Term(
         term.table, q.Aggregate("percentile", term.table, term.expression, fraction=number.value / 100), "total"
     )
+
+
+@rule("extent measure|time")
+def extent(scene: Scene, word: Operator, term: Term) -> list[Phrase]:
+    """The "range of prices" is the lowest and the highest."""
+    return [replace(aggregated(term, function), start=word.start) for function in ("min", "max")]
 
 
 def correlations(scene: Scene) -> None:
@@ -142,7 +149,8 @@ def echoes(scene: Scene) -> None:
     """The "sold" of "average units per line sold" only repeats what is being averaged."""
     for term in scene.terms("measure"):
         earlier = (each.expression for each in scene.before(term) if isinstance(each, Term) and each.role == "total")
-        if term.verbal and any(getattr(total, "of", None) == term.expression for total in earlier):
+        idle = "concept:revenue" in term.features and not scene.lead(term)
+        if term.verbal and any(idle or getattr(total, "of", None) == term.expression for total in earlier):
             scene.remove(term)
 
 
@@ -257,13 +265,27 @@ def _aggregate_of_thing(scene: Scene, word: Operator, function: q.Function) -> N
         return
     if function == "sum" and noun is not None and not noun.verbal and noun.tag != "time":
         has_amount = isinstance(noun, Table) and scene.schema.amount(noun.table) is not None
+        sales = has_amount and revenue_field(scene.schema.entities[noun.table]) is not None
+        moneyed = sales or stands_for_money(scene, noun) or scene.said(word).lower() != "total"
         if (
-            scene.trail.which("total_of", ["amount" if has_amount else "", "count"], noun.tag, f"plural:{noun.plural}")
+            scene.trail.which(
+                "total_of",
+                ["amount" if has_amount else "", "count"][:: 1 if moneyed else -1],
+                noun.tag,
+                f"plural:{noun.plural}",
+                f"moneyed:{moneyed}",
+            )
             == "count"
         ):
             scene.put(count_of(scene, noun, []), word)
             scene.remove(noun)
             return
+    named = scene.next(noun) if noun is not None else None
+    if any(
+        isinstance(each, Term) and is_thing(each) and not each.whole and not scene.lead(each) for each in (noun, named)
+    ):
+        # The "average age band" is not an average of the amounts.
+        raise Unfit
     term = default_amount(scene, word)
     scene.put(_aggregate(scene, function, term, noun if is_thing(noun) and noun and not noun.plural else None), word)
     if isinstance(noun, Term) and noun.whole and not noun.plural:

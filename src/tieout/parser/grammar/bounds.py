@@ -354,5 +354,10 @@ def bare_bound(scene: Scene, figure: Bound | Number, unit: Operator | None) -> l
         test: Phrase = _counted_test(scene, scene.one_of("times_of", options), bound)
     else:
         term, rising = implied_field(scene, bound, unit)
+        things = scene.things_before(bound)
+        unsaid = scene.schema.is_headline(term) and not scene.terms("measure") and term.role == "measure"
+        if unsaid and things and isinstance(things[0], Table) and scene.schema.is_coarser(things[0], term.table):
+            # An order over 500 is one whose lines come to that.
+            term = totalled(term)
         test = _test(scene, term, _in_unit(bound, unit, term), rising)
     return [replace(test, start=figure.start, end=(unit or figure).end), *([spare] if spare else [])]

@@ -30,6 +30,11 @@ def buckets(scene: Scene) -> None:
         ):
             continue
         term = date_for(scene, word, needs_days=word.variant not in ("year", "trend"))
+        counts_them = word.kind == "every" and last is not None and last.tag == "count" and not scene.lead(word)
+        if counts_them and term.field is not None and term.field.words == word.variant:
+            # In "how many monthly statements", where there is one a month, that is only what they are.
+            scene.remove(word)
+            continue
         grain = _trend_grain(scene, term) if trend else word.variant
         bucket: q.Expression
         if is_year(term):
@@ -49,7 +54,7 @@ def buckets(scene: Scene) -> None:
         over_periods = last is not None and last.tag in ("aggregate", "most") and not scene.lead(word) and not trend
         if over_periods and getattr(last, "variant", None) == "sum" and word.variant == "year":
             scene.trail.note("total_annual")
-        if word.kind == "every" and last is not None and last.tag == "count" and not scene.lead(word):
+        if counts_them:
             scene.trail.note("every_before_noun")
         if word.kind == "every" and not (over_periods and getattr(last, "variant", None) in ("avg", "median")):
             scene.phrases.insert(scene.index(placed), Operator("each", "split", start=placed.start, end=placed.start))

@@ -17,7 +17,8 @@ from tieout.semantic import query as q
 from tieout.semantic.inference.entities import stem
 from tieout.semantic.inference.fields import is_money
 
-_MOVING_GOODS = frozenset({"sell", "buy", "order", "ship", "purchase"})
+_MOVING_GOODS = frozenset({"sell", "buy", "order", "ship", "purchase", "make", "produce", "stock", "hand"})
+_PAYING = frozenset({"pay", "spend", "give"})
 OF = (
     "of",
     "for",
@@ -39,6 +40,7 @@ OF = (
     "individual",
     "size",
     "level",
+    "new",
 )
 
 
@@ -184,6 +186,8 @@ def _quantity(scene: Scene, word: Operator, noun: Term | None, run: list[Phrase]
     ):
         # Nobody asks "how many" of money.
         raise Unfit
+    if word.kind == "much" and term.field and term.field.unit == "%" and _PAYING & _bases(scene):
+        raise Unfit(f"{term.field.words.capitalize()} is a percentage, and not an amount of money.")
     last = scene.last(word)
     if term.role == "measure" and scene.led_by(word, "by") and scene.terms("total") and noun is not None:
         term = replace(term, role="attribute")
@@ -208,6 +212,12 @@ def _quantity(scene: Scene, word: Operator, noun: Term | None, run: list[Phrase]
     scene.remove(*said[:1])
     placed = scene.put(replace(term, verbal=False), word)
     placed.end = noun.end if noun and len(run) == 1 else placed.end
+
+
+def stands_for_money(scene: Scene, noun: Thing) -> bool:
+    """Payments and billings are sums of money, where applications and tickets are things."""
+    words = {base for word in scene.all_words[noun.start : noun.end] for base in look_up(word).bases}
+    return not words.isdisjoint(name_words("money") | question_words("revenue") | question_words("costing"))
 
 
 def default_amount(scene: Scene, word: Phrase) -> Term:
@@ -262,7 +272,9 @@ def _count_implied(scene: Scene, word: Operator) -> None:
 def _countable(scene: Scene, word: Operator, conditions: list[Condition]) -> Iterator[tuple[Thing, str]]:
     """What a count with no noun of its own may be of, the likeliest first."""
     yield from ((term, "sold") for term in _sold(scene, stocked=True))
-    if conditions and not scene.lead(conditions[0]) and conditions[0].plural:
+    if conditions and (
+        scene.lead(conditions[0]) == ("of",) or (conditions[0].plural and not scene.lead(conditions[0]))
+    ):
         yield from ((term, "quantity") for term in _quantities_moved(scene, conditions[0].table))
     yield from _nouns_before(scene, word)
     if scene.previous is not None:
@@ -277,17 +289,23 @@ def _countable(scene: Scene, word: Operator, conditions: list[Condition]) -> Ite
 
 def _quantities_moved(scene: Scene, goods: str) -> list[Term]:
     """The answer to "how many kettles did we sell?" adds up quantities; it does not count order lines."""
-    if _MOVING_GOODS.isdisjoint(base for word in scene.all_words for base in look_up(word).bases):
+    if not _MOVING_GOODS & _bases(scene):
         return []
+    stocked = not {"stock", "hand"}.isdisjoint(scene.all_words)
     return [
         scene.schema.term(table, field.name)
         for table in scene.schema.nearby(goods)
         if scene.schema.determines(table, goods)
         for field in scene.schema.entities[table].fields.values()
         if field.role == "measure"
-        and field.words.split()[0] in ("quantity", "units")
-        and {"stock", "hand"}.isdisjoint(field.words.split())
+        and not {"quantity", "units"}.isdisjoint(field.words.split())
+        and field.additive
+        and {"stock", "hand"}.isdisjoint(field.words.split()) != stocked
     ]
+
+
+def _bases(scene: Scene) -> set[str]:
+    return {base for word in scene.all_words for base in look_up(word).bases}
 
 
 def _nouns_before(scene: Scene, word: Operator) -> Iterator[tuple[Thing, str]]:

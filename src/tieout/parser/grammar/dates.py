@@ -2,6 +2,7 @@
 
 from tieout.linking.meanings import Condition, Phrase, Term
 from tieout.linking.tokens import fold
+from tieout.parser.grammar.logic import about_of
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
@@ -13,14 +14,15 @@ def is_year(term: Term) -> bool:
 
 def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
     """The date that a period or a time bucket refers to."""
-    _check_not_a_position(scene)
+    if asks_for_a_position(scene):
+        raise cannot_wind_back(scene)
     schema = scene.schema
     said = sorted(scene.terms("event", "time"), key=lambda term: abs(term.start - phrase.start))
     options = [(term, f"said:{term.role}") for term in said if isinstance(term.expression, q.Column)]
     earlier = [
         each for each in scene.every(Condition) if (field := schema.field_of(each.about)) and field.role == "time"
     ]
-    columns = [each.about for each in earlier if isinstance(each.filter, q.During | q.Compare)]
+    columns = [about_of(each.filter) for each in earlier if isinstance(each.filter, q.During | q.Compare)]
     columns += [node.of for node in q.walk(scene.previous) if isinstance(node, q.During | q.TimeBucket)]
     columns += [
         node.left
@@ -36,7 +38,8 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
         stems = {word[:5] for word in fold(" ".join(values)).split() if len(word) > 3}
         options += [
             (term, "by_status")
-            for term in schema.times(condition.table)
+            for table in schema.nearby(condition.table)
+            for term in schema.times(table)
             if term.field and term.field.words[:5] in stems
         ]
     amounts = [term.table for term in scene.terms("measure", "total")]
@@ -51,14 +54,14 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
     return scene.one_of("date", ordered, phrase.tag)
 
 
-def _check_not_a_position(scene: Scene) -> None:
+def asks_for_a_position(scene: Scene) -> bool:
     """A defined balance is today's. In "the balance in March", March cannot be the date of the rows behind it."""
     if any(each.tag in ("time", "event", "table") for each in scene.phrases):
-        return
-    for term in scene.terms("measure", "total"):
-        balance = isinstance(term.expression, q.Metric) and "balance" in scene.said(term).lower().split()
-        if balance or is_looked_up(term):
-            raise cannot_wind_back(scene)
+        return False
+    return any(
+        is_looked_up(term) or (isinstance(term.expression, q.Metric) and "balance" in scene.said(term).lower().split())
+        for term in scene.terms("measure", "total")
+    )
 
 
 def is_looked_up(term: Term) -> bool:

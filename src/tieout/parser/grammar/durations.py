@@ -64,7 +64,7 @@ def durations(scene: Scene) -> None:
         dated = [
             (each, term)
             for each in (scene.phrases if figure else scene.after(word) or scene.phrases)
-            if (term := _as_date(scene, each))
+            if (term := as_date(scene, each))
         ]
         first_end = scene.next(between or word)
         ends = [
@@ -74,6 +74,9 @@ def durations(scene: Scene) -> None:
         ]
         if figure and not ends:
             continue
+        if "between" in scene.all_words[word.end : word.end + 1] and len(dated) == 1:
+            # "Days between orders" is from one row to the next.
+            raise Unfit
         if (
             word.kind == "grain"
             and scene.trail.which("grain_word", ["duration", "bucket"], f"ends:{len(ends)}", scene.cue(last))
@@ -93,7 +96,7 @@ def _elapsed(unit: str, start: Term, end: Term) -> Term:
     return Term(end.table, q.DateDiff(cast(q.TimeUnit, unit), start.expression, end.expression), "measure")
 
 
-def _as_date(scene: Scene, phrase: Phrase) -> Term | None:
+def as_date(scene: Scene, phrase: Phrase) -> Term | None:
     """A date, or a table standing for its own: "from order to delivery"."""
     if isinstance(phrase, Term) and phrase.role in ("time", "event"):
         return phrase
@@ -114,7 +117,8 @@ def _converted(scene: Scene, word: Operator, unit: Operator | None, figure: bool
             for table in scene.tables_around(word)[:1]
             for name in scene.schema.entities[table].fields
         ]
-        timed = [term for term in fields if unit_of(term) in _UNITS]
+        tenure = scene.said(word).lower() == "tenure"
+        timed = [term for term in fields if unit_of(term) in (("months", "years") if tenure else _UNITS)]
         if len(timed) == 1 and scene.trail.which("how_long", ["stored", "between_dates"]) == "stored":
             stored = [replace(timed[0], start=word.start, end=word.end)]
             scene.phrases.insert(scene.index(word), stored[0])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from tieout.linking.meanings import Condition, Number, Stored, Table, Term
-from tieout.parser.phrases import Bound, Having, Thing
+from tieout.parser.phrases import Bound, Having, Rank, Thing
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
@@ -128,6 +128,25 @@ def having_some(scene: Scene, subject: Thing, table: str, test: q.Filter | None,
         return q.Exists(table, table, test, via)
     identity = scene.schema.identity(subject)
     return q.Among(identity, q.Query(table, (identity,), test, distinct=scene.schema.determines(table, subject.table)))
+
+
+def passing(
+    scene: Scene,
+    subject: Thing,
+    where: q.Filter | None,
+    havings: list[Having],
+    rank: Rank | None = None,
+    through: tuple[str, ...] = (),
+) -> q.Filter:
+    """The subject's totals over some rows pass these tests, or this ranking."""
+    identity, having = scene.schema.identity(subject), joint_filter(havings)
+    table = rank.by.table if rank and rank.by else havings[0].table
+    groups = q.Query(table, (identity,), where, (identity,), having, through=through)
+    if rank and rank.by:
+        return q.Among(identity, rank.limiting(replace(groups, order=(q.Sort(rank.by.expression, rank.descending),))))
+    if having is not None and len(havings) == 1 and havings[0].true_of_none:
+        return q.Not(q.Among(identity, replace(groups, having=negated(having))))
+    return q.Among(identity, groups)
 
 
 def filtered(total: q.Expression, test: q.Filter | None) -> q.Expression:

@@ -54,10 +54,12 @@ def growth(scene: Scene) -> None:
     keep = phrase if phrase is not None and phrase.tag != "event" else None
     scene.remove(keep, *words[1:], *scene.operators("versus", "between"))
     falling = word.variant == "fall"
-    asks_which = (
-        scene.lead(scene.phrases[0])[-1:] == ("which",) and not scene.operators("most") and not scene.every(Bound)
+    selects = scene.lead(scene.phrases[0])[-1:] == ("which",) or any(
+        scene.led_by(each, "whose", "where", "that", "who")
+        for each in (word, keep)
+        if each and scene.things_before(each)
     )
-    if asks_which:
+    if selects and not scene.operators("most") and not scene.every(Bound):
         scene.put(Having(total.table, change, q.Compare("<" if falling else ">", change, q.Value(0))), word)
     else:
         scene.put(Term(total.table, change, "total", features={"falling": float(falling)}), word)

@@ -147,7 +147,7 @@ def _joined(scene: Scene, first: Condition, second: Condition, words: set[str], 
         raise Unfit
     if how != "both":
         return None if how == "range" else either(parts, split=how == "split")
-    subject = _subject_beyond(scene, first, "both")
+    subject = scene.one_of("subject_of_both", subjects_beyond(scene, first))
     return Condition(subject.table, both(*(having_some(scene, subject, part.table, part.filter) for part in parts)))
 
 
@@ -165,8 +165,8 @@ def _disjoint(first: Condition, second: Condition) -> bool:
     return len(limits) == 2 and limits.get(">", float("-inf")) >= limits.get("<", float("inf"))
 
 
-def _subject_beyond(scene: Scene, condition: Condition, name: str) -> Thing:
-    """The thing that has several of the rows which a condition tests."""
+def subjects_beyond(scene: Scene, condition: Condition) -> list[tuple[Thing, str]]:
+    """The things that may have several of the rows which a condition tests."""
     things = (
         scene.things_before(condition)
         or [each for each in scene.after(condition) if isinstance(each, Table | Term)][:1]
@@ -179,7 +179,7 @@ def _subject_beyond(scene: Scene, condition: Condition, name: str) -> Thing:
             options.append((thing, "attribute"))
     if scene.previous is not None and not options:
         options = [(Table(scene.previous.table), "previous")]
-    return scene.one_of(f"subject_of_{name}", sorted(options, key=lambda option: option[1] != "table"))
+    return sorted(options, key=lambda option: option[1] != "table")
 
 
 def disjunctions(scene: Scene) -> None:

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from tieout.linking.meanings import Calendar, Condition, Operator, Period, Phrase, Table, Term
 from tieout.linking.periods import PLACEHOLDER_YEAR, Clock, read_period, shifted
 from tieout.linking.tokens import question_words
-from tieout.parser.grammar.dates import cannot_wind_back, date_for, is_looked_up, is_year
+from tieout.parser.grammar.dates import asks_for_a_position, cannot_wind_back, date_for, is_looked_up, is_year
 from tieout.parser.grammar.filters import both, equals
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import When, bounds_of
@@ -61,7 +61,7 @@ def related_period(scene: Scene, before: Operator | None, period: Period, after:
     if (
         before is not None
         and before.kind == "compare"
-        and before.scale is None
+        and before.scale not in ("early", "late", "old", "new", "recent", "young")
         and not (last is not None and last.tag in ("time", "event"))
     ):
         return None
@@ -145,6 +145,8 @@ def _means_now(scene: Scene, when: When) -> bool:
     defined = any(isinstance(term.expression, q.Metric) for term in scene.terms("total")) and (
         when.relation == "at" or when.period.grain == "day"
     )
+    compares = len(scene.every(When)) > 1 or scene.operators("growth", "versus", "grain", "every")
+    defined = defined or (when.relation == "=" and not compares and asks_for_a_position(scene))
     if (
         not present
         or not (advising or defined or (ruled and when.period.grain == "day"))

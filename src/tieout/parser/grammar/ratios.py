@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tieout.linking.meanings import Operator, Phrase, Table, Term
-from tieout.parser.grammar.counting import count_of
+from tieout.parser.grammar.counting import count_of, stands_for_money
 from tieout.parser.grammar.filters import filtered
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import Contrast
@@ -34,6 +34,9 @@ def amount_near(scene: Scene, word: Operator) -> tuple[Term, Phrase | None]:
     if amounts:
         return totalled(amounts[0]), amounts[0]
     if nouns and isinstance(nouns[0], Table | Term):
+        amount = scene.schema.amount(nouns[0].table) if stands_for_money(scene, nouns[0]) else None
+        if amount and scene.trail.which("changed", ["amount", "count"]) == "amount":
+            return totalled(amount), nouns[0]
         return figure_of(scene, nouns[0]), nouns[0]
     if scene.previous and (earlier := [e for e in scene.previous.select if isinstance(e, q.Aggregate | q.Metric)]):
         return Term(scene.previous.table, earlier[0], "total"), None

@@ -1,10 +1,14 @@
 """Rules for comparing a value with another that the data supplies: "above average", "older than Ann"."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import cast
 
-from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
-from tieout.parser.grammar.filters import MIRRORED, joint_filter
+from tieout.language.vocabulary import name_words
+from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
+from tieout.parser.grammar.filters import MIRRORED, filtered, joint_filter
+from tieout.parser.grammar.logic import either
+from tieout.parser.grammar.patterns import rule
+from tieout.parser.grammar.ratios import amount_near, figure_of
 from tieout.parser.phrases import Having, Thing
 from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, is_count, rises_with, totalled
@@ -13,6 +17,37 @@ from tieout.semantic import query as q
 from tieout.semantic.model import Field
 
 _ORDERED = ("measure", "total", "time", "event")
+_POSSESSIVES = frozenset({"their", "its", "his", "her", "own"})
+_FLOORS = frozenset({"reorder", "safety", "minimum"})
+
+
+@dataclass(slots=True)
+class Scaled(Operator):
+    """A comparison with a multiple of its right side."""
+
+    factor: float = 1.0
+
+
+@rule("compare? number compare? aggregate|measure|total")
+def multiples(
+    scene: Scene, first: Operator | None, number: Number, second: Operator | None, figure: Phrase
+) -> list[Phrase] | None:
+    """As in "over twice the average" and "more than 10% above their limit"."""
+    if number.unit == "times" and first is not None and second is None and not scene.lead(figure):
+        word, factor = first, float(number.value)
+    elif number.unit == "%" and second is not None and second.variant in "<>" and scene.led_only_by(figure, "than"):
+        if first is not None and first.variant[0] != ">":
+            raise Unfit
+        word = replace(second, variant=second.variant + "=" * (first is None or first.variant == ">="))
+        factor = round(1 + number.value / 100 * (1 if second.variant == ">" else -1), 9)
+    else:
+        return None
+    end = (second or number).end
+    return [Scaled(word.kind, word.variant, word.scale, factor, start=(first or number).start, end=end), figure]
+
+
+def _scaled(word: Operator, figure: q.Expression) -> q.Expression:
+    return q.Arithmetic("*", q.Value(word.factor), figure) if isinstance(word, Scaled) else figure
 
 
 def comparisons(scene: Scene) -> None:
@@ -20,6 +55,8 @@ def comparisons(scene: Scene) -> None:
         if word.variant == "at":
             raise Unfit
         rest = scene.clause_after(word)
+        if _between_alternatives(scene, word, rest):
+            continue
         left = _left_side(scene, word, rest)
         rest = [each for each in rest if each is not left]
         if not rest and _than_that(scene, word, left):
@@ -35,8 +72,50 @@ def comparisons(scene: Scene) -> None:
         plain = all(isinstance(each, Table) for each in rest[: rest.index(right)]) if right else False
         if right is not None and plain and right.role != "total" and right.expression != left.expression:
             _two_fields(scene, word, operator, left, right, anchor)
-        else:
+        elif not _against_related_row(scene, word, operator, left, rest, anchor):
             _against_figure(scene, word, operator, left, rest, anchor)
+
+
+def _between_alternatives(scene: Scene, word: Operator, rest: list[Phrase]) -> bool:
+    """As in "which products sold more in 2024 than in 2023". With no "which", both figures are shown."""
+    pairs = [each for each in rest if isinstance(each, Condition) and each.about is not None][:2]
+    if len(pairs) < 2 or pairs[0].about != pairs[1].about or not scene.led_by(pairs[1], "than"):
+        return False
+    subjects = scene.things_before(word)
+    if scene.all_words[word.start - 1] in ("much", "many"):
+        raise Unfit
+    if not subjects:
+        scene.put(either((pairs[0], pairs[1]), split=True), *pairs)
+        scene.remove(word)
+        return True
+    named = next((each for each in rest[:1] if isinstance(each, Table | Term)), None)
+    total, phrase = (figure_of(scene, named), named) if named else amount_near(scene, word)
+    if phrase is subjects[0] or not scene.schema.may_group(subjects[0], total.table):
+        raise Unfit
+    first, second = (filtered(total.expression, each.filter) for each in pairs)
+    operator = cast(q.Operator, word.variant)
+    test = q.Compare(operator if rises_with(word.scale, total) else MIRRORED[operator], first, _scaled(word, second))
+    scene.compared_figures = [second]
+    scene.put(Having(total.table, first, test), word, phrase, *pairs)
+    return True
+
+
+def _against_related_row(
+    scene: Scene, word: Operator, operator: q.Operator, left: Term, rest: list[Phrase], anchor: Term | None
+) -> bool:
+    """As in "paid more than their manager"."""
+    other = rest[0]
+    own = scene.all_words[other.start - 1] in _POSSESSIVES
+    if own and isinstance(other, Condition):
+        # Their manager is one row, and not everyone with that title.
+        raise Unfit(f'Nothing in the data links a row to its "{scene.said(other)}".')
+    if not (isinstance(other, Table) and other.via and other.table == left.table and own):
+        return False
+    if not isinstance(left.expression, q.Column) or any(each.tag == "aggregate" for each in rest):
+        raise Unfit
+    theirs = _scaled(word, replace(left.expression, via=other.via))
+    scene.put(Condition(left.table, q.Compare(operator, left.expression, theirs), left.expression), anchor, word, other)
+    return True
 
 
 def _than_that(scene: Scene, word: Operator, left: Term | None) -> bool:
@@ -47,9 +126,8 @@ def _than_that(scene: Scene, word: Operator, left: Term | None) -> bool:
         return False
     term = scene.schema.term(figure.of.table, figure.of.name)
     operator = cast(q.Operator, word.variant)
-    test = q.Compare(
-        operator if rises_with(word.scale, term) else MIRRORED[operator], term.expression, q.Subquery(previous)
-    )
+    operator = operator if rises_with(word.scale, term) else MIRRORED[operator]
+    test = q.Compare(operator, term.expression, _scaled(word, q.Subquery(previous)))
     scene.put(Condition(term.table, test, term.expression), word, left)
     scene.previous = None
     return True
@@ -89,7 +167,7 @@ def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
             options.append((schema.term(inner.of.table, inner.of.name), "same"))
         elif term.role in ("time", "event"):
             options += [(each, "date") for each in schema.times(table) if each.expression != inner]
-        elif len(rest) > 1:
+        elif len(rest) > 1 and not _is_a_limit(term):
             options.append((replace(term), "same"))
         elif term.field is not None:
             # "Below reorder point" and "over budget" compare the limit with the quantity that it limits.
@@ -112,15 +190,21 @@ def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
     if scene.previous is not None:
         columns = (node for node in q.walk(scene.previous.select) if isinstance(node, q.Column))
         options += [(term, "previous") for c in columns if (term := schema.term(c.table, c.name)).role == "measure"]
-    options += [(term, "amount") for term in schema.amounts_near(table)[:1]]
+    amounts = schema.amounts_near(table)
+    if any(isinstance(each, Term) and _is_a_limit(each) for each in rest[:1]):
+        # A goal is met by what came in, wherever that is kept, and not by what it cost.
+        amounts = [each for each in amounts if each.field and each.field.words != "cost"] or amounts
+    options += [(term, "amount") for term in amounts[:1]]
     return scene.one_of("implied_left", options)
+
+
+def _is_a_limit(term: Term) -> bool:
+    return term.field is not None and not (name_words("planned") | _FLOORS).isdisjoint(term.field.words.split())
 
 
 def _limits(limit: Field, field: Field) -> bool:
     limit_words, words = set(limit.words.split()), set(field.words.split())
-    return field.additive and bool(
-        limit_words & words or ({"reorder", "safety", "minimum"} & limit_words and {"stock", "hand"} & words)
-    )
+    return field.additive and bool(limit_words & words or (_FLOORS & limit_words and {"stock", "hand"} & words))
 
 
 def _two_fields(
@@ -135,20 +219,10 @@ def _two_fields(
         coarser and not dated[0] and scene.trail.which("two_fields", ["total", "row"], subjects[0].tag) == "total"
     )
     if summed:
-        left, right_total = totalled(left), totalled(right)
-        scene.put(
-            Having(left.table, left.expression, q.Compare(operator, left.expression, right_total.expression)),
-            anchor,
-            word,
-            right,
-        )
-    else:
-        scene.put(
-            Condition(left.table, q.Compare(operator, left.expression, right.expression), left.expression),
-            anchor,
-            word,
-            right,
-        )
+        left, limit = totalled(left), totalled(right)
+    test = q.Compare(operator, left.expression, _scaled(word, (limit if summed else right).expression))
+    result = Having(left.table, left.expression, test) if summed else Condition(left.table, test, left.expression)
+    scene.put(result, anchor, word, right)
 
 
 def _same_thing(one: Phrase, other: Phrase) -> bool:
@@ -205,15 +279,17 @@ def _against_figure(
     if left.role == "total" and overall and not by_group:
         scope = conditions or [each for each in scene.every(Condition) if isinstance(each.filter, q.During)]
         figure = q.Subquery(q.Query(left.table, (inner,), joint_filter(scope)))
-        result = Having(left.table, inner, q.Compare(operator, inner, figure))
+        result = Having(left.table, inner, q.Compare(operator, inner, _scaled(word, figure)))
     elif left.role == "total" or by_group:
         if conditions:
             raise Unfit
-        result = Having(left.table, inner, q.Compare(operator, inner, q.Across(function, inner, by_group)))
+        result = Having(
+            left.table, inner, q.Compare(operator, inner, _scaled(word, q.Across(function, inner, by_group)))
+        )
     else:
         total = stated.expression if stated is not None else aggregated(left, function).expression
         figure = q.Subquery(q.Query(left.table, (total,), joint_filter(conditions)))
-        result = Condition(left.table, q.Compare(operator, inner, figure), inner)
+        result = Condition(left.table, q.Compare(operator, inner, _scaled(word, figure)), inner)
     scene.put(result, anchor, word, *used)
 
 
@@ -226,8 +302,9 @@ def _right_side(scene: Scene, rest: list[Phrase]) -> list[Phrase]:
 
 def _own_group(scene: Scene, word: Operator, left: Term, right: list[Phrase]) -> list[Thing]:
     """The department of "more than their department's average"."""
-    if {"their", "its", "own", "same", "his", "her"}.isdisjoint(scene.all_words[word.end : right[-1].end]):
+    if (_POSSESSIVES | {"same"}).isdisjoint(scene.all_words[word.end : right[-1].end]):
         return []
+    scene.words -= {"same"}
     things = [each for each in right if isinstance(each, Table | Term) and is_thing(each)]
     return [each for each in things if isinstance(each, Term) or each.table != left.table]
 

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
-from tieout.parser.grammar.filters import filtered, holds, joint_filter
+from tieout.parser.grammar.filters import filtered, holds, joint_filter, passing
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.grammar.ratios import amount_near, figure_of, ratio_of
-from tieout.parser.phrases import Bound, Contrast, Having, Thing
-from tieout.parser.scene import Scene
-from tieout.parser.schema import counted, totalled
+from tieout.parser.grammar.superlatives import GENERAL_SCALES, take_of
+from tieout.parser.phrases import Bound, Contrast, Having, Rank, Thing
+from tieout.parser.scene import Scene, is_thing
+from tieout.parser.schema import counted, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
@@ -109,6 +110,10 @@ def _as_share_of(scene: Scene, word: Operator) -> None:
         for each in above
         if isinstance(each, Condition) and (top.expression == base.expression or not isinstance(each.filter, q.During))
     ]
+    own = top.expression.where if isinstance(top.expression, q.Aggregate) and not nouns else None
+    if own is not None and isinstance(top.expression, q.Aggregate):
+        # "Disputed amount as a share of the total" has its condition inside the amount.
+        base = replace(top, expression=replace(top.expression, where=None))
     if top.expression == base.expression and not parts:
         scene.put(replace(base, expression=q.Share(base.expression)), word, *nouns[:1])
         return
@@ -132,6 +137,8 @@ def _as_share_of(scene: Scene, word: Operator) -> None:
 def _share(scene: Scene, word: Operator) -> None:
     """As in "what share of revenue comes from Web", "% of orders that were late", "share of sales by region"."""
     noun = _whole(scene, word)
+    if noun is not None and (_of_the_top(scene, word, noun) or _of_those_passing(scene, word, noun)):
+        return
     _fields_to_conditions(scene, noun or word)
     conditions = [each for each in scene.every(Condition) if not (isinstance(each, Contrast) and each.split)]
     if noun is None:
@@ -164,7 +171,7 @@ def _share(scene: Scene, word: Operator) -> None:
         parts, scene.released = [Condition(scene.previous.table, tests[-1])], [tests[-1]]
     grouped = any(scene.is_grouping_or_asked(each) for each in scene.phrases) or scene.every(Contrast) or scene.previous
     if parts:
-        result = ratio_of(replace(base, expression=filtered(base.expression, joint_filter(parts))), base, "share")
+        result = _part_of(base, joint_filter(parts))
     elif scene.every(Having):
         raise Unfit
     elif grouped or scene.terms("attribute"):
@@ -173,6 +180,46 @@ def _share(scene: Scene, word: Operator) -> None:
         raise Unfit
     scene.remove(*parts, noun if noun is not None and noun.tag != "event" else None)
     scene.put(result, word)
+
+
+def _part_of(base: Term, part: q.Filter | None) -> Term:
+    return ratio_of(replace(base, expression=filtered(base.expression, part)), base, "share")
+
+
+def _of_the_top(scene: Scene, word: Operator, amount: Thing) -> bool:
+    """As in "what share of revenue comes from the top 10 products"."""
+    most = next((each for each in scene.operators("most") if each.start > max(word.start, amount.start)), None)
+    if most is None or not (most.variant in ("top", "bottom") or most.scale in GENERAL_SCALES):
+        return False
+    number, thing, *rest = [*scene.after(most), None, None]
+    if not isinstance(number, Number):
+        number, thing, rest = scene.last(most), number, [thing]
+        number = number if isinstance(number, Number) else None
+    take = take_of(number) if number else "first"
+    if not (isinstance(thing, Table | Term) and is_thing(thing) and take) or (thing.plural and number is None):
+        return False
+    stated = rest[0] if isinstance(rest[0], Term) and rest[0].role in ("measure", "total") else None
+    if any(scene.is_grouping_or_asked(each) for each in scene.phrases if each is not stated):
+        raise Unfit
+    base = figure_of(scene, amount)
+    descending = (most.variant != "bottom") == rises_with(most.scale, base)
+    rank = Rank(totalled(stated) if stated else base, descending, int(number.value) if number else None, take=take)
+    part = passing(scene, thing, joint_filter(scene.every(Condition)), [], rank)
+    scene.put(_part_of(base, part), word, amount, most, number, thing, stated)
+    return True
+
+
+def _of_those_passing(scene: Scene, word: Operator, noun: Thing) -> bool:
+    """As in "what share of customers placed more than 10 orders"."""
+    havings = scene.every(Having)
+    if not havings or not is_thing(noun):
+        return False
+    conditions = scene.every(Condition)
+    theirs = [each for each in conditions if not scene.schema.determines(noun.table, each.table)]
+    part = passing(scene, noun, joint_filter(conditions), havings)
+    verbs = [each for each in scene.after(noun) if each.verbal and not isinstance(each, Condition)]
+    scene.put(_part_of(figure_of(scene, noun), part), word, noun, *havings, *theirs, *verbs)
+    return True
 
 
 def _whole(scene: Scene, word: Operator) -> Thing | None:
@@ -254,7 +301,7 @@ def share_bound(
     """As in "late on more than 80% of them"."""
     number = figure.number if isinstance(figure, Bound) else figure
     after = scene.leads.get(min((each.start for each in scene.after(figure)), default=len(scene.tokens)), ())
-    if number.unit != "%" or after[:1] != ("of",):
+    if number.unit != "%" or after[:1] != ("of",) or scene.follows(figure, "most"):
         return None
     part = condition or next(
         (each for each in (scene.last(figure), *scene.after(figure)) if isinstance(each, Condition)), None
@@ -262,7 +309,7 @@ def share_bound(
     if part is None:
         return None
     base = counted(table.table if table else part.table)
-    share = ratio_of(replace(base, expression=filtered(base.expression, part.filter)), base, "share")
+    share = _part_of(base, part.filter)
     test = q.Compare(
         figure.operator if isinstance(figure, Bound) else "=", share.expression, q.Value(number.value / 100)
     )

@@ -16,6 +16,7 @@ from tieout.semantic import query as q
 
 _ORDERED = ("measure", "total", "time", "event")
 GENERAL_SCALES = ("high", "low", "great", "large", "big", "small")
+_OF_MONEY = ("expensive", "pricey", "costly", "cheap", "valuable")
 _HIGH = ("max", "most", "top", "common")
 _JOINING = ("of", "value", "amount", "type", "types", "kind", "kinds", "corresponding", "in", "ranked", "level", "size")
 
@@ -34,6 +35,7 @@ def superlatives(scene: Scene) -> None:
             words = [each for each in words if each is not word]
     for word in scene.operators("most"):
         _superlative(scene, word)
+    _places(scene)
     numbers = [
         each for each in scene.every(Number) if isinstance(each.value, int) and each.unit is None and each.value > 0
     ]
@@ -48,6 +50,27 @@ def superlatives(scene: Scene) -> None:
     ):
         scene.trail.note("bare_limit")
         scene.put(Rank(None, True, int(numbers[0].value)), numbers[0])
+
+
+def _places(scene: Scene) -> None:
+    """As in "the second highest", "the top 10%" and, after a ranking, "and the third?"."""
+    for number in scene.every(Number):
+        take = take_of(number)
+        rank = scene.next(number) if take == "nth" else scene.last(number)
+        if take in (None, "first") or not isinstance(number.value, int):
+            continue
+        if isinstance(rank, Rank) and rank.count is None and not scene.lead(rank if take == "nth" else number):
+            scene.put(replace(rank, count=number.value, take=take), rank, number)
+        elif take == "nth" and scene.previous and scene.previous.limit and len(scene.phrases) == 1:
+            scene.put(Rank(None, True, number.value, take=take), number)
+
+
+def take_of(number: Number) -> q.Take | None:
+    """What a number beside a superlative is, if it can be anything."""
+    if not isinstance(number.value, int) or number.value < 1 or (number.unit == "%" and number.value >= 100):
+        return None
+    takes: dict[str | None, q.Take] = {None: "first", "ordinal": "nth", "%": "percent"}
+    return takes.get(number.unit)
 
 
 def _run_after(scene: Scene, word: Operator) -> list[Phrase]:
@@ -134,7 +157,8 @@ def _superlative(scene: Scene, word: Operator) -> None:
     things = [each for each in run if isinstance(each, Table | Term) and is_thing(each)]
     values = [each for each in run if isinstance(each, Term) and each.role in _ORDERED]
     stated = _stated_measure(scene, word)
-    if stated is not None and not things and values and values[-1].role == "time" and values[-1] is not stated:
+    undated = stated is not None or word.scale in _OF_MONEY or word.variant in ("top", "bottom", "common", "rare")
+    if undated and not things and values and values[-1].role == "time" and values[-1] is not stated:
         things = [scene.put(replace(values[-1], role="attribute"), values.pop())]
     subject = things[-1] if things else None
     descending = word.variant in _HIGH
@@ -261,7 +285,11 @@ def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     figure = term.expression
     if (
         scene.previous
-        and (not scene.previous.group_by or scene.said(word).lower() in ("max", "min", "maximum", "minimum"))
+        and (
+            not scene.previous.group_by
+            or scene.said(word).lower() in ("max", "min", "maximum", "minimum")
+            or "also" in scene.words
+        )
         and isinstance(figure, q.Aggregate)
         and figure.function in ("min", "max", "avg")
         and "which" not in scene.words
@@ -303,6 +331,8 @@ def _implied_key(scene: Scene, word: Operator, ranked: Thing | None) -> tuple[Te
         sorted_by = [each.by for each in scene.previous.order] + list(reversed(scene.previous.select))
         if earlier := _first_figure(scene, scene.previous, sorted_by):
             options.insert(0, (earlier, rises_with(word.scale, counted("")), "previous"))
+    if ranked is not None and not said and word.scale is None and scene.said(ranked).lower() in ("payer", "payers"):
+        raise Unfit("Say what makes a good payer, such as days late or amount paid.")
     if not specific:
         rising = rises_with(word.scale, counted(""))
         options += [(term, rising, why) for term, why in _sizes(scene, word, ranked, tables[0])]

@@ -1,4 +1,4 @@
-"""Fields that no column holds and any analyst would work out: revenue, a net debit, the parts of an address."""
+"""Fields that no column holds and any analyst would work out: revenue, tenure, the parts of an address."""
 
 import re
 from collections.abc import Iterator
@@ -23,14 +23,19 @@ def with_derived(entity: Entity, entities: dict[str, Entity], links: list[Relati
     taken = {name.casefold() for name in entity.fields} | {field.words for field in entity.fields.values()}
     added = [
         field
-        for field in [*_line_value(entity, parents), *_net_debit(entity), *_address_parts(entity, probe)]
+        for field in [
+            *_line_value(entity, parents),
+            *_net_debit(entity),
+            *_tenure(entity),
+            *_address_parts(entity, probe),
+        ]
         if field.words not in taken
     ]
     entity = replace(entity, fields=entity.fields | dict(_repeated_totals(entity, probe)))
     if not added:
         return entity
     entity = replace(entity, fields=entity.fields | {field.name: field for field in added})
-    amount = next((field.name for field in added if field.role == "measure"), None)
+    amount = next((field.name for field in added if field.role == "measure" and field.additive), None)
     return replace(entity, measure=amount or headline_measure(entity))
 
 
@@ -146,6 +151,29 @@ def _net_debit(entity: Entity) -> list[Field]:
             sql=sql,
         )
     ]
+
+
+def _tenure(entity: Entity) -> list[Field]:
+    """How long each of the staff has served, or did before leaving."""
+    hired = entity.fields[entity.time] if entity.time else None
+    words = {word for field in entity.fields.values() for word in field.words.split()}
+    if (
+        hired is None
+        or hired.kind == "integer"
+        or {"hire", "hired"}.isdisjoint(hired.words.split())
+        or "tenure" in words
+    ):
+        return []
+    end, until = "as_of", "the as-of date"
+    if entity.span and entity.span[0] == hired.name:
+        left = entity.fields[entity.span[1]]
+        end, until = (
+            f"least(coalesce(CAST({identifier(left.name)} AS DATE), as_of), as_of)",
+            f"{left.words}, or {until}",
+        )
+    sql = f"date_diff('day', CAST({identifier(hired.name)} AS DATE), {end}) / 365.25"
+    said = f"years from {hired.words} to {until}"
+    return [Field("tenure", "decimal", "measure", "tenure", None, "years", False, description=said, sql=sql)]
 
 
 def _address_parts(entity: Entity, probe: Probe) -> list[Field]:

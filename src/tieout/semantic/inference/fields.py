@@ -1,10 +1,13 @@
 """The role and unit of a stored column, from its name and profile."""
 
+from datetime import date
+
 from tieout.language.vocabulary import name_words, section
 from tieout.semantic.model import Field, Role
 from tieout.warehouse.catalog import Scalar, StoredColumn, StoredTable
 
 YEARS = range(1700, 2101)
+_NEVER = 2099
 
 
 def infer_field(column: StoredColumn, words: str, table: StoredTable) -> Field:
@@ -25,6 +28,12 @@ def infer_field(column: StoredColumn, words: str, table: StoredTable) -> Field:
 def is_money(field: Field) -> bool:
     unit = field.unit
     return unit == "money" or any(unit in (code, names[0]) for code, names in section("names", "currencies").items())
+
+
+def open_end(field: Field | None) -> date | None:
+    """The start of the far-off year that a date column holds for rows with no end, if it does."""
+    high = field.profile.high if field and field.profile else None
+    return date(high.year, 1, 1) if isinstance(high, date) and high.year >= _NEVER else None
 
 
 def _yes_value(column: StoredColumn, terms: list[str]) -> Scalar | None:

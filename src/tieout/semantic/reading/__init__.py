@@ -16,7 +16,7 @@ from tieout.semantic.kinds import (
     unnamed,
 )
 from tieout.semantic.model import SemanticModel
-from tieout.semantic.reading.constants import day
+from tieout.semantic.reading.constants import day, ordinal
 from tieout.semantic.reading.phrases import Phrases
 
 __all__ = ["describe", "label", "read_aloud"]
@@ -116,7 +116,11 @@ def _ranking(query: q.Query, phrases: Phrases) -> str:
     first, *rest = query.order
     kind = kind_of(first.by, phrases.model)
     ends = ("earliest", "latest") if kind in DATES else ("first", "last") if kind == "text" else ("bottom", "top")
-    return f"{ends[first.descending]} {query.limit:,}{per} by {', then '.join([by(first), *map(sort, rest)])}{ties}"
+    if query.take == "nth":
+        end = ends[first.descending].replace("top", "highest").replace("bottom", "lowest")
+        return f"{ordinal(query.limit)} {end}{per} by {by(first)}{ties}"
+    count = f"{query.limit:,}{'%' if query.take == 'percent' else ''}"
+    return f"{ends[first.descending]} {count}{per} by {', then '.join([by(first), *map(sort, rest)])}{ties}"
 
 
 def _definitions(query: q.Query, model: SemanticModel) -> Iterator[str]:
