@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tieout import Workspace
-from tieout.answering.from_memory import planbook
+from tieout.answering.replaying import Replayer
 from tieout.memory.drafting import parsers_plan
 from tieout.steps.plan import RunSql
 
@@ -20,12 +20,12 @@ def hits(file, scratch):
     cases = yaml.safe_load(file.read_text(encoding="utf-8"))
     with Workspace.open(scratch / file.stem) as workspace:
         snapshot = workspace._knowledge.current()
-        book = planbook(workspace._knowledge, snapshot)
+        book = Replayer(workspace._knowledge, snapshot).book
         for number, case in enumerate(cases):
             plan = parsers_plan(case["question"], [RunSql(f"SELECT c{number}")], {}, snapshot.model, first=True)
             book.file(str(number), "owner", "kept", plan)
         for number, case in enumerate(cases):
-            for label, other in [(label, other) for label in ("same", "near") for other in case[label]]:
+            for label, other in [(kind, each) for kind in ("same", "near") for each in case[kind]]:
                 best = book.recall(other).best
                 yield label, other, best and best.entry.answer_id == str(number)
 

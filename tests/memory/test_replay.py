@@ -14,7 +14,7 @@ BETWEEN = TOTAL + " WHERE order_date >= DATE '{}' AND order_date < DATE '{}'"
 POLICY = (
     "# Orders\n\n## Large orders\n\nAn order is large when its amount is over $400.\n\n## Returns\n\nWe take none.\n"
 )
-ROLES = "roles:\n  north: {tables: {orders: {where: region = 'North'}}}\n"
+ROLES = "roles:\n  north: {tables: orders, rows: {orders: region = 'North'}}\n"
 
 
 def test_the_replayed_number_moves_with_the_data(shop):
@@ -38,15 +38,50 @@ def test_a_replay_is_streamed_as_memory(same_shop):
     ("question", "sql", "asked", "right"),
     [
         ("top 5 customers by amount", TOP.format(5), "top three customers by amount", TOP.format(3)),
-        ("total amount in North", TOTAL + " WHERE region = 'North'", "total amount in east", TOTAL + " WHERE region = 'East'"),
-        ("total amount of orders over $300", TOTAL + " WHERE amount > 300", "total amount of orders above $99.50", TOTAL + " WHERE amount > 99.5"),
-        ("total amount in April 2024", BETWEEN.format("2024-04-01", "2024-05-01"), "total amount in Q4 2023", BETWEEN.format("2023-10-01", "2024-01-01")),
-        ("total amount in April 2024", TOTAL + " WHERE order_date BETWEEN '2024-04-01' AND '2024-04-30 23:59:59'", "total amount in February 2024", BETWEEN.format("2024-02-01", "2024-03-01")),
-        ("total amount in 2024", TOTAL + " WHERE year(order_date) = 2024", "total amount in 2023", BETWEEN.format("2023-01-01", "2024-01-01")),
-        ("total amount since March 2024", TOTAL + " WHERE order_date >= '2024-03-01'", "total amount since 2024", BETWEEN.format("2024-01-01", "2030-01-01")),
-        ("top 2 customers by amount of orders over 100", TOP.format(2).replace("GROUP", "WHERE amount > 100 GROUP"), "top 100 customers by amount of orders over 2", TOP.format(100)),
+        (
+            "total amount in North",
+            TOTAL + " WHERE region = 'North'",
+            "total amount in east",
+            TOTAL + " WHERE region = 'East'",
+        ),
+        (
+            "total amount of orders over $300",
+            TOTAL + " WHERE amount > 300",
+            "total amount of orders above $99.50",
+            TOTAL + " WHERE amount > 99.5",
+        ),
+        (
+            "total amount in April 2024",
+            BETWEEN.format("2024-04-01", "2024-05-01"),
+            "total amount in Q4 2023",
+            BETWEEN.format("2023-10-01", "2024-01-01"),
+        ),
+        (
+            "total amount in April 2024",
+            TOTAL + " WHERE order_date BETWEEN '2024-04-01' AND '2024-04-30 23:59:59'",
+            "total amount in February 2024",
+            BETWEEN.format("2024-02-01", "2024-03-01"),
+        ),
+        (
+            "total amount in 2024",
+            TOTAL + " WHERE year(order_date) = 2024",
+            "total amount in 2023",
+            BETWEEN.format("2023-01-01", "2024-01-01"),
+        ),
+        (
+            "total amount since March 2024",
+            TOTAL + " WHERE order_date >= '2024-03-01'",
+            "total amount since 2024",
+            BETWEEN.format("2024-01-01", "2030-01-01"),
+        ),
+        (
+            "top 2 customers by amount of orders over 100",
+            TOP.format(2).replace("GROUP", "WHERE amount > 100 GROUP"),
+            "top 100 customers by amount of orders over 2",
+            TOP.format(100),
+        ),
     ],
-)  # fmt: skip
+)
 def test_changed_literals_are_rebound(same_shop, question, sql, asked, right):
     same_shop.plan(question, sql)
     answer = same_shop.ask(asked)
@@ -57,23 +92,43 @@ def test_changed_literals_are_rebound(same_shop, question, sql, asked, right):
 @pytest.mark.parametrize(
     ("question", "sql", "asked"),
     [
-        ("top 5 customers by amount", f"SELECT * FROM ({TOP.format(99)}) QUALIFY rank() OVER (ORDER BY total DESC) < 6", "top 3 customers by amount"),
+        (
+            "top 5 customers by amount",
+            f"SELECT * FROM ({TOP.format(99)}) QUALIFY rank() OVER (ORDER BY total DESC) < 6",
+            "top 3 customers by amount",
+        ),
         ("top 5 customers by amount", TOP.format(5).replace("AS total", "AS top_5_total"), "top 3 customers by amount"),
-        ("top 5 customers by amount", TOP.format(5).replace("GROUP", "WHERE amount > 5 GROUP"), "top 3 customers by amount"),
+        (
+            "top 5 customers by amount",
+            TOP.format(5).replace("GROUP", "WHERE amount > 5 GROUP"),
+            "top 3 customers by amount",
+        ),
         ("top 5 customers by amount", TOP.format(5), "top 2.5 customers by amount"),
         ("total amount with 5% added", "SELECT sum(amount) * 1.05 AS total FROM orders", "total amount with 7% added"),
-        ("total amount in North", "SELECT sum(amount) AS north_total FROM orders WHERE region = 'North'", "total amount in East"),
+        (
+            "total amount in North",
+            "SELECT sum(amount) AS north_total FROM orders WHERE region = 'North'",
+            "total amount in East",
+        ),
         ("total amount in North", TOTAL + " WHERE lower(region) = 'north'", "total amount in East"),
         ("total amount in North", TOTAL + " WHERE region = 'North' OR region ILIKE 'north%'", "total amount in East"),
         ("total amount in North", TOTAL + " WHERE region NOT IN ('South', 'East')", "total amount in South"),
         ("total amount in North", TOTAL + " WHERE region = 'North'", "total amount in Alder"),
-        ("total amount in April 2024", TOTAL + " WHERE date_trunc('month', order_date) = '2024-04-01'", "total amount in Q1 2024"),
-        ("total amount in January 2024", TOTAL + " WHERE year(order_date) = 2024 AND month(order_date) = 1", "total amount in May 2024"),
+        (
+            "total amount in April 2024",
+            TOTAL + " WHERE date_trunc('month', order_date) = '2024-04-01'",
+            "total amount in Q1 2024",
+        ),
+        (
+            "total amount in January 2024",
+            TOTAL + " WHERE year(order_date) = 2024 AND month(order_date) = 1",
+            "total amount in May 2024",
+        ),
         ("total amount this month", TOTAL + " WHERE order_date >= '2024-06-01'", "total amount in March 2024"),
         ("total amount in April", BETWEEN.format("2024-04-01", "2024-05-01"), "total amount in August"),
         ("total amount in 2024", TOTAL + " WHERE year(order_date) = 2024", "total amount in 2019"),
     ],
-)  # fmt: skip
+)
 def test_a_literal_that_may_have_shaped_the_plan_misses(same_shop, question, sql, asked):
     same_shop.plan(question, sql)
     assert same_shop.recalls(question)
@@ -226,7 +281,8 @@ def test_other_questions_load_no_embedding_model(shop):
     program = (
         "import sys; from tieout import Workspace\n"
         "with Workspace.open(sys.argv[1]) as w:\n"
-        "    print(w.ask('how many orders').route, w.ask('Total amount by region?').route, 'onnxruntime' in sys.modules)"
+        "    print(w.ask('how many orders').route, w.ask('Total amount by region?').route)\n"
+        "print('onnxruntime' in sys.modules)"
     )
     printed = subprocess.run([sys.executable, "-c", program, shop.root], capture_output=True, text=True, check=True)
     assert printed.stdout.split() == ["parser", "memory", "False"]

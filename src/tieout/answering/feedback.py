@@ -8,16 +8,15 @@ from typing import cast
 from tieout.access import AccessDenied, Principal
 from tieout.answering import conversation
 from tieout.answering.context import load_context
-from tieout.answering.from_memory import plan_in_words, planbook, replay
 from tieout.answering.knowledge import Knowledge, Snapshot
+from tieout.answering.replaying import Replayer
 from tieout.errors import TieoutError
 from tieout.memory import Remembered, UnknownAnswer, Verdict
 from tieout.memory.follow_ups import is_self_contained
-from tieout.memory.plan import Plan, Stale, load_plan, load_step
+from tieout.memory.plan import Plan, Stale, load_plan
 from tieout.memory.verdicts import State
 from tieout.parser.outcome import Understood
 from tieout.steps.executor import Executor
-from tieout.steps.plan import RunQuery
 from tieout.store.plans import Entry, Plans, Recorded, verified
 
 
@@ -25,7 +24,7 @@ class Feedback:
     def __init__(self, knowledge: Knowledge, principal: Principal) -> None:
         self._knowledge, self._principal = knowledge, principal
         self._snapshot = knowledge.current(principal)
-        self._plans = Plans(knowledge.store, self._snapshot.scope)
+        self._plans, self._replayer = Plans(knowledge.store, self._snapshot.scope), Replayer(knowledge, self._snapshot)
 
     def verify(self, answer_id: str) -> Verdict:
         try:
@@ -34,7 +33,7 @@ class Feedback:
         except Stale as cause:
             self._plans.remove(answer_id)  # It may have been rejected before.
             return Verdict(remembered=False, message=f"Nothing was remembered, because {cause}.")
-        planbook(self._knowledge, self._snapshot).file(answer_id, self._principal.name, "verified", plan)
+        self._replayer.book.file(answer_id, self._principal.name, "verified", plan)
         return Verdict(
             remembered=True, message=f'From now on, "{plan.question}" is answered this way, on current data.'
         )
@@ -45,7 +44,7 @@ class Feedback:
         except Stale as cause:
             self._plans.remove(answer_id)
             return Verdict(remembered=False, message=f"Nothing was remembered, because {cause}.")
-        planbook(self._knowledge, self._snapshot).file(answer_id, self._principal.name, "rejected", plan)
+        self._replayer.book.file(answer_id, self._principal.name, "rejected", plan)
         return Verdict(remembered=True, message=f'"{plan.question}" will not be answered this way again.')
 
     def forget(self, answer_id: str) -> bool:
@@ -64,8 +63,8 @@ class Feedback:
     def _described(self, entry: Entry) -> Remembered:
         reading, stale = "", None
         try:
-            plan = planbook(self._knowledge, self._snapshot).brought_up_to_date(entry)
-            reading = plan_in_words(plan, self._snapshot.model)
+            plan = self._replayer.book.brought_up_to_date(entry)
+            reading = self._replayer.in_words(plan)
         except TieoutError as cause:
             stale = str(cause)
         return Remembered(
@@ -90,7 +89,7 @@ class Feedback:
             raise UnknownAnswer(f'There is no answer "{answer_id[:80]}" in your threads.')
         if recorded[0].plan is None:
             raise Stale("that answer has no plan to run again")
-        plan, book = load_plan(recorded[0].plan), planbook(self._knowledge, self._snapshot)
+        plan, book = load_plan(recorded[0].plan), self._replayer.book
         book.require_current(plan)
         if len(recorded) > 1 and self._is_a_pick(plan, recorded[1]):
             plan = book.reworded(plan, recorded[1].answer["question"])
@@ -104,11 +103,10 @@ class Feedback:
         )
 
     def _require_replayable(self, plan: Plan) -> None:
-        snapshot, steps = self._snapshot, [load_step(step) for step in plan.steps]
-        query = steps[0].query if len(steps) == 1 and isinstance(steps[0], RunQuery) else None
+        snapshot, query = self._snapshot, plan.query
         if not plan.tables or (plan.planner == "parser" and query is None):
             raise Stale("that kind of answer is worked out afresh each time")
-        wording = planbook(self._knowledge, snapshot).read(plan.question)
+        wording = self._replayer.book.read(plan.question)
         if is_self_contained(plan, wording, snapshot.parser, snapshot.model):
             return
         alone = snapshot.parser.parse(plan.question, previous=None, run=_executor(snapshot).fetch)
@@ -122,7 +120,8 @@ def unusable_verified(knowledge: Knowledge) -> tuple[int, list[str]]:
     for entry in entries:
         try:
             snapshot = _snapshot_for(entry, knowledge)
-            replay(planbook(knowledge, snapshot).brought_up_to_date(entry), _executor(snapshot))
+            replayer = Replayer(knowledge, snapshot)
+            replayer.replay(replayer.book.brought_up_to_date(entry), _executor(snapshot))
         except TieoutError as cause:
             problems.append(
                 f'The verified question "{entry.plan.get("question")}" is not used, because {str(cause).rstrip(".")}. '

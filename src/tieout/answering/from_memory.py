@@ -1,34 +1,29 @@
 """Memory's part in a turn: replay a remembered plan, hold back a rejected one, and keep what the model worked out."""
 
 import logging
+from contextlib import suppress
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 from tieout.access import Principal
 from tieout.answering import conversation
 from tieout.answering.context import Context
-from tieout.answering.from_data import answer_query
-from tieout.answering.from_evidence import reply_from
 from tieout.answering.knowledge import Knowledge, Snapshot
+from tieout.answering.replaying import Replayer
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.documents import Findings
 from tieout.errors import QueryError, QueryStopped, TieoutError
-from tieout.linking.meanings import Operator
-from tieout.linking.operators import operator_links
-from tieout.linking.tokens import tokenize
 from tieout.memory.drafting import models_plan, parsers_plan
 from tieout.memory.follow_ups import is_self_contained, stands_alone
-from tieout.memory.plan import Plan, Stale, load_step
-from tieout.memory.planbook import Match, Planbook, Recalled
-from tieout.memory.premises import seen
+from tieout.memory.plan import Plan, Stale
+from tieout.memory.planbook import Match, Recalled
 from tieout.memory.rebinding import unexplained
-from tieout.parser.outcome import Ambiguous, ChartKind, Understood
-from tieout.semantic.model import SemanticModel
+from tieout.parser.outcome import Ambiguous, Understood
 from tieout.semantic.query import Query
 from tieout.semantic.reading import read_aloud
-from tieout.semantic.rules import sourced_rules
+from tieout.semantic.rules import StaleRule
 from tieout.steps.executor import Executor
-from tieout.steps.plan import CiteRule, Computation, RunQuery, RunSql, Search, Step
+from tieout.steps.plan import CiteRule, RunQuery, Search, Step
 from tieout.store.plans import Plans
 from tieout.warehouse.rows import Rows
 
@@ -61,10 +56,10 @@ class Memory:
             return None
         self._executor.timeline.hand_over("memory")
         try:
-            reply = replay(match.plan, self._executor)
-        except QueryStopped:
+            reply = self._replayer.replay(match.plan, self._executor)
+        except (QueryStopped, StaleRule):
             raise
-        except (Stale, QueryError):
+        except TieoutError:
             reply = None
         # Nothing for a changed literal may mean that it does not belong where the old one was.
         if reply is None or reply.status != "answered" or (match.adapted and _is_nothing(reply)):
@@ -81,12 +76,16 @@ class Memory:
             return reply
         for match in self._recalled.rejected:
             if (match.plan.steps, match.plan.premises) == (plan.steps, plan.premises):
-                return self._instead_of(reply, match)
+                return self._instead_of(match)
         return reply
 
     def rejected(self) -> list[str]:
         """What people have rejected as an answer to this question, for a model to steer clear of."""
-        return [plan_in_words(match.plan, self._snapshot.model) for match in self._recalled.rejected]
+        readings = []
+        for match in self._recalled.rejected:
+            with suppress(TieoutError):  # Its predictor may be gone.
+                readings.append(self._replayer.in_words(match.plan))
+        return readings
 
     def remember(self, reply: Reply, answer_id: str) -> dict[str, Any] | None:
         """Keeps a model's plan. Gives any plan as JSON to record with the answer, for a later verdict on it."""
@@ -94,7 +93,7 @@ class Memory:
             return None
         try:
             if reply.route == "model" and reply.tables and not _is_nothing(reply):
-                snapshot, book = self._snapshot, self._book
+                snapshot, book = self._snapshot, self._replayer.book
                 if is_self_contained(plan, book.read(plan.question), snapshot.parser, snapshot.model):
                     book.file(answer_id, self._principal.name, "kept", plan)
         except TieoutError as error:
@@ -102,12 +101,12 @@ class Memory:
         return plan.model_dump(mode="json")
 
     @cached_property
-    def _book(self) -> Planbook:
-        return planbook(self._knowledge, self._snapshot)
+    def _replayer(self) -> Replayer:
+        return Replayer(self._knowledge, self._snapshot)
 
     @cached_property
     def _recalled(self) -> Recalled:
-        return self._book.recall(self._question) if self._plans.any() else Recalled()
+        return self._replayer.book.recall(self._question) if self._plans.any() else Recalled()
 
     @cached_property
     def _stands_alone(self) -> bool:
@@ -144,7 +143,7 @@ class Memory:
         return plan
 
     def _models_plan(self, reply: Reply) -> Plan:
-        model, wording, ran = self._snapshot.model, self._book.read(self._question), self._executor.evidence
+        model, wording, ran = self._snapshot.model, self._replayer.book.read(self._question), self._executor.evidence
         own = {step: each for step, each in ran.items() if step in reply.plan or step not in self._before_the_model}
         plan = models_plan(wording, reply.plan, own, model, first=self._first)
         if len(own) < len(ran) and unexplained(plan.steps, wording, model.as_of):
@@ -154,28 +153,27 @@ class Memory:
         return plan
 
     def _as_replayed(self, match: Match) -> Plan:
-        plan = self._book.reworded(match.plan, self._question)
+        plan = self._replayer.book.reworded(match.plan, self._question)
         return plan.model_copy(update={"source": match.entry.answer_id, "first": True})
 
-    def _instead_of(self, reply: Reply, match: Match) -> Reply:
+    def _instead_of(self, match: Match) -> Reply:
         model = self._snapshot.model
         refusal = f"{match.entry.owner} rejected my only reading of that, so I have not given it again"
-        if choices := self._other_readings(reply):
+        if choices := self._other_readings():
             other = conversation.clarify(choices, Context(unanswered=True), model)
             other.sentences[0] = "My first reading of that was rejected. Do you mean one of these, or can you rephrase?"
             return other
         declined = Reply("declined", context=None if not self._first else Context(unanswered=True))
-        return declined.notice(f"{refusal}: {plan_in_words(match.plan, model)}").notice(
+        return declined.notice(f"{refusal}: {self._replayer.in_words(match.plan)}").notice(
             f"Ask in other words, or undo that with `tieout memory forget {match.entry.answer_id}`.", PARAGRAPH
         )
 
-    def _other_readings(self, reply: Reply) -> tuple[Understood, ...]:
+    def _other_readings(self) -> tuple[Understood, ...]:
         """With the likeliest gone, the next looks surer than it is, so each is only offered."""
-        steps = [load_step(step) for match in self._recalled.rejected for step in match.plan.steps]
         fetch = self._executor.fetch
-        if not self._stands_alone or not all(isinstance(step, RunQuery) for step in steps):
+        wrong = [fetch(query).rows for match in self._recalled.rejected if (query := match.plan.query)]
+        if not wrong or not self._stands_alone:
             return ()
-        wrong = [fetch(step.query).rows for step in steps if isinstance(step, RunQuery)]
 
         def run(query: Query) -> Rows:
             if fetch(query).rows in wrong:
@@ -185,53 +183,6 @@ class Memory:
         outcome = self._snapshot.parser.parse(self._question, previous=None, run=run)
         readings = outcome.choices if isinstance(outcome, Ambiguous) else (outcome,)
         return tuple(each for each in readings if isinstance(each, Understood) and fetch(each.query).rows not in wrong)
-
-
-def planbook(knowledge: Knowledge, snapshot: Snapshot) -> Planbook:
-    return Planbook(Plans(knowledge.store, snapshot.scope), snapshot.model, snapshot.parser.linker, snapshot.library)
-
-
-def replay(plan: Plan, executor: Executor) -> Reply:
-    """Raises Stale, before any step that rests on it is run, if a premise no longer brings back the same."""
-    fresh = {}
-    for premise in plan.premises:
-        step = load_step(premise.step)
-        fresh[step] = executor.run(step)
-        if seen(fresh[step]) != premise.seen:
-            changed = "the passages" if isinstance(step, Search) else "the results"
-            raise Stale(f"{changed} that it was written from have changed")
-    steps = [load_step(step) for step in plan.steps]
-    if len(steps) == 1 and isinstance(steps[0], RunQuery):
-        assumptions = (plan.assumptions,) if plan.assumptions else ()
-        return answer_query(Understood(steps[0].query, 1.0, assumptions, _chart_asked_for(plan.question)), executor)
-    queries = [step.query for step in steps if isinstance(step, RunQuery)]
-    steps = list(dict.fromkeys([*steps, *(CiteRule(rule.name) for rule in sourced_rules(queries, executor.model))]))
-    executor.plan(steps)
-    return reply_from([fresh[step] if step in fresh else executor.run(step) for step in steps], executor.model)
-
-
-def plan_in_words(plan: Plan, model: SemanticModel) -> str:
-    def in_words(step: Step) -> str:
-        match step:
-            case RunQuery(query):
-                return read_aloud(query, model)
-            case RunSql(sql):
-                return " ".join(sql.split())
-            case Search(question):
-                return f'Search the documents for "{question}".'
-            case CiteRule(rule):
-                return f"Cite the rule {rule}."
-            case Computation():
-                return step.label(model)
-
-    return " ".join(in_words(load_step(step)) for step in plan.steps)
-
-
-def _chart_asked_for(question: str) -> ChartKind | None:
-    charts = [
-        each for each in operator_links(tokenize(question)) if isinstance(each, Operator) and each.kind == "chart"
-    ]
-    return cast(ChartKind, charts[0].variant) if charts else None
 
 
 def _is_cited(findings: Findings, reply: Reply) -> bool:

@@ -41,7 +41,7 @@ def holds(found: Rows, expected: Rows, *, ordered: bool = False, percentages: bo
         gather(zip(*(wanted for _, (wanted, _) in choice), strict=True))
         == gather(zip(*(given for _, (_, given) in choice), strict=True))
         for choice in islice(product(*options), _MAX_CHOICES)
-        if len({at for at, _ in choice}) == len(choice) or len(columns) < len(choice)
+        if len({at for at, _ in choice}) == len(choice)
     )
 
 

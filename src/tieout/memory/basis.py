@@ -24,14 +24,14 @@ def definitions(question: str, steps: list[StoredStep], tables: list[str], model
     """A digest of each definition that could change what the steps ought to be."""
     asked, written = lemmas(question), set(re.findall(r"\w+", repr(steps)))
     # SQL does not say which metric or rule it was copied from.
-    in_sql = any(step["kind"] == "sql" for step in steps)
+    in_sql = any(step["kind"] in ("sql", "computation") for step in steps)
     found: dict[str, object] = {"fiscal_year_start": model.fiscal_year_start}
     for entity in (model.entities[name] for name in tables if name in model.entities):
         columns = [
             (each.name, each.kind, each.sql, each.applies_to, each.repeats_for) for each in entity.fields.values()
         ]
-        spoken = [each for each in (entity, *entity.fields.values()) if is_named(each, asked)]
-        meanings = [(each.name, each.description) for each in spoken]
+        parts: list[Named] = [entity, *entity.fields.values()]
+        meanings = [(each.name, each.description) for each in parts if is_named(each, asked)]
         found[f"tables.{entity.name}"] = sorted(map(repr, columns)), meanings, entity.time, entity.measure
     links = (each for each in model.relationships if each.table in tables and each.to_table in tables)
     found["relationships"] = sorted((each.name, each.to_columns) for each in links)
@@ -63,7 +63,7 @@ def extent(tables: list[str], model: SemanticModel, *, amounts: bool) -> str:
     return digest(ends)
 
 
-def extremes(tables: list[str], model: SemanticModel) -> set[object]:
+def extremes(tables: list[str], model: SemanticModel) -> Set[object]:
     profiles = [each.profile for _, each in fields_of(tables, model) if each.profile and each.role == "measure"]
     return {end for profile in profiles for end in (profile.low, profile.high)} - {0, 1}
 

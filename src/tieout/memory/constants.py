@@ -26,6 +26,8 @@ _QUERY_CONSTANTS: dict[tuple[str, str], Use] = {
     ("open_at", "day"): "equal",
     ("query", "limit"): "limit",
     ("matches", "text"): "other",
+    ("Predict", "top"): "limit",
+    ("Predict", "case"): "other",
 }
 
 
@@ -68,18 +70,24 @@ def substituted(step: StoredStep, change: Change) -> StoredStep:
 
 def labels(step: StoredStep) -> Iterator[str]:
     """The step's other text: what it names, and what it calls its results."""
-    if step["kind"] != "sql":
-        held = {constant.value for constant in constants(step)}
-        yield from (text for text in _texts(step) if text not in held)
-        return
-    for node in parse_query(step["sql"]).find_all(exp.Identifier, exp.Literal):
-        if isinstance(node, exp.Identifier) or (node.is_string and _use(node) is None):
+    if step["kind"] == "sql":
+        return _sql_labels(step["sql"])
+    held = {constant.value for constant in constants(step)}
+    return (text for text in _texts(step) if text not in held)
+
+
+def _sql_labels(sql: str) -> Iterator[str]:
+    for node in parse_query(sql).find_all(exp.Identifier, exp.Literal):
+        if isinstance(node, exp.Identifier) or (
+            isinstance(node, exp.Literal) and node.is_string and _use(node) is None
+        ):
             yield node.name
 
 
 def _texts(part: Any) -> Iterator[str]:
     if isinstance(part, dict):
-        part = [each for key, each in part.items() if key not in ("type", "kind", "date", "module")]
+        yield from (text for key in _fragments(part) for text in _sql_labels(f"SELECT {part[key]}"))
+        part = [each for key, each in part.items() if key not in ("type", "class", "kind", "date", *_fragments(part))]
     if isinstance(part, list):
         yield from (text for each in part for text in _texts(each))
     elif isinstance(part, str):
@@ -96,6 +104,15 @@ def _in_sql(sql: str, change: Change) -> str:
             node.set("this", f"{new}{rest}")
             changed = True
     return regenerate(tree, len(sql)) if changed else sql
+
+
+def _fragments(part: dict[str, Any]) -> list[str]:
+    """The fields in which part of a computation holds SQL."""
+    return [key for key in ("sql", "where") if "class" in part and isinstance(part.get(key), str)]
+
+
+def _in_fragment(sql: str, change: Change) -> str:
+    return _in_sql(f"SELECT {sql}", change).removeprefix("SELECT").strip()
 
 
 def _read(text: str) -> tuple[Scalar, str]:
@@ -149,7 +166,8 @@ def _in_query(part: Any, use: Use | None, context: str, change: Change) -> Any:
         case {"type": "value"}:
             return part | {"value": _in_query(part["value"], use or "other", context, change)}
         case dict():
-            kind = part.get("type", "")
+            part = part | {key: _in_fragment(part[key], change) for key in _fragments(part)}
+            kind = part.get("type") or part.get("class", "")
             compared: Use | None = None
             if kind == "compare":
                 compared = "equal" if part["operator"] in ("=", "!=") else "bound"

@@ -7,6 +7,6 @@ import json
 def digest(value: object) -> str:
     """
     >>> digest(["a", 1])
-    'xx'
+    '2657442bb4a48d62f780ea60395ef2d2'
     """
     return hashlib.sha256(json.dumps(value, default=str, sort_keys=True).encode()).hexdigest()[:32]

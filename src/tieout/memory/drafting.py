@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from tieout.memory import basis
-from tieout.memory.plan import Plan, Premise, dump_step
+from tieout.memory.codec import dump_step
+from tieout.memory.plan import Plan, Premise
 from tieout.memory.premises import premises, seen, tables_of
 from tieout.memory.rebinding import unexplained
 from tieout.memory.wording import Wording
@@ -17,7 +18,8 @@ def parsers_plan(
 ) -> Plan:
     """Quick, since it is recorded with every answer in case someone verifies or rejects that later."""
     stored = [dump_step(step) for step in steps]
-    tables = basis.tables_read((table.sql for each in ran.values() for table in tables_of(each)), model)
+    computed = [repr(step) for step in stored if step["kind"] == "computation"]
+    tables = basis.tables_read([*computed, *(table.sql for each in ran.values() for table in tables_of(each))], model)
     return Plan(
         question=question,
         planner="parser",

@@ -7,9 +7,10 @@ from tieout.answer import Cell, Citation, Table
 from tieout.documents import Findings
 from tieout.linking.numbers import number_links
 from tieout.linking.tokens import fold, tokenize
+from tieout.memory.codec import dump_step
 from tieout.memory.constants import Constant
 from tieout.memory.digests import digest
-from tieout.memory.plan import Premise, dump_step
+from tieout.memory.plan import Premise
 from tieout.memory.rebinding import unexplained
 from tieout.memory.wording import Wording
 from tieout.steps.evidence import Computed, Evidence, Result
@@ -29,7 +30,7 @@ def premises(plan: Sequence[Step], ran: Mapping[Step, Evidence], wording: Wordin
     found: list[Premise] = []
     later: list[Constant] = []
     searched = ""
-    for step, evidence in reversed(ran.items()):
+    for step, evidence in reversed([*ran.items()]):
         is_premise = isinstance(step, Search) or _lends(evidence, later, searched, quoted, wording)
         if is_premise:
             found.insert(0, Premise(step=dump_step(step), seen=seen(evidence)))

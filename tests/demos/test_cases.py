@@ -1,0 +1,18 @@
+"""Each demo's golden questions, held to the thresholds in its cases.yaml."""
+
+import pytest
+
+from tieout import Workspace
+from tieout.demos import NAMES, generate
+from tieout.evaluation import evaluate, load_suite
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_demo_meets_its_thresholds(name, tmp_path):
+    generate(name, tmp_path)
+    suite = load_suite(tmp_path / "cases.yaml")
+    assert len(suite.cases) >= 30 and suite.min_right >= 85 and suite.max_wrong == 0
+    with Workspace.open(tmp_path) as workspace:
+        run = evaluate(workspace, suite.cases)
+    missed = [f"{each.verdict}: {each.id}: {each.reason[:200]}" for each in run.outcomes if each.verdict != "right"]
+    assert run.shortfalls(suite.min_right, suite.max_wrong) == [], "\n".join(missed)
