@@ -7,7 +7,7 @@ import pytest
 from tieout import Workspace
 from tieout.access import OWNER
 from tieout.answer import Answer
-from tieout.errors import LimitExceeded, TieoutError
+from tieout.errors import LimitExceeded
 from tieout.warehouse.connection import connect
 
 TEXTS = ["=1+1", "@SUM(A1)", "+1+1", "-2+3", "{=1+1}", "http://example.com", "007", 'Zoë, "Z"\nLtd', "<r><t>&</t></r>"]
@@ -78,5 +78,6 @@ def test_an_export_over_the_limit_is_refused_and_not_cut_short(export):
 
 
 def test_the_query_under_a_computed_table_is_not_passed_off_as_it(export):
-    with pytest.raises(TieoutError, match="only its first rows"):
-        export(1500, "csv", sql="SELECT n FROM notes")
+    file = export(1500, "xlsx", sql="SELECT n FROM notes")
+    sheet = openpyxl.load_workbook(file)["Result"]
+    assert (file.name, sheet.max_row, sheet.max_column) == ("a1_notes_partial.xlsx", 1001, 7)

@@ -69,6 +69,9 @@ def test_the_model_can_be_asked_instead(shop_folder, serving, mock_models):
         response = client.post("/api/chat", json={"question": "how many orders", "route": "model"}, headers=EVENTS)
         answer = events_of(response)[-1]["answer"]
         assert (answer["route"], answer["tables"][0]["rows"]) == ("model", [[1800]])
+        pin = client.post("/api/pins", json={"answer_id": answer["id"]}).json()
+        mock_models.script(("sql", {"sql": "SELECT count(*) AS orders FROM orders"}), "There are 1,800 orders [r1].")
+        assert client.post(f"/api/pins/{pin['id']}/run").json()["route"] == "model"
 
 
 def test_a_stream_for_an_unknown_thread_is_a_404(user):

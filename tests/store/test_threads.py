@@ -30,7 +30,6 @@ def test_threads_are_found_renamed_judged_and_deleted(store):
         ("a", None),
         ("c", "verified"),
     ]
-    assert store.threads.context_before(store.threads.answer(OWNER, "c")) == {"after": "a"}
     with pytest.raises(NotFound):
         store.threads.delete(Principal("ana"), "one")
     store.threads.delete(OWNER, "one")
@@ -50,10 +49,11 @@ def test_empty_threads_are_capped(store):
 
 def test_a_pin_keeps_its_context_and_only_its_last_runs(store):
     record(store, "first", "t")
-    pin = store.threads.pin(OWNER, "Late", store.threads.answer(OWNER, "first").answer, {"before": 1})
+    record(store, "second", "t")
+    pin = store.threads.pin(OWNER, "Late", store.threads.answer(OWNER, "second"))
     for run in "abcdefg":
         record(store, run, pin.id)
-    assert store.last_context(OWNER, pin.id) == {"before": 1}
+    assert store.last_context(OWNER, pin.id) == {"after": "first"}
     assert [each.answer.id for each in store.threads.answers(OWNER, pin.id)] == list("cdefg")
     assert (store.threads.clear(OWNER), store.threads.search(OWNER), store.threads.pins(OWNER)) == (1, [], [pin])
 

@@ -2,19 +2,21 @@
 
 import csv
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from threading import Event
 from typing import Any, Literal
 
 from tieout.answer import Answer, Cell, Table
 from tieout.answering.knowledge import Snapshot
-from tieout.errors import LimitExceeded, TieoutError
+from tieout.errors import LimitExceeded
 from tieout.steps.cells import to_cell
 from tieout.warehouse.names import snake_case
+from tieout.warehouse.rows import Rows
 
 Kind = Literal["csv", "xlsx"]
 
@@ -38,8 +40,15 @@ def write(
 ) -> Path:
     """A table that was cut short is queried again. A whole one is written as it was shown."""
     table, name = answer.tables[position], snake_case(answer.question)[:_NAME_CHARS].strip("_") or "answer"
-    into = folder / f"{name}{f'_{position + 1}' if position else ''}.{kind}"
-    with closing(_again(table, snapshot, max_rows, cancel) if table.truncated else _as_shown(table)) as rows:
+    name += f"_{position + 1}" if position else ""
+    with closing(snapshot.warehouse.batches(table.sql, snapshot.principal, cancel=cancel)) as batches:
+        first = next(batches) if table.truncated and table.sql else None
+        if first and list(first.columns) == table.columns:
+            rows = _within(chain([first], batches), max_rows)
+        else:
+            rows = zip(*map(_with_dates, zip(*table.rows, strict=True)), strict=True)
+            name += "_partial" * table.truncated  # It was worked out from a query's result, and the rest was not kept.
+        into = folder / f"{name}.{kind}"
         if kind == "csv":
             _write_csv(table, rows, into)
         else:
@@ -47,26 +56,14 @@ def write(
     return into
 
 
-def _again(
-    table: Table, snapshot: Snapshot, max_rows: int, cancel: Event | None
-) -> Generator[Sequence[Any], None, None]:
-    computed = TieoutError("This table was worked out from a query's result, and only its first rows were kept.")
-    if not table.sql:
-        raise computed
+def _within(batches: Iterable[Rows], max_rows: int) -> Iterator[Sequence[Any]]:
     count = 0
-    with closing(snapshot.warehouse.batches(table.sql, snapshot.principal, cancel=cancel)) as batches:
-        for batch in batches:
-            if list(batch.columns) != table.columns:
-                raise computed
-            if (count := count + len(batch.rows)) > max_rows:
-                raise LimitExceeded(
-                    f"The result has more than {max_rows:,} rows. Narrow the question, or raise TIEOUT_EXPORT_ROWS."
-                )
-            yield from batch.rows
-
-
-def _as_shown(table: Table) -> Generator[Sequence[Any], None, None]:
-    yield from zip(*map(_with_dates, zip(*table.rows, strict=True)), strict=True)
+    for batch in batches:
+        if (count := count + len(batch.rows)) > max_rows:
+            raise LimitExceeded(
+                f"The result has more than {max_rows:,} rows. Narrow the question, or raise TIEOUT_EXPORT_ROWS."
+            )
+        yield from batch.rows
 
 
 def _with_dates(cells: Sequence[Cell]) -> Sequence[Any]:

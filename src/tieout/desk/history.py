@@ -55,8 +55,7 @@ class History:
         answer = kept.answer
         if answer.status != "answered" or not (answer.tables or answer.citations):
             raise TieoutError("Only an answer from the data or the documents can be pinned.")
-        context = self._threads.context_before(kept)
-        return self._threads.pin(self._principal, title or answer.question, answer, context)
+        return self._threads.pin(self._principal, title or answer.question, kept)
 
     def pinned(self, pin_id: str) -> Pin:
         for pin in self._threads.pins(self._principal):

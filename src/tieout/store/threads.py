@@ -39,6 +39,8 @@ class Pin(BaseModel):
     question: str
     answer_id: str
     """The answer that it was last pinned from."""
+    by_model: bool
+    """The model answered it, and so is asked again: the parser might read it another way."""
     created_at: datetime
 
 
@@ -125,7 +127,35 @@ class Threads:
         judging = update(answers).where(answers.c.sequence == sequence).values(verdict=verdict)
         self._database.write(lambda connection: connection.execute(judging))
 
-    def context_before(self, kept: Kept) -> Any:
+    def pins(self, principal: Principal) -> list[Pin]:
+        with self._database.reading() as connection:
+            return [_pin(row) for row in connection.execute(_pinned(principal))]
+
+    def pin(self, principal: Principal, title: str, kept: Kept) -> Pin:
+        """Pinning the same question twice gives the first pin."""
+        answer, context = kept.answer, self._context_before(kept)
+        pin = {"question": answer.question, "context": context, "answer_id": answer.id}
+        pin |= {"by_model": True} if answer.route == "model" else {}
+
+        def write(connection: Connection) -> Pin:
+            pinned = connection.execute(_pinned(principal)).all()
+            for row in pinned:
+                if row.pin | {"answer_id": answer.id} == pin and (row.pin == pin or answer.route != "model"):
+                    connection.execute(update(threads).where(threads.c.id == row.id).values(pin=pin))
+                    return _pin(_require(connection, principal, row.id))
+            if len(pinned) >= MAX_PINS:
+                raise LimitExceeded(f"A board holds up to {MAX_PINS} questions. Unpin one first.")
+            made = _start(connection, principal, title, pin)
+            # A model follows on from earlier answers, not from a context, so the pinned one is its first run.
+            first = answer.model_copy(update={"id": uuid.uuid4().hex, "thread_id": made.id})
+            run = {"id": first.id, "thread_id": made.id, "created_at": made.created_at, "scope": kept.scope}
+            run |= {"answer": first.model_dump(mode="json"), "context": kept.context, "events": []}
+            connection.execute(insert(answers), run)
+            return _pin(made)
+
+        return self._database.write(write)
+
+    def _context_before(self, kept: Kept) -> Any:
         """What the thread remembered when the question was asked."""
         thread_id = kept.answer.thread_id
         earlier = select(answers.c.context).where(answers.c.thread_id == thread_id, answers.c.sequence < kept.sequence)
@@ -133,26 +163,6 @@ class Threads:
             if pin := connection.scalar(select(threads.c.pin).where(threads.c.id == thread_id)):
                 return pin["context"]
             return connection.scalar(earlier.order_by(answers.c.sequence.desc()).limit(1)) or {}
-
-    def pins(self, principal: Principal) -> list[Pin]:
-        with self._database.reading() as connection:
-            return [_pin(row) for row in connection.execute(_pinned(principal))]
-
-    def pin(self, principal: Principal, title: str, answer: Answer, context: Any) -> Pin:
-        """Pinning the same question twice gives the first pin."""
-        pin = {"question": answer.question, "context": context, "answer_id": answer.id}
-
-        def write(connection: Connection) -> Pin:
-            pinned = connection.execute(_pinned(principal)).all()
-            for row in pinned:
-                if (row.pin["question"], row.pin["context"]) == (answer.question, context):
-                    connection.execute(update(threads).where(threads.c.id == row.id).values(pin=pin))
-                    return _pin(_require(connection, principal, row.id))
-            if len(pinned) >= MAX_PINS:
-                raise LimitExceeded(f"A board holds up to {MAX_PINS} questions. Unpin one first.")
-            return _pin(_start(connection, principal, title, pin))
-
-        return self._database.write(write)
 
     def _one(self, columns: Select[*tuple[Any, ...]], principal: Principal, answer_id: str) -> Row[*tuple[Any, ...]]:
         theirs = columns.join(threads).where(answers.c.id == storable(answer_id), threads.c.owner == principal.name)
@@ -227,7 +237,12 @@ def _summary(row: Row[*tuple[Any, ...]]) -> ThreadSummary:
 def _pin(row: Row[*tuple[Any, ...]]) -> Pin:
     question, answer_id = row.pin["question"], row.pin["answer_id"]
     return Pin(
-        id=row.id, title=row.title or "", question=question, answer_id=answer_id, created_at=in_utc(row.created_at)
+        id=row.id,
+        title=row.title or "",
+        question=question,
+        answer_id=answer_id,
+        by_model="by_model" in row.pin,
+        created_at=in_utc(row.created_at),
     )
 
 

@@ -47,11 +47,12 @@ async def ask(body: Question, request: Request, workspace: Acting, site: ThisSit
     return await _answer(body, request, workspace, site)
 
 
-@router.post("/pins/{pin_id}/run", responses=_OR_EVENTS, tags=["Pins"])
+@router.post("/pins/{pin_id}/run", responses=_OR_EVENTS)
 async def run_pin(pin_id: str, request: Request, workspace: Acting, site: ThisSite) -> Response:
     """Answer a pinned question from the data as it is now."""
     pin = await run_in_threadpool(workspace.desk.history.pinned, pin_id)
-    return await _answer(Question(question=pin.question, thread_id=pin.id, route=None), request, workspace, site)
+    asked = Question(question=pin.question, thread_id=pin.id, route="model" if pin.by_model else None)
+    return await _answer(asked, request, workspace, site)
 
 
 @router.post("/sql")
