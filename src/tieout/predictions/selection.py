@@ -164,7 +164,7 @@ def _with_range(each: Input, columns: Columns) -> Input:
 
 
 def _notes(entity: Entity, kept: list[str], suspects: Suspects, settings: PredictorConfig) -> Iterator[str]:
-    for name in nearly_leaks(suspects, [name for name in kept if name not in settings.include]):
-        yield f"{name} accounts for most of the target by itself. If it is known only afterwards, exclude it."
+    if strong := nearly_leaks(suspects, [name for name in kept if name not in settings.include]):
+        yield f"Most of the target follows from {' or '.join(strong)} alone. Exclude what is known only afterwards."
     if protected := [name for name in kept if vocabulary("protected") & set(entity.fields[name].words.split())]:
         yield f"It learns from {', '.join(protected)}. Exclude what the law or your policy bars from such decisions."

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from tieout.folder import FileStamp
+from tieout.predictions import FOLDER
 from tieout.predictions.models import load_model
 from tieout.predictions.predictor import Card, Predictor, Seen
 from tieout.predictions.results import PredictionError
@@ -29,7 +30,7 @@ class Unreadable(PredictionError):
 
 class Shelf:
     def __init__(self, root: Path) -> None:
-        self._folder = root / ".tieout" / "predictors"
+        self._folder = root / FOLDER
 
     def cards(self) -> list[Card]:
         """The latest of each predictor that can be read."""

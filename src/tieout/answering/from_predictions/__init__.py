@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tieout.language.vocabulary import section
+from tieout.predictions import FOLDER
 
 if TYPE_CHECKING:
     from tieout.answering.context import Context
@@ -24,7 +25,8 @@ def answer(
     question: str, knowledge: "Knowledge", snapshot: "Snapshot", executor: "Executor", context: "Context"
 ) -> "Reply | None":
     """None when the question asks for no prediction, and is for another planner."""
-    if not snapshot.model.entities or not (context.prediction or _may_ask().search(question)):
+    any_predictor = bool(snapshot.config.predictors) or (knowledge.root / FOLDER).exists()
+    if not snapshot.model.entities or not (context.prediction or _may_ask(any_predictor).search(question)):
         return None
     from tieout.answering.from_predictions.asking import Asking
     from tieout.answering.from_predictions.predictors import Predictors
@@ -34,10 +36,13 @@ def answer(
 
 
 @cache
-def _may_ask() -> re.Pattern[str]:
-    cues = "|".join(re.escape(cue) for cues in section("predictions", "cues").values() for cue in cues)
-    openers = "|".join(section("predictions", "cases")["openers"])
-    return re.compile(rf"\b(?:{cues}|won['’]t)\b|['’]ll\b|^\W*(?:{openers})\b", re.IGNORECASE)
+def _may_ask(any_predictor: bool) -> re.Pattern[str]:
+    """With no predictor, only the cues that could call for a decline matter."""
+    kinds = section("predictions", "cues")
+    wanted = (kind for kind in kinds if any_predictor or kind not in ("assess", "hedge", "about"))
+    cues = "|".join(re.escape(cue) for kind in wanted for cue in kinds[kind])
+    openers = rf"|^\W*(?:{'|'.join(section('predictions', 'cases')['openers'])})\b" if any_predictor else ""
+    return re.compile(rf"\b(?:{cues}|won['’]t)\b|['’]ll\b{openers}", re.IGNORECASE)
 
 
 def __getattr__(name: str) -> Any:

@@ -18,7 +18,7 @@ from tieout.answering.from_predictions.subjects import Subjects
 from tieout.answering.from_predictions.words import Span, Unread, Words, phrases
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.answering.wording import listed
-from tieout.linking.meanings import Number, Period
+from tieout.linking.meanings import Calendar, Condition, Number, Period, Term
 from tieout.linking.tokens import question_words, tokenize
 from tieout.predictions.predictor import Card
 from tieout.predictions.results import Label, PredictionError
@@ -98,12 +98,14 @@ class Asking:
             assesses_one = bool(kinds and aim.span) and subjects.identifies(words)
             if not (assesses_one if stored else kinds or opens_a_case):
                 return None
+        fewest = 1 if kinds or (aim.span and words.at(0) != "what") else 2
+        if not stored and _stated(words, aim) < fewest and (fewest > 1 or self._lean() > 0 or not aim.span):
+            return None  # Before the predictor is opened, which may train it.
         predictor = self._predictors.open(aim.target)
         outcome = self._outcome(predictor.card, aim, ranks=manner.ranked or bool(kinds & {"risk", "suspect"}))
         reading = Reading(
             Predict(predictor, outcome, warnings=self._predictors.warnings(predictor.card)), manner.assess
         )
-        reading.notes.extend(words.notes)
         if manner.horizon:
             reading.notes.append(f'The predictor has no horizon, so "{manner.horizon}" does not change it.')
         if not predictor.card.report.classes and "chance" in kinds and not manner.ranked:
@@ -111,7 +113,7 @@ class Asking:
         if not stored:
             before = set(words.taken)
             try:
-                return self._described(words, reading, fewest=1 if kinds or aim.span else 2)
+                return self._described(words, reading, fewest)
             except NotOneValue:
                 words.taken, manner.total = before, True
         manner.lowest ^= aim.opposite and not predictor.card.report.classes
@@ -127,7 +129,7 @@ class Asking:
         step = replace(step, total=manner.total and not subject.by)
         if step.outcome is None and step.card.report.classes and (step.by or step.total or step.bound):
             raise _which_class(step.card)
-        return Reading(step, assessed, [*reading.notes, *subject.assumptions])
+        return Reading(step, assessed, [*reading.notes, *words.notes, *subject.assumptions])
 
     def _described(self, words: Words, reading: Reading, fewest: int) -> Reading | None:
         """None when so little is stated that the question is about something else."""
@@ -146,7 +148,11 @@ class Asking:
             raise Unread(f"{cause} This predictor's inputs are {inputs}.") from None
         self._predictors.require_every_row(card)
         unused = [f'"{said}" is no input of this predictor, so it does not change the result.' for said in found.unused]
-        return Reading(replace(reading.step, case=tuple(found.given.items())), reading.assessed, reading.notes + unused)
+        return Reading(
+            replace(reading.step, case=tuple(found.given.items())),
+            reading.assessed,
+            [*reading.notes, *words.notes, *unused],
+        )
 
     def _outcome(self, card: Card, aim: Aim, *, ranks: bool) -> Label | None:
         classes = card.report.classes
@@ -210,6 +216,13 @@ class Asking:
 
 def _opens_a_case(words: Words) -> bool:
     return any(span.start == 0 for span in words.find(phrases("cases", "openers")))
+
+
+def _stated(words: Words, aim: Aim) -> int:
+    """At most how many inputs the words left could state."""
+    flags = [link for link in words.links(Term) if link.role == "flag"]
+    own = [link for link in (*words.values(), *flags, *words.links(Condition)) if link.table == aim.entity.name]
+    return len({link.start for link in (*own, *words.links(Number), *words.links(Calendar))})
 
 
 def _which_class(card: Card) -> Unread:

@@ -7,7 +7,7 @@ from functools import cache
 from tieout.answering.from_predictions.words import Span, Unread, Words, is_whole_name, phrases
 from tieout.answering.wording import is_money
 from tieout.language.vocabulary import name_words, section
-from tieout.linking.meanings import Number, Period, Term
+from tieout.linking.meanings import Number, Term
 from tieout.predictions.inputs import Input
 from tieout.semantic.model import Entity, Field
 from tieout.semantic.query import Column
@@ -16,6 +16,8 @@ _BEFORE = frozenset({"of", "is", "was", "=", ":", "a", "an", "the", "for", "at",
 _AFTER = frozenset({"of", "in", "a", "an", "the", "from", "as", "per", "away"})
 _WHOLE_NAME, _PART_OF_NAME = 4.0, 2.5
 """Evidence for a column. Its name beside the number counts most, and a unit that fits adds 1 or 2."""
+
+_MOST_YEARS = 50
 
 Unit = tuple[float, str]
 """How many of which base unit."""
@@ -56,35 +58,30 @@ def read_quantities(
     ]:
         best = max(matches, key=lambda each: each.evidence)
         span = best.quantity.span
-        if (
-            len(rivals := [each for each in matches if (each.quantity.span, each.evidence) == (span, best.evidence)])
-            > 1
-        ):
+        rivals = [each for each in matches if (each.quantity.span, each.evidence) == (span, best.evidence)]
+        if len(rivals) > 1:
             options = " or ".join(each.field.words for each in rivals[:6])
             raise Unread(f'"{words.said(span)}" could be {options}. Please say which.')
         whole = Span(min(span.start, best.name.start), max(span.end, best.name.end)) if best.name else span
+        if best.quantity.unit and not _unit_of(best.field):
+            _doubt_the_unit(words, best, inputs.get(best.field.name))
         yield best.field.name, _value(best, inputs.get(best.field.name)), whole
         fields.remove(best.field)
 
 
 def _quantities(words: Words) -> Iterator[_Quantity]:
-    numbers = words.links(Number)
-    for number in numbers:
-        digits = Span.of(number)
-        if number.unit != "ordinal" and not any(name.start < digits.start < name.end for name in words.exact_names()):
-            at = words.skip(number.end, 1, ())
-            if number.unit or not (unit := _units().get(words.at(at))):
-                yield _Quantity(number.value, number.unit, digits, digits)
-                continue
-            old = words.skip(at + 1, 1, ())
-            end = old + 1 if words.at(old) == "old" else at + 1
-            yield _Quantity(
-                number.value, None, digits, Span(number.start, end), unit, words.at(end - 1) in ("old", "yo")
-            )
-    for period in words.links(Period):
-        span = Span.of(period)
-        if words.text(span).isdecimal() and not any(span.overlaps(Span.of(each)) for each in numbers):
-            yield _Quantity(int(words.text(span)), None, span, span)
+    units, names = {span.start: span for span in words.find(_units())}, words.exact_names()
+    for number in words.links(Number):
+        digits, unit = Span.of(number), units.get(words.skip(number.end, 1, ()))
+        if number.unit == "ordinal" or any(name.start < digits.start < name.end for name in names):
+            continue
+        if number.unit or not unit:
+            yield _Quantity(number.value, number.unit, digits, digits)
+            continue
+        old = words.skip(unit.end, 1, ())
+        span = Span(number.start, old + 1 if words.at(old) == "old" else unit.end)
+        is_an_age = words.at(span.end - 1) in ("old", "yo")
+        yield _Quantity(number.value, None, digits, span, _units()[words.text(unit)], is_an_age)
 
 
 def _is_numbered(each: Input | None) -> bool:
@@ -98,17 +95,21 @@ def _units() -> dict[str, Unit]:
 
 
 def _unit_of(field: Field) -> Unit | None:
-    first, last = field.words.split()[0], field.words.split()[-1]
-    said = [word for word in (field.unit, last, first) if word in _units() and (word[-1] == "s" or word == field.unit)]
-    return _units()[said[0]] if said else _units()["years"] if "age" in field.words.split() else None
+    """ "Days" in a name is a unit, where "day" is a place in the calendar."""
+    spaced = f" {field.words} "
+    named = [unit for unit in _units() if f" {unit} " in spaced and unit not in phrases("cases", "calendar")]
+    said = next((unit for unit in (field.unit, *named) if unit in _units()), "years" if " age " in spaced else None)
+    return _units().get(said or "")
 
 
 def _match(words: Words, quantity: _Quantity, field: Field, entity: Entity, known: Input | None) -> _Match | None:
     unit, own = _unit_of(field), set(field.words.split())
     name, evidence = _name_beside(words, quantity, field, entity)
     if quantity.unit:
-        if (unit[1] != quantity.unit[1]) if unit else (evidence < _WHOLE_NAME or field.unit):
+        is_a_duration = quantity.unit[1] == "days" and not quantity.is_an_age and own & phrases("cases", "durations")
+        if (unit[1] != quantity.unit[1]) if unit else (field.unit or not (is_a_duration or evidence >= _WHOLE_NAME)):
             return None
+        evidence += bool(is_a_duration)
         if quantity.is_an_age and phrases("cases", "aged") & own:
             # Of several ages, one with no other word in its name is the case's own.
             evidence += 2 + 0.5 * (own == {"age"})
@@ -138,7 +139,7 @@ def _name_beside(words: Words, quantity: _Quantity, field: Field, entity: Entity
             return 0
         if {"name:only_table", "name:only_optional"} & term.features.keys():
             return 0
-        if quantity.span.holds(Span.of(term)) and not is_whole_name(term):
+        if quantity.span.holds(Span.of(term)) and "name:exact" not in term.features:
             return 0
         strength = (_WHOLE_NAME if is_whole_name(term) else _PART_OF_NAME) + 0.3 * (term.end - term.start)
         # In "age 45 income 900", each name belongs to the number after it.
@@ -148,6 +149,13 @@ def _name_beside(words: Words, quantity: _Quantity, field: Field, entity: Entity
 
     best = max(words.terms(Column(entity.name, field.name)), key=evidence, default=None)
     return (Span.of(best), evidence(best)) if best and evidence(best) > 0 else (None, 0.0)
+
+
+def _doubt_the_unit(words: Words, match: _Match, known: Input | None) -> None:
+    said, name = words.said(match.quantity.span), match.field.words
+    if match.quantity.unit == _units()["years"] and known and (known.high or 0) > _MOST_YEARS:
+        raise Unread(f'I cannot turn "{said}" into {name}, which has no unit and does not look like years.')
+    words.notes += (f'The unit of {name} is not known, so "{said}" was taken as {match.quantity.value:g}.',)
 
 
 def _value(match: _Match, known: Input | None) -> float:

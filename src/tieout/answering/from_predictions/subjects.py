@@ -39,7 +39,8 @@ class Subjects:
 
     def are_stored(self, words: Words, manner: Manner) -> bool:
         """Rather than described: rows are ranked, named in the plural, or picked out by a key."""
-        if manner.ranked or manner.total or manner.bound or self.identifies(words):
+        grouped = words.at(min(words.left(), default=0)) in ("by", "per")
+        if manner.ranked or manner.total or manner.bound or grouped or self.identifies(words):
             return True
         first_noun = min((link.start for link in words.tables([self._entity.name])), default=len(words.tokens))
         left = [words.at(at) for at in words.left()]

@@ -19,7 +19,7 @@ from tieout.semantic.query import Column
 P = TypeVar("P", bound=Phrase)
 
 _MARKS = frozenset("?.,!:;-=()")
-_GUESSES = frozenset({*GUESSED, "name:embedded", "value:word_derived"})
+_GUESSES = frozenset({*GUESSED, "value:word_derived"})
 
 
 class Unread(TieoutError):
@@ -53,6 +53,7 @@ def phrases(table: str, name: str) -> frozenset[str]:
 class Words:
     def __init__(self, linked: Linked) -> None:
         self.tokens, self.notes, self._links = linked.tokens, linked.notes, linked.links
+        """The notes say what was assumed in reading them."""
         self.taken: set[int] = set()
 
     def fork(self) -> Self:
