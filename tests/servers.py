@@ -13,8 +13,6 @@ from pathlib import Path
 
 import pytest
 
-__all__ = ["mariadb", "postgresql", "postgresql_url", "trino"]
-
 PASSWORD = "s3cret-Passw0rd"
 TRINO_HOME = Path(os.environ.get("TRINO_HOME") or Path(__file__).parents[1] / ".tools/trino/opt/trino-server")
 _names = (f"db{number}" for number in itertools.count(1))
@@ -178,6 +176,7 @@ class Trino(Server):
             f"coordinator={leads}\nhttp-server.http.port={self.port}\nhttp-server.log.enabled=false\n"
             f"discovery.uri=http://127.0.0.1:{self._coordinator.port}\nnode.environment=test\nnode.id=n{self.port}\n"
             "node.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\ntask.concurrency=1\n"
+            "query.max-history=10\nquery.min-expire-age=10s\n"
             + (f"node-scheduler.include-coordinator={self._works}\n" if leads else "")
         )
 
@@ -230,7 +229,8 @@ def mariadb(needs):
         yield server
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def trino(needs):
+    """It takes a gigabyte and most of a minute to start, so its tests are kept in one module."""
     with _running(Trino, needs) as server:
         yield server

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 STREAM_TIME = 20
 """The server gives a query that is read in several batches this many times the deadline in all."""
 _ARRAY_BATCH = 20_000
-_IN_DUCKDB: dict[Type, str] = {"integer": "BIGINT", "decimal": "DECIMAL(18, 3)", "other": "TEXT"}
+_IN_DUCKDB: dict[Type, str] = {"decimal": "DECIMAL(18, 3)", "other": "TEXT"}
 _FROM_DUCKDB: dict[str, Type] = {
     **{"decimal": "decimal", "double": "double", "float": "double", "boolean": "boolean", "date": "date"},
     **{"timestamp": "timestamp", "time": "time"},

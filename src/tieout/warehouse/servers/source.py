@@ -19,15 +19,12 @@ from tieout.warehouse.servers.address import Address
 from tieout.warehouse.servers.cells import as_columns
 from tieout.warehouse.servers.options import SourceOptions
 from tieout.warehouse.servers.server import Server
-from tieout.warehouse.servers.survey import Survey, Surveyed, survey
+from tieout.warehouse.servers.survey import Survey, Surveyed, survey, trusted_s
 from tieout.warehouse.translation.values import Type
 
 FORMAT = 1
 """Raise it when a survey would be made or stored differently."""
 LEAST_FRESH_S = 300
-FRESH_PER_SURVEY_TIME = 200
-"""A survey is kept for this many times as long as it took, so that a slow server is seldom read."""
-KEY_TRUSTED_S = 10
 _RETRY_S = 30
 
 
@@ -81,15 +78,14 @@ class Source:
     ) -> None:
         """Before a join on a column that was only seen to be unique, since a repeat would count rows twice."""
         table = next((each for each in self.survey.tables if each.native.path == path), None)
-        if table is None or column not in table.presumed:
-            return
-        if table.presumed[column] and (table.stored.sampled or time.time() < table.presumed[column] + KEY_TRUSTED_S):
+        started = time.time()
+        if table is None or column not in table.presumed or started < table.presumed[column]:
             return
         dialect, native = self.survey.dialect, next(each for each in table.native.columns if each.name == column)
         read = native.read.format(dialect.identifier(column))
         sql = f"SELECT count({read}) - count(DISTINCT {read}) FROM {dialect.identifier(*path)}"
         if not self.server.fetch(sql, timeout_s, cancel)[0][0]:
-            table.presumed[column] = time.time()
+            table.presumed[column] = time.time() + trusted_s(time.time() - started)
             if table.stored.sampled:
                 self._keep(self.survey)
             return
@@ -100,7 +96,7 @@ class Source:
     def _is_due(self) -> bool:
         if self._survey is None:
             return True
-        minutes, slow_s = self.options.refresh_minutes, FRESH_PER_SURVEY_TIME * self._survey.took_s
+        minutes, slow_s = self.options.refresh_minutes, trusted_s(self._survey.took_s)
         fresh_s = 60 * minutes if minutes else max(LEAST_FRESH_S, slow_s)
         return time.time() > max(self._survey.read_at + fresh_s, self._not_before)
 

@@ -45,7 +45,7 @@ class Surveyed:
     native: NativeTable
     values: dict[str, list[str]]
     presumed: dict[str, float]
-    """Columns that look unique but are not declared so, with when that was last seen to be true of every row."""
+    """Columns that look unique but are not declared so, with the time until which a join may rely on it."""
     repeating: tuple[str, ...] = ()
     """Columns that looked unique and proved not to be."""
 
@@ -76,6 +76,11 @@ class Survey:
             for each in saved["tables"]
         ]
         return cls(**saved | {"dialect": Dialect(**saved["dialect"]), "tables": tables})
+
+
+def trusted_s(took_s: float) -> float:
+    """How long to go by something that took this long to find out, so that finding out is a small part of the load."""
+    return 200 * took_s
 
 
 def survey(server: Server, options: SourceOptions, earlier: Survey | None, progress: Progress) -> Survey:
@@ -126,10 +131,11 @@ class _Sample:
     rows: list[Row]
     whole: bool = False
     spread: bool = False
+    took_s: float = 0.0
 
 
 def _sample(server: Server, table: Listed, rows: int) -> _Sample:
-    dialect = server.dialect
+    dialect, started = server.dialect, time.monotonic()
     assert dialect is not None
     fetch: Fetch = partial(server.fetch, timeout_s=server.driver.sample_timeout_s)
     name = dialect.identifier(*table.path)
@@ -143,7 +149,7 @@ def _sample(server: Server, table: Listed, rows: int) -> _Sample:
     else:
         sample = _Sample(fetch(f"SELECT {cells} FROM {name} LIMIT {2 * rows + 1}"))
         if len(sample.rows) <= 2 * rows:
-            return _Sample(sample.rows, whole=True)
+            return _Sample(sample.rows, whole=True, took_s=time.monotonic() - started)
     for column in (each for each in table.columns if each.name in table.indexed and each.type in (*DAYS, "integer")):
         with suppress(QueryStopped):
             bare = dialect.identifier(column.name)
@@ -162,7 +168,7 @@ def _profiled(table: Listed, sample: _Sample, source: str, repeating: tuple[str,
             keyless = not table.primary_key and not presumed and column.name not in repeating
             profile = _estimated(profile, cells, column, table, rows, spread=sample.spread, may_be_key=keyless)
         if profile.unique and column.name not in table.unique:
-            presumed[column.name] = time.time() if sample.whole else 0.0
+            presumed[column.name] = time.time() + trusted_s(sample.took_s) if sample.whole else 0.0
         comment = table.comments.get(column.name) or None
         columns.append(StoredColumn(column.name, kind_of(column.type), profile, comment=comment))
     names = {column.name for column in columns}

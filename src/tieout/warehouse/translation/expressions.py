@@ -8,7 +8,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from tieout.warehouse.guard.names import fold
-from tieout.warehouse.translation.functions import NULL, Functions
+from tieout.warehouse.translation.functions import MARIADB_CONSTANT, NULL, Functions
 from tieout.warehouse.translation.rules import rules
 from tieout.warehouse.translation.scope import Scope, SortKey
 from tieout.warehouse.translation.values import DAYS, NUMBERS, Dialect, Type, Value
@@ -350,6 +350,8 @@ class Expressions(Functions):
             self.sort_key(each, self.value(each.this, scope)) for each in parts.get("order", exp.Order()).expressions
         ]
         frame = self.order_by(order).strip()
+        if self.dialect.name == "mariadb" and not keys and not frame:
+            keys = MARIADB_CONSTANT  # After a window with nothing to sort by, it forgets to sort for the next.
         if spec := parts.get("spec"):
             if spec.args.get("exclude") or spec.text("kind").upper() not in ("ROWS", "RANGE"):
                 raise self.dialect.refusal("This window frame")

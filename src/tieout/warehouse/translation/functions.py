@@ -17,6 +17,8 @@ from tieout.warehouse.translation.values import DAYS, NUMBERS, Dialect, Type, Va
 
 NULL = Value("NULL", "null")
 NO_CLAUSES = Clauses()
+MARIADB_CONSTANT = "(RAND() < 0)"
+"""The same on every row, in a way that its optimiser does not see through."""
 _PLACEHOLDER = re.compile(r"\$(distinct|order|over|partition|window|[abc])")
 _WIDENING: tuple[tuple[Type, ...], ...] = (("boolean", *NUMBERS), DAYS)
 _TYPE_NAMES = {"integer": "BIGINT", "text": "VARCHAR"}
@@ -113,7 +115,7 @@ class Functions(ABC):
         parts = dict(zip("abc", (each.sql for each in given), strict=False))
         parts |= {"over": over, "window": over, "partition": clauses.partition, "order": clauses.order}
         if self.dialect.name == "mariadb" and clauses.frame == "":  # It will not rank with no order.
-            parts["window"] = f" OVER ({clauses.partition} ORDER BY NULL)"
+            parts["window"] = f" OVER ({clauses.partition} ORDER BY {MARIADB_CONSTANT})"
         parts["distinct"] = "DISTINCT " * clauses.distinct
         return _PLACEHOLDER.sub(lambda found: parts[found[1]], template)
 

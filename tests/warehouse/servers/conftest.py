@@ -1,0 +1,11 @@
+import pytest
+
+
+@pytest.fixture(scope="module", params=["postgresql", "mariadb", "trino"])
+def engine(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def server(request, engine):
+    return request.getfixturevalue(engine)
