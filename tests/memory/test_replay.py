@@ -142,7 +142,10 @@ def test_relative_periods_follow_the_as_of_date_or_miss(shop):
     shop.plan("largest amount last month", BETWEEN.format("2024-05-01", "2024-06-01").replace("AS total", "AS may"))
     shop.plan("total amount of recent orders", TOTAL + " WHERE order_date >= '2024-05-21'")
     shop.plan("total amount in 2023", TOTAL + " WHERE year(order_date) = 2023")
+    shop.plan("total amount in January", BETWEEN.format("2024-01-01", "2024-02-01"))
+    shop.plan("total amount in April", BETWEEN.format("2024-04-01", "2024-05-01"))
     shop.edit("tieout.yaml", "2024-06-20", "2024-03-10")
+    assert shop.recalls("total amount in January") and not shop.recalls("total amount in April")
     for question, right in [
         ("total amount last month", BETWEEN.format("2024-02-01", "2024-03-01")),
         ("total amount in the last 30 days", TOTAL + " WHERE order_date > '2024-02-09'"),

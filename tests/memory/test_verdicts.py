@@ -10,6 +10,9 @@ from tieout.cli import main
 from tieout.memory import UnknownAnswer
 
 BY_REGION = "SELECT region, sum(amount) AS total FROM orders GROUP BY 1"
+TRIPS = "trip_id,home_city,work_city\n" + "".join(
+    f"{n},{['Leeds', 'Oslo'][n % 2]},{['Leeds', 'Oslo', 'Oslo'][n % 3]}\n" for n in range(12)
+)
 METRIC = "version: 1\nmetrics: {takings: {table: orders, sql: sum(amount)}}"
 
 
@@ -90,14 +93,24 @@ def test_a_verdict_replaces_the_one_before_and_outranks_a_model(same_shop):
 
 
 def test_verifying_a_choice_settles_the_question_that_was_asked(shop):
-    rows = "".join(f"{n},{['Leeds', 'Oslo'][n % 2]},{['Leeds', 'Oslo', 'Oslo'][n % 3]}\n" for n in range(12))
-    shop.write("trips.csv", f"trip_id,home_city,work_city\n{rows}")
+    shop.write("trips.csv", TRIPS)
     asked = shop.ask("how many trips in Oslo")
     assert asked.status == "clarify"
     picked = shop.ask("2", thread=asked.thread_id)
     assert '"how many trips in Oslo"' in shop.workspace.verify(picked.id).message
     again = shop.ask("number of trips in Oslo")
     assert (again.route, again.tables) == ("memory", picked.tables)
+
+
+def test_the_other_reading_is_offered_in_place_of_a_rejected_one(shop):
+    shop.write("trips.csv", TRIPS)
+    question = "how many trips in Oslo"
+    first = shop.ask("1", thread=shop.ask(question).thread_id)
+    shop.workspace.reject(first.id)
+    asked = shop.ask(question)
+    assert asked.status == "clarify" and len(asked.suggestions) == 1
+    other = shop.ask("yes", thread=asked.thread_id)
+    assert {first.tables[0].rows[0][0], other.tables[0].rows[0][0]} == {6, 8}
 
 
 def test_what_cannot_be_judged(same_shop):

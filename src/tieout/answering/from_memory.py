@@ -72,7 +72,13 @@ class Memory:
     def unless_rejected(self, reply: Reply) -> Reply:
         """The parser's reply, or what to say instead if a person has rejected it."""
         self._before_the_model = set(self._executor.evidence)
-        if not self._recalled.rejected or (plan := self._plan_of(reply)) is None:
+        if not self._recalled.rejected:
+            return reply
+        offered = [each.query for each in reply.context.choices] if reply.context else []
+        for match in self._recalled.rejected:
+            if match.plan.query in offered:
+                return self._instead_of(match)
+        if (plan := self._plan_of(reply)) is None:
             return reply
         for match in self._recalled.rejected:
             if (match.plan.steps, match.plan.premises) == (plan.steps, plan.premises):

@@ -1,7 +1,7 @@
 """The constants written into a stored step, and the same step with others in their place."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
@@ -35,7 +35,7 @@ _QUERY_CONSTANTS: dict[tuple[str, str], Use] = {
 class Constant:
     value: Scalar
     use: Use
-    context: str
+    context: Hashable
     """The expression around it. A Query repeats one wherever it is selected, filtered and sorted by."""
 
     @property
@@ -97,7 +97,7 @@ def _texts(part: Any) -> Iterator[str]:
 def _in_sql(sql: str, change: Change) -> str:
     tree, changed = parse_query(sql), False
     for node, use, context in [
-        (each, use, _user(each).sql()) for each in tree.find_all(exp.Literal) if (use := _use(each))
+        (each, use, hash(_user(each))) for each in tree.find_all(exp.Literal) if (use := _use(each))
     ]:
         value, rest = _read(node.name)
         if (new := change(Constant(value, use, context))) != value:

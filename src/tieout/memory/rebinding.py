@@ -1,10 +1,12 @@
 """Trace a plan's constants to the question that it answered, and put another question's literals in their place."""
 
 import calendar
+import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 from decimal import Decimal
 
+from tieout.linking.periods import add_months
 from tieout.linking.tokens import fold
 from tieout.memory.agreement import Pairs
 from tieout.memory.constants import Constant, Scalar, constants, labels, substituted
@@ -51,7 +53,9 @@ def rebound(plan: Plan, stored: Wording, pairs: Pairs, as_of: date, *, data_move
         return plan
     steps = [*plan.steps, *(premise.step for premise in plan.premises)]
     loose = [each for each in unexplained(steps, stored, plan.as_of) if each.use != "limit"]
-    if (clock_moved or data_moved) and any(each.is_dated for each in loose):
+    if (clock_moved or data_moved) and any(
+        each.is_dated and not _is_still_meant(each, stored, plan.as_of, as_of) for each in loose
+    ):
         raise Stale(f"it holds a date that was worked out on {plan.as_of}")
     # A 1 is mostly a flag or a first place, but beside a period it may be January.
     periods = any(old.kind == "period" for old, _ in changed)
@@ -79,7 +83,21 @@ def rebound(plan: Plan, stored: Wording, pairs: Pairs, as_of: date, *, data_move
 
     premises = [each.model_copy(update={"step": substituted(each.step, change)}) for each in plan.premises]
     update = {"steps": [substituted(step, change) for step in plan.steps], "premises": premises, "as_of": as_of}
-    return plan.model_copy(update=update | ({"assumptions": ""} if changed or clock_moved else {}))
+    outdated = {word for old, _ in changed for word in _words(old)}
+    said = re.split(r"(?<=\.) ", plan.assumptions)
+    holding = [each for each in said if not re.search(r"\d", each) and outdated.isdisjoint(split_name(each))]
+    return plan.model_copy(update=update | {"assumptions": " ".join(holding)})
+
+
+def _is_still_meant(constant: Constant, stored: Wording, *as_of: date) -> bool:
+    """ "In March" was the latest March to have begun, and stays that until the next one does."""
+    day = constant.value
+    for span in (unit.literal for unit in stored.literals if isinstance(unit.literal, Span) and unit.literal.yearless):
+        for end in (span.first, span.after - timedelta(days=1), span.after):
+            if isinstance(day, date) and (day.month, day.day) == (end.month, end.day):
+                first = add_months(span.first, 12 * (day.year - end.year))
+                return all(first <= each < add_months(first, 12) for each in as_of)
+    return False
 
 
 def _can_stand_in(old: Unit, new: Unit, used: list[Constant], stored: Wording) -> bool:

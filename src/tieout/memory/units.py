@@ -106,7 +106,7 @@ def _rank_by(units: list[Unit]) -> list[Unit]:
     ranks = [at for at, unit in enumerate(units) if unit.operates("high", "low")]
     if len(ranks) == 2 and units[ranks[0]].said == "top" and not any(unit.said in _BY for unit in units):
         return [unit for at, unit in enumerate(units) if at != ranks[0]]
-    by = next((at for at, unit in enumerate(units[:-1]) if unit.said in _BY), 0)
+    by = next((at for at, unit in enumerate(units[:-1]) if unit.said in _BY), -1)
     if len(ranks) != 1 or by < ranks[0] or units[ranks[0]].said in ("most", "least", "fewest"):
         return units
     ranked, measure = head(run_after(units, ranks[0] + 1)), head(run_after(units, by + 1))

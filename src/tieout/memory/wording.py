@@ -137,6 +137,8 @@ class Reader:
             hyphen = word == "-" and inside and tokens[at - 1].word.isalpha() and tokens[at + 1].word.isalpha()
             if not hyphen and (word not in vocabulary.SILENT_SIGNS or inside):
                 yield Unit("operator", word)
+        elif word == "a" and _is_before_grammar(tokens, at):  # A grade or a plan, and no article.
+            yield Unit("word", word)
         elif word in vocabulary.GRAMMAR and not shouted:
             return
         elif self._is_name(word):
@@ -177,14 +179,17 @@ class Reader:
         return next(iter(meant.values())) if len(meant) == 1 else None
 
 
+def _is_before_grammar(tokens: list[Token], at: int) -> bool:
+    return all(each.word in vocabulary.GRAMMAR | vocabulary.SILENT_SIGNS for each in tokens[at + 1 : at + 2])
+
+
 def _is_light(tokens: list[Token], at: int) -> bool:
-    word, last = tokens[at].word, at + 1 == len(tokens)
+    word = tokens[at].word
     if word == "where":
         return at > 0 and tokens[at - 1].word.isalpha() and tokens[at - 1].word not in vocabulary.OPERATORS
-    before_grammar = last or tokens[at + 1].is_sign or tokens[at + 1].word in vocabulary.GRAMMAR
     is_a_noun = at > 0 and tokens[at - 1].word in ("the", "which", "what", "each", "by", "per", "of", "many")
     return word in vocabulary.LIGHT_VERBS or (
-        word in vocabulary.LIGHT_BEFORE_GRAMMAR and before_grammar and not is_a_noun
+        word in vocabulary.LIGHT_BEFORE_GRAMMAR and _is_before_grammar(tokens, at) and not is_a_noun
     )
 
 
