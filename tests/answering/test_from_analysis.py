@@ -6,9 +6,12 @@ import pytest
 
 from tieout import Workspace
 from tieout.answering.from_analysis import narrate
+from tieout.answering.from_analysis.figure import FigureReader
 from tieout.answering.reply import gate
 from tieout.cli.chart import charted_column
 from tieout.errors import QueryError
+from tieout.parser.outcome import Ambiguous, Understood
+from tieout.semantic.query import Aggregate, Column, Query, TimeBucket
 from tieout.steps.explain import explain_step
 from tieout.steps.forecast import forecast_step
 
@@ -279,3 +282,16 @@ def test_a_bad_argument_names_the_remedy(freight, arguments, remedy):
     )
     with pytest.raises(QueryError, match=remedy):
         explain_step(data.model, **good | arguments).perform(data)
+
+
+def test_the_reply_to_a_clarifying_question_gets_the_explanation(freight, monkeypatch):
+    readings = [
+        Understood(
+            Query("shipments", (month, Aggregate("sum", "shipments", Column("shipments", name))), None, (month,)), 0.5
+        )
+        for month in [TimeBucket("month", Column("shipments", "shipped_on"))]
+        for name in ("fee", "weight")
+    ]
+    monkeypatch.setattr(FigureReader, "afresh", lambda self, words: Ambiguous(tuple(readings)))
+    ask(freight, "Why did shipments fall in May?", status="clarify")
+    assert ask(freight, "Why did shipments fall in May?", "2").text.startswith("Total weight fell by 5,560")

@@ -86,7 +86,7 @@ class Analyst:
                 raise NotForAnalysis
             return Reply("declined").notice(outcome.reason)
         if isinstance(outcome, Ambiguous):
-            if not request.sure and isinstance(request, Ahead):
+            if isinstance(request, Ahead) and not request.sure and any(map(self.runs_ahead, outcome.choices)):
                 raise NotForAnalysis
             pending = {**self.last, "version": VERSION, "question": question, "choices": _fingerprints(outcome.choices)}
             kept = self.context if request.follows else Context(unanswered=True)
@@ -119,6 +119,11 @@ class Analyst:
         reply.reading = " ".join([reply.reading, *outcome.assumptions])
         reply.cite(*rules.citations)
         return reply
+
+    def runs_ahead(self, reading: Understood) -> bool:
+        """Whether the data has rows for days still to come, as it has with due dates."""
+        time = time_of(reading.query, self.model)
+        return time is None or last_date(time, Source(self.model, self.executor.fetch_sql)) > self.model.as_of
 
     def figure(self, request: Why | Ahead) -> Reading:
         words, reader = request.figure, self.reader

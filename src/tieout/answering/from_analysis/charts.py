@@ -97,7 +97,7 @@ def fan(found: Forecast) -> Spec:
         "title": "Forecast, with its 80% interval",
         "usermeta": {"column": found.tables[0].columns.index("forecast", 1)},
         "data": {"values": values},
-        "encoding": {"x": x | {"axis": {"format": ticks, "tickCount": 7, "labelOverlap": True}}, **colour},
+        "encoding": {"x": x | {"axis": {"format": ticks, "tickCount": 5, "labelOverlap": True}}, **colour},
         "layer": [
             {
                 "transform": [{"filter": "datum.kind == 'Forecast'"}],

@@ -42,6 +42,11 @@ def _when(span: Span) -> str:
     return f"({span.words})" if span.when.startswith("from") else span.when
 
 
+def _is_bare(split: Split, line: Line) -> bool:
+    """A number, or a yes, says nothing without its column."""
+    return isinstance(line.part.member[0], int | float) or split.dimension.yes is not None
+
+
 class _Teller(Teller):
     def moved(self, what: str, move: Move) -> str:
         """As in "fell by $20 (10%)"."""
@@ -78,14 +83,14 @@ class _Teller(Teller):
                 self.say(f"{PARAGRAPH}By {by}, changes cancel out. The largest are {listed(largest)}.")
             return
         if split.leaders:
-            self.say(f"{PARAGRAPH}By {by}, {self.accounting(split, whole, 'the')}.")
+            self.say(f"{PARAGRAPH}{capital(self.accounting(split, whole, 'the'))}.")
             if (inner := found.inner) is not None:
                 leader = found.lines[0]
                 told = self.accounting(inner, leader.part.move, "that")
-                self.say(f"Within {self.named(split, leader)}, by {self.words(inner.dimension.words)}, {told}.")
+                self.say(f"Within {self.named(split, leader)}, {told}.")
         else:
             self.say(f"{PARAGRAPH}No {'one group' if found.chosen else by} stands out for its size.")
-            self.say(f"By {by}, {self.accounting(split, whole, 'the')}.")
+            self.say(f"{capital(self.accounting(split, whole, 'the'))}.")
         against = min(found.lines, key=lambda line: line.part.effect / whole.change if line.part.member else 0)
         if -against.part.effect / whole.change >= _WORTH_SAYING:
             self.say(f"Going the other way was {self.member(split, against)}.")
@@ -101,6 +106,7 @@ class _Teller(Teller):
         else:
             portion = self.percent(f"share of the change from {listed([each.name for each in lines])}", share)
         who = listed([self.member(split, each) for each in lines])
+        who = who if _is_bare(split, lines[0]) else f"by {self.words(split.dimension.words)}, {who}"
         return (
             f"{who} account{'s' * (len(lines) == 1)} for {portion} of {which} {'fall' if whole.change < 0 else 'rise'}"
         )
@@ -125,9 +131,7 @@ class _Teller(Teller):
         return f"{self.named(split, line)} ({did})"
 
     def named(self, split: Split, line: Line) -> str:
-        """A number, or a yes, says nothing without its column."""
-        bare = isinstance(line.part.member[0], int | float) or split.dimension.yes is not None
-        return self.words(f"{split.dimension.words} = " * bare + mention(line.name))
+        return self.words(f"{split.dimension.words} = " * _is_bare(split, line) + mention(line.name))
 
     def side_by_side(self, found: Explanation, split: Split) -> None:
         by = self.words(split.dimension.words)

@@ -190,7 +190,8 @@ def _movement(sentence: Sentence, kind: str) -> tuple[range, int] | None:
     places = [
         each
         for each in sentence.find(signs)
-        if not sentence.names_data(each) and each.stop + (sentence.word(each.stop) == "than") not in bounds
+        if (sentence.word(each.start - 1) in ("so", "too") or not sentence.names_data(each))
+        and each.stop + (sentence.word(each.stop) == "than") not in bounds
     ]
     return (places[-1], signs[sentence.text(places[-1])]) if places else None
 

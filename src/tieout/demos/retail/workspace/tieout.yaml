@@ -38,12 +38,12 @@ tables:
         description: revenue less the cost of the goods sold
 
   sales_targets:
-    words: target
+    words: plan line
     key: [target_month, region]
     time: target_month
     measure: target_amount
     columns:
-      target_amount: {unit: $, synonyms: [sales target, revenue target]}
+      target_amount: {unit: $}
 
 relationships:
   - {from: orders.customer_id, to: customers.customer_id}
@@ -51,6 +51,13 @@ relationships:
   - {from: order_items.product_id, to: products.product_id}
 
 metrics:
+  target:
+    table: sales_targets
+    sql: sum(target_amount)
+    unit: $
+    additive: true
+    synonyms: [sales target]
+    description: the revenue planned for each month and region
   average_order_value:
     table: order_items
     sql: sum(revenue) / count(DISTINCT order_id)
