@@ -221,3 +221,17 @@ def test_a_position_is_not_wound_back(ask, figure, when):
     answer = ask(f"{figure} {when}")
     assert answer.status == "declined"
     assert "defined as of 2026-06-30" in answer.text
+
+
+def test_collections_are_forecast(ask, files):
+    answer = ask("Forecast collections for the next 3 months")
+    sql = "SELECT sum(amount) FROM payments WHERE payment_date >= '2026-06-01'"
+    june = float(files(sql)[0][0])
+    assert [row[0] for row in answer.tables[0].rows] == ["2026-07", "2026-08", "2026-09"]
+    assert all(0.75 * june < low < value < high < 1.25 * june for _, value, low, high in answer.tables[0].rows)
+    assert "back-test" in answer.text
+
+
+@pytest.mark.parametrize("asked", ["on credit hold", "high priority this week"])
+def test_why_a_customer_meets_a_rule_is_not_a_change_to_explain(ask, asked):
+    assert "meet the rule" in ask(f"Why is customer 10001 {asked}?").text
