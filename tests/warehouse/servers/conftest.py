@@ -1,5 +1,7 @@
 import pytest
 
+from ...servers import trino  # noqa: F401
+
 
 @pytest.fixture(scope="module", params=["postgresql", "mariadb", "trino"])
 def engine(request):

@@ -39,7 +39,7 @@ ROWS = [
 QUERIES_A_SHAPE = {"postgresql": 40, "mariadb": 40, "trino": 7}
 
 
-def written_cases():
+def _cases():
     for line in Path(__file__).with_name("same.sql").read_text("utf-8").splitlines():
         if line and not line.startswith("--"):
             sql, _, only = line.partition(" -- only: ")
@@ -72,7 +72,7 @@ def typed(columns, rows):
     return [(name, [cell(row[at]) for row in rows]) for at, name in enumerate(columns)]
 
 
-@pytest.mark.parametrize(("sql", "only"), written_cases())
+@pytest.mark.parametrize(("sql", "only"), list(_cases()))
 def test_sql_gives_the_same_headings_types_and_rows(engine, pair, sql, only):
     warehouse, here = pair
     if only and engine not in only:

@@ -51,26 +51,28 @@ def render_config(model: SemanticModel, config: Config) -> str:
     sections: dict[str, Any] = {
         "sources": kept.get("sources"),
         "files": kept.get("files"),
-        "tables": {name: _table(entity) for name, entity in model.entities.items()},
+        "tables": {name: table_entry(entity) for name, entity in model.entities.items()},
         "relationships": [_relationship(each) for each in model.relationships],
-        "metrics": {name: _metric(metric) for name, metric in model.metrics.items()},
-        "rules": {name: _rule(rule) for name, rule in model.rules.items()},
+        "metrics": {name: metric_entry(metric) for name, metric in model.metrics.items()},
+        "rules": {name: rule_entry(rule) for name, rule in model.rules.items()},
         "predictors": kept.get("predictors"),
         "roles": kept.get("roles"),
     }
     dates = f"as_of: {model.as_of}\n" if model.as_of_declared else _AS_OF.format(day=model.as_of)
     parts = [f"{_HEADER}version: {VERSION}\n", f"{dates}fiscal_year_start: {model.fiscal_year_start}\n"]
-    parts += [_dump({name: body}) if body else _EXAMPLES.get(name, "") for name, body in sections.items()]
+    parts += [dump({name: body}) if body else _EXAMPLES.get(name, "") for name, body in sections.items()]
     return "\n".join(filter(None, parts))
 
 
 def render_rule(rule: Rule) -> str:
     """One entry, indented to go under `rules:`."""
-    return _dump({"rules": {rule.name: _rule(rule)}}).removeprefix("rules:\n")
+    return dump({"rules": {rule.name: rule_entry(rule)}}).removeprefix("rules:\n")
 
 
-def _dump(value: dict[str, Any]) -> str:
-    text: str = yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1_000_000)
+def dump(value: Any, *, flow: bool = False) -> str:
+    text: str = yaml.dump(
+        value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1_000_000, default_flow_style=flow
+    )
     return text
 
 
@@ -79,12 +81,12 @@ def _present(source: object, *names: str) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in (None, (), "")}
 
 
-def _table(entity: Entity) -> dict[str, Any]:
+def table_entry(entity: Entity) -> dict[str, Any]:
     described = _present(entity, "words", "synonyms", "description", "key", "label", "time", "measure", "span")
-    return {**described, "columns": {name: _column(field) for name, field in entity.fields.items()}}
+    return {**described, "columns": {name: column_entry(field) for name, field in entity.fields.items()}}
 
 
-def _column(field: Field) -> dict[str, Any]:
+def column_entry(field: Field) -> dict[str, Any]:
     described = _present(field, "role", "yes", "words", "unit", "synonyms", "values", "description", "applies_to")
     if field.role == "measure" or field.sql:
         described["additive"] = field.additive
@@ -102,9 +104,9 @@ def _relationship(relationship: Relationship) -> _OneLine:
     return _OneLine({"from": start, "to": end})
 
 
-def _metric(metric: MetricDefinition) -> dict[str, Any]:
+def metric_entry(metric: MetricDefinition) -> dict[str, Any]:
     return _present(metric, "table", "sql", "where", "words", "unit", "additive", "synonyms", "description")
 
 
-def _rule(rule: Rule) -> dict[str, Any]:
+def rule_entry(rule: Rule) -> dict[str, Any]:
     return _present(rule, "table", "where", "words", "synonyms", "description", "show", "source", "quote")

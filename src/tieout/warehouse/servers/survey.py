@@ -88,7 +88,7 @@ def survey(server: Server, options: SourceOptions, earlier: Survey | None, progr
     server.fetch("SELECT 1", _LISTING_S)
     assert server.dialect is not None
     listed = server.driver.tables(partial(server.fetch, timeout_s=_LISTING_S), server.dialect, server.address, options)
-    listed = [table for table in listed if table.columns and not table.path[-1].startswith(_OWN_TABLES)]
+    listed = [table for table in listed if not table.path[-1].startswith(_OWN_TABLES)]
     if len(listed) > MAX_TABLES:
         raise ConfigError(
             f'The source "{server.name}" has {len(listed):,} tables; the limit is {MAX_TABLES:,}. '
@@ -98,6 +98,8 @@ def survey(server: Server, options: SourceOptions, earlier: Survey | None, progr
     repeating = {each.native.path: each.repeating for each in earlier.tables} if earlier else {}
 
     def read(table: Listed) -> Surveyed | str:
+        if not table.columns:
+            return f"{'.'.join(table.path)} is left out. It has no column that can be read."
         rows = max(_LEAST_ROWS, min(SAMPLE_ROWS, _CELLS_A_TABLE // len(table.columns), share))
         try:
             sample = _sample(server, table, rows) if time.time() < started + SAMPLING_S else _Sample([])

@@ -1,0 +1,79 @@
+"""From `tieout connect` to answers, on a real server."""
+
+import json
+
+import pytest
+
+from tieout.access import Principal
+from tieout.cli import main
+from tieout.workspace import Workspace
+
+from ..servers import PASSWORD
+
+ODD_PASSWORD = "a'b\\c@d/e#$f g"
+
+
+@pytest.fixture
+def says(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, code=0):
+        assert main(list(args)) == code, capsys.readouterr()
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def url(postgresql):
+    name = postgresql.new_database()
+    postgresql.execute(
+        """CREATE TABLE customers (id int PRIMARY KEY, name text, region text);
+        CREATE TABLE orders (id int PRIMARY KEY, customer_id int REFERENCES customers, ordered_on date, amount numeric);
+        INSERT INTO customers VALUES (1, 'Ada', 'North'), (2, 'Bo', 'South');
+        INSERT INTO orders SELECT n, 1 + n % 2, DATE '2022-01-01' + n, 10 + n % 2 FROM generate_series(0, 729) AS n""",
+        f"CREATE ROLE reader LOGIN PASSWORD $x${ODD_PASSWORD}$x$; GRANT SELECT ON orders TO reader",
+        database=name,
+    )
+    return postgresql.url(name)
+
+
+def test_connecting_keeps_the_password_out_of_the_file(says, url, tmp_path):
+    (tmp_path / "tieout.yaml").write_text("# Mine.\nfiscal_year_start: 4\n")
+    assert "orders (730 rows)" in says("connect", url, "--name", "shop")
+    written = (tmp_path / "tieout.yaml").read_text()
+    assert written.startswith("# Mine.") and "${TIEOUT_SHOP_PASSWORD}" in written and PASSWORD not in written
+    assert (tmp_path / ".env").stat().st_mode & 0o077 == 0
+    answer = json.loads(says("ask", "--json", "total amount by region"))
+    assert sorted(answer["tables"][0]["rows"]) == [["North", 3650], ["South", 4015]]
+    says("init", "--overwrite")
+    assert json.loads(says("check", "--json"))["ok"]
+    assert "730" in says("sql", "SELECT count(*) FROM orders")
+
+
+def test_a_login_sees_what_it_was_granted_whatever_its_password(says, url):
+    assert "1 table:" in says("connect", url.replace(f"tieout:{PASSWORD}", f"reader:{ODD_PASSWORD}"))
+    assert "730" in says("sql", "SELECT count(*) FROM orders")
+
+
+def test_a_wrong_password_writes_nothing(says, url, tmp_path):
+    shown = says("connect", url.replace(PASSWORD, "hunter2"), code=1)
+    assert "password authentication failed" in shown and "hunter2" not in shown
+    assert not (tmp_path / "tieout.yaml").exists() and not (tmp_path / ".env").exists()
+
+
+def test_rules_roles_and_analysis_work_on_a_server(url, tmp_path):
+    (tmp_path / "tieout.yaml").write_text(f"""
+sources: {{shop: "{url}"}}
+tables: {{orders: {{columns: {{age: {{sql: as_of - ordered_on}}}}}}}}
+rules: {{fresh: {{table: orders, where: age < 10}}}}
+roles: {{north: {{tables: [customers, orders], rows: {{customers: region = 'North'}}}}}}
+""")
+    (tmp_path / "visits.csv").write_text("visit_id,customer_id,minutes\n1,1,5\n2,2,7\n3,2,1\n")
+    with Workspace.open(tmp_path) as workspace:
+        assert workspace.ask("how many fresh orders").tables[0].rows == [[10]]
+        assert workspace.acting_for(Principal("ann", "north")).ask("total amount").tables[0].rows == [[3650]]
+        for question in ("forecast total amount for the next 3 months", "why did total amount change in March 2023"):
+            answer = workspace.ask(question)
+            assert answer.status == "answered", answer.text
+        assert "more than one place" in workspace.ask("total minutes by region").text
