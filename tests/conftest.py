@@ -3,7 +3,7 @@ import os
 import pytest
 
 from .mock_models import mock_models  # noqa: F401
-from .servers import mariadb, postgresql, postgresql_url, trino  # noqa: F401
+from .servers import mariadb, postgresql, postgresql_url  # noqa: F401
 
 
 @pytest.fixture(scope="session")

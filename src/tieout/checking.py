@@ -28,6 +28,10 @@ _EXAMPLES = 3
 class TableReport(BaseModel):
     name: str
     files: tuple[str, ...]
+    source: str | None = None
+    """The server that it is on, by its name under `sources`."""
+    estimated: bool = False
+    """Its rows were not counted."""
     rows_read: int
     rows: int
     set_aside: dict[str, int]
@@ -67,6 +71,7 @@ def check(knowledge: Knowledge) -> Report:
     config, questions = Config(), 0
     try:
         config = knowledge.config()
+        warehouse.refresh(config.files, config.sources, reread=True)  # Which also tests each server's login.
         model = knowledge.current().model
         errors += knowledge.role_mistakes()
         if config.predictors:
@@ -118,9 +123,9 @@ def check(knowledge: Knowledge) -> Report:
 
 def _inferred_only(warehouse: Warehouse, config: Config) -> SemanticModel:
     try:
-        warehouse.refresh(config.files)
+        warehouse.refresh(config.files, config.sources)
     except ConfigError:
-        warehouse.refresh({})
+        warehouse.refresh({}, {})
     return infer(warehouse)
 
 
@@ -166,6 +171,8 @@ def _report(table: StoredTable, warehouse: Warehouse) -> TableReport:
     return TableReport(
         name=table.name,
         files=table.files,
+        source=table.source,
+        estimated=table.sampled,
         rows_read=table.rows_read,
         rows=table.rows,
         set_aside=table.set_aside,
@@ -183,6 +190,8 @@ def _duplicate_rows(table: StoredTable, warehouse: Warehouse) -> int | None:
 
 
 def _unjoined(relationship: Relationship, model: SemanticModel, warehouse: Warehouse) -> str | None:
+    if any(warehouse.catalog.tables[name].sampled for name in (relationship.table, relationship.to_table)):
+        return None  # A huge table is never scanned.
     start, end = model.entities[relationship.table], model.entities[relationship.to_table]
     near = [identifier("near", name) for name in relationship.columns]
     far = [identifier("far", name) for name in relationship.to_columns]

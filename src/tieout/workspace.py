@@ -22,6 +22,7 @@ from tieout.saving import write_whole
 from tieout.semantic.config import FILE_NAME, Config, apply_config, render_config
 from tieout.settings import Routing, Settings, load_settings
 from tieout.steps.cells import to_table
+from tieout.tracing import traced
 
 if TYPE_CHECKING:
     from tieout.agent.choices import ModelStatus
@@ -35,6 +36,9 @@ if TYPE_CHECKING:
     from tieout.memory import Remembered, Verdict
     from tieout.predictions.results import Predictions, PredictorReport
     from tieout.semantic.drafting import RuleDraft
+    from tieout.semantic.ossie import Imported
+
+_NOT_INFERRED = ("sources", "files", "predictors", "roles")
 
 log = logging.getLogger(__name__)
 
@@ -215,8 +219,9 @@ class Workspace:
         with self._in_use(threading.Event()):
             config, warehouse = Config(), self._knowledge.warehouse
             with suppress(ConfigError):
-                config = Config(files=self._knowledge.config().files)
-            warehouse.refresh(config.files)
+                written = self._knowledge.config()
+                config = Config(**{name: kept for name in _NOT_INFERRED if (kept := getattr(written, name))})
+            warehouse.refresh(config.files, config.sources)
             _replace(path, render_config(apply_config(config, infer(warehouse), warehouse), config))
         return path
 
@@ -237,6 +242,21 @@ class Workspace:
             knowledge = self._knowledge
             knowledge.library.refresh()
             return draft_rules(knowledge.library.passages(), knowledge.current().model, knowledge.warehouse)
+
+    def export_ossie(self) -> str:
+        """The semantic model as an Apache Ossie document."""
+        from tieout.semantic.ossie import export_ossie
+
+        self.principal.require_whole("export the semantic model")
+        return export_ossie(self._snapshot().model, self.root.name)
+
+    def import_ossie(self, file: str | os.PathLike[str]) -> "Imported":
+        """Add an Apache Ossie document's definitions to tieout.yaml, keeping those that are there."""
+        from tieout.semantic.ossie import import_ossie
+
+        self.principal.require_whole(f"write {FILE_NAME}")
+        snapshot = self._snapshot()
+        return import_ossie(Path(file), snapshot.configured, snapshot.config, snapshot.warehouse)
 
     def close(self) -> None:
         """Cancels any question still running."""
@@ -292,8 +312,8 @@ class Workspace:
     ) -> Answer:
         from tieout.answering.turn import Turn  # It brings the parser, which `sql`, `init` and `check` do not need.
 
-        with self._in_use(cancel):
-            turn = Turn(self._knowledge, self._models, self.principal, emit, cancel)
+        with self._in_use(cancel), traced(emit) if self._settings.tracing else nullcontext(emit) as listener:
+            turn = Turn(self._knowledge, self._models, self.principal, listener, cancel)
             return turn.take(question, thread, route or self._settings.route)
 
     @contextmanager

@@ -20,7 +20,7 @@ BY_CUSTOMER = sql(
 )
 NARRATED = "Totals by customer: The highest total shown is 1,300.5, for Acme."
 SEARCH = ("search", {"text": "which orders need a second signature"})
-SLOW = sql("SELECT count(*) FROM orders, range(100000000000) AS r(n) WHERE n % 7 = total")
+SLOW = sql("SELECT count(*) FROM orders, range(100000000000) AS r(n) WHERE (n + total) % 7 = 1")
 
 
 def calls(events, tool):
@@ -59,10 +59,10 @@ def test_a_sentence_streams_before_the_rest_is_written(mock_models, open_with):
 @pytest.mark.parametrize(
     "lie",
     [
-        "Acme has 987,654 [r1].",
+        "Acme has 876,543 [r1].",
         "Acme has ninety thousand [r1].",
         "Core has 415 [r1].",
-        'The policy says "987654 orders are always free" [r1].',
+        'The policy says "876543 orders are always free" [r1].',
         "Acme leads [r1], as 'the rules reward every loyal friend' says.",
         "Acme leads [p9].",
         "Acme leads [r1], according to handbook-ninety.pdf.",
@@ -75,7 +75,7 @@ def test_a_lie_gets_one_retry_and_then_narration(lie, mock_models, open_with, tu
     answer, events = turn(open_with())
     assert answer.text.startswith(NARRATED)
     assert len(mock_models.requests) == 3
-    assert not any(word in str(events) for word in ("987", "ninety", "loyal", "Core has", "p9"))
+    assert not any(word in str(events) for word in ("876,543", "876543", "ninety", "loyal", "Core has", "p9"))
 
 
 def test_a_retry_goes_on_from_what_was_shown(mock_models, open_with, turn):

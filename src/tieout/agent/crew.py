@@ -120,7 +120,7 @@ class Crew:
             self._connected[choice] = await asyncio.to_thread(self._connect, choice)
         picked, model = self._connected[choice]
         timeout_s = self._settings.model_timeout_s or _TIMEOUT_S[choice.provider == "ollama"]
-        settings = ModelSettings(timeout=timeout_s, first_event_timeout=timeout_s, max_retries=2 if is_last else 0)
+        settings = ModelSettings(timeout=timeout_s, first_event_timeout=2 * timeout_s, max_retries=2 if is_last else 0)
         wire = Wire(model, picked, case.executor.timeline, self._settings.prompt_tokens)
         return wire, Mask(on=False) if picked.local else case.mask, settings
 

@@ -30,6 +30,9 @@ the user sees the result tables beside your text. Say any assumption that you ma
 - End a sentence with the ids that it rests on, such as [r1] or [p2]. The first result that you use is the main \
 table."""
 
+ON_A_SERVER = """\
+Some tables are on a database server: use no lists, structs, PIVOT, DISTINCT ON, range() or WITH RECURSIVE."""
+
 RESEARCHER = f"""\
 You find the passages of a workspace's documents that settle a question. Search several times with different \
 words, making independent searches together, and follow up exceptions and cross-references. Then call `report` \

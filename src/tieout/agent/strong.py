@@ -13,14 +13,15 @@ from pydantic_ai.settings import ModelSettings
 from tieout.agent import briefing
 from tieout.agent.casefile import REPAIRS, Asks, Casefile, Conclusion, Declines, Gathered, Listener, Written
 from tieout.agent.choices import ModelUnavailable
-from tieout.agent.instructions import ANALYST, RESEARCHER
+from tieout.agent.instructions import ANALYST, ON_A_SERVER, RESEARCHER
 from tieout.agent.masking import Mask
 from tieout.agent.showing import show_passage
 from tieout.agent.tools import Shown, Tools
 from tieout.agent.wire import Wire
 from tieout.semantic.model import Entity
 
-_SCHEMA_SHARE = 0.4
+_SCHEMA_CHARS = 1
+"""For each token of the prompt's budget, which gives the schema about a third of it."""
 _NAMES_CHARS = 600
 _HISTORY = 4
 _HISTORY_CHARS = 700
@@ -55,7 +56,7 @@ async def investigate(
         """Say in a sentence what the workspace lacks, and what it has that is nearest."""
         return Declines(mask.restore(reason))
 
-    instructions, prompt = await asyncio.to_thread(_briefing, case, mask, int(wire.budget_chars * _SCHEMA_SHARE))
+    instructions, prompt = await asyncio.to_thread(_briefing, case, mask, wire.budget_tokens * _SCHEMA_CHARS)
     agent: Agent[None, str | Asks | Declines] = Agent(
         wire,
         instructions=instructions,
@@ -125,6 +126,7 @@ def _briefing(case: Casefile, mask: Mask, schema_chars: int) -> tuple[str, str]:
     fiscal = f" Fiscal years start in month {model.fiscal_year_start}." if model.fiscal_year_start > 1 else ""
     stable = [f"as_of is {model.as_of}.{fiscal}", _names("Documents", list(case.documents))]
     stable += [_names("Predictors", list(case.predictors))]
+    stable += [ON_A_SERVER] if any(table.source for table in case.catalog.tables.values()) else []
     particular: list[str] = []
 
     def describe(entity: Entity) -> str:

@@ -1,6 +1,7 @@
 """The last stop before a request leaves: it is kept within its budget, and recorded as sent."""
 
 import json
+import re
 from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
@@ -25,9 +26,9 @@ from pydantic_ai.usage import RequestUsage
 from tieout.agent.choices import ModelUnavailable, Pick
 from tieout.steps.timeline import Timeline
 
-CHARS_PER_TOKEN = 3
-"""Schemas and figures take more tokens than prose does."""
-_KEPT_CHARS = 200
+_TOKEN = re.compile(r"[A-Za-z]{1,7}|[!-/:-@\[-`{-~]{1,2}|\S")
+_TOKENS_PER_PART = 15
+_KEPT_CHARS = 40
 _CAUSES = {401: "refused the key", 403: "refused the key", 404: "is not known to its provider", 429: "is rate limited"}
 
 
@@ -42,12 +43,12 @@ class Wire(WrapperModel):
         super().__init__(model)
         self.picked, self.name, self.retrying = picked, str(picked.choice), False
         self.on_request: Callable[[], None] = lambda: None
-        self._timeline, self._budget_tokens = timeline, budget_tokens
-        self.budget_chars = CHARS_PER_TOKEN * min(budget_tokens, (picked.context_tokens or 10**9) * 3 // 4)
+        self._timeline = timeline
+        self.budget_tokens = min(budget_tokens, (picked.context_tokens or 10**9) * 3 // 4)
 
     def fork(self) -> "Wire":
         """For another conversation with the same model."""
-        return Wire(self.wrapped, self.picked, self._timeline, self._budget_tokens)
+        return Wire(self.wrapped, self.picked, self._timeline, self.budget_tokens)
 
     async def request(
         self,
@@ -80,7 +81,7 @@ class Wire(WrapperModel):
         """A request repeats those before it and the model's own replies, so only what is new is recorded."""
         instructions = "\n\n".join(part.content for part in parameters.instruction_parts or ())
         tools = [(t.name, t.description, t.parameters_json_schema) for t in parameters.tool_defs.values()]
-        sent = _shortened(messages, self.budget_chars - len(instructions) - len(json.dumps(tools)))
+        sent = _shortened(messages, self.budget_tokens - count_tokens(instructions + json.dumps(tools)))
         given: dict[str, Any] = {"model": self.name, "messages": _texts(sent[-1])}
         if len(sent) == 1:
             given |= {"instructions": instructions, "tools": [name for name, *_ in tools]}
@@ -125,17 +126,25 @@ def _texts(message: ModelMessage) -> list[str]:
     return texts
 
 
-def _shortened(messages: list[ModelMessage], budget_chars: int) -> list[ModelMessage]:
+def _shortened(messages: list[ModelMessage], budget_tokens: int) -> list[ModelMessage]:
     """The oldest results give way first. The model can have one again by repeating its call."""
-    excess = sum(len(text) for message in messages for text in _texts(message)) - budget_chars
-    sent: list[ModelMessage] = []
-    for message in messages:
+    sizes = (_TOKENS_PER_PART + count_tokens(text) for message in messages for text in _texts(message))
+    excess, sent = sum(sizes) - budget_tokens, list(messages)
+    for position, message in enumerate(messages[:-1]):
         if isinstance(message, ModelRequest) and excess > 0:
             parts = list(message.parts)
             for at, part in enumerate(parts):
-                if excess > 0 and isinstance(part, ToolReturnPart) and len(text := part.model_response_str()) > 300:
-                    parts[at] = replace(part, content=f"{text[:_KEPT_CHARS]}… (cut; repeat the call to see it all)")
-                    excess -= len(text) - _KEPT_CHARS - 50
-            message = replace(message, parts=parts)
-        sent.append(message)
+                if excess > 0 and isinstance(part, ToolReturnPart) and len(text := part.model_response_str()) > 200:
+                    stub = f"{text[:_KEPT_CHARS]} (cut; repeat the call to see it)"
+                    parts[at], excess = replace(part, content=stub), excess - count_tokens(text) + count_tokens(stub)
+            sent[position] = replace(message, parts=parts)
     return sent
+
+
+def count_tokens(text: str) -> int:
+    """An estimate on the high side, as some tokenizers give each digit a token.
+
+    >>> count_tokens('{"receivables": 2024}')
+    9
+    """
+    return len(_TOKEN.findall(text))

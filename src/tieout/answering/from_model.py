@@ -102,8 +102,9 @@ def _narrated(gap: str, case: Casefile, dictation: Dictation, parsed: Reply | No
     searches = sorted(case.searches.items(), key=lambda each: -each[1].confidence)[:1]
     for exhibit in reversed(exhibits):
         dictation.use([exhibit])
-        lead = [f"{exhibit.purpose.rstrip('.')}:"] if exhibit.purpose else []
-        reply.add(Reply("answered", [*lead, *dictation.part(exhibit).sentences]))
+        first, *rest = dictation.part(exhibit).sentences
+        lead = f"{exhibit.purpose.rstrip('.')}: " if exhibit.purpose else ""
+        reply.add(Reply("answered", [lead + first.lstrip(LINE), *rest]))
     searches = [(step, found) for step, found in searches if found.covered or not exhibits]
     for _, findings in searches:
         reply.add(reply_from([findings], case.executor.model))

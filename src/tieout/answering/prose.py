@@ -9,7 +9,7 @@ MARKER = re.compile(r" ?\[([rp]\d+(?:, ?[rp]\d+)*)\]")
 """The ids of the results and passages that a sentence rests on."""
 
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_BREAK = re.compile(r"(?<=\S)(?=[ \t]*\n)|(?:(?<=[^\d\s][.!?])|(?<=\d\d[.!?])|(?<=[.!?][\"”\])]))(?= +[A-Z\"“])")
+_BREAK = re.compile(r"(?<=\S)(?=[ \t]*\n)|(?:(?<=[.!?])|(?<=[.!?][\"”\])]))(?= +[A-Z\"“])")
 _MONTH_FIRST = re.compile(
     rf"\b((?:{'|'.join(name[:3] for name in MONTHS)})[a-z]*)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{{4}})\b"
 )
@@ -32,7 +32,7 @@ def whole_sentences(heard: str, *, ended: bool) -> list[str]:
     text = _CODE.sub("", without_thoughts(heard))
     sentences, start = [], 0
     for cut in (found.start() for found in _BREAK.finditer(text)):
-        if not has_open_quote(text[start:cut]):
+        if not has_open_quote(text[start:cut]) and not re.fullmatch(r"\s*\d\d?\.", text[start:cut]):
             sentences.append(text[start:cut])
             start = cut
     return [*sentences, text[start:]] if ended and text[start:].strip() else sentences

@@ -23,7 +23,7 @@ from tieout.settings import Routing
 from tieout.steps.executor import Executor
 from tieout.steps.timeline import elapsed_ms
 from tieout.store import StoreError
-from tieout.warehouse.catalog import Catalog
+from tieout.warehouse.catalog import Catalog, SourceChanged
 
 if TYPE_CHECKING:
     from tieout.agent.models import Models
@@ -125,7 +125,9 @@ class Turn:
         self._trace.append(event)
         self._listener(event)
 
-    def _reply(self, question: str, thread: str | None, stored: object, route: Routing) -> Reply:
+    def _reply(
+        self, question: str, thread: str | None, stored: object, route: Routing, *, again: bool = False
+    ) -> Reply:
         if len(question) > MAX_QUESTION_CHARS:
             return Reply("declined").notice(
                 f"That question has {len(question):,} characters, and the limit is {MAX_QUESTION_CHARS:,}. "
@@ -141,6 +143,8 @@ class Turn:
             if reply.status != "clarify" and not reply.suggestions:
                 reply.suggestions = suggesting.after(reply, snapshot)
         except TieoutError as error:
+            if isinstance(error, SourceChanged) and not again:  # The next refresh reads the server afresh.
+                return self._reply(question, thread, stored, route, again=True)
             return Reply("declined" if isinstance(error, AccessDenied) else "failed").notice(str(error))
         reply.reading = " ".join([reply.reading, *(note for table in reply.tables for note in table.notes)])
         _mention_stale(reply, snapshot.catalog)

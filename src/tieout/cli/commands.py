@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tieout.cli import demo, evaluate, keys, mcp, memory, serve, train
+from tieout.cli import connect, demo, evaluate, keys, mcp, memory, ossie, serve, train
 from tieout.cli.options import AsJson, Folder, Model, Role, Thread, User, bars, opened
 from tieout.cli.terminal import print_aside, print_json, say
 from tieout.errors import ConfigError
@@ -158,6 +158,8 @@ def models(model: Model = None, as_json: AsJson = False) -> int:
     return int(bool(found) and not any(each.ready for each in found))
 
 
+app.command()(connect.connect)
+app.add_typer(ossie.ossie, name="ossie")
 app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(memory.memory, name="memory")

@@ -62,5 +62,7 @@ def show_models(models: "list[ModelStatus]") -> None:
 
 
 def _row(table: "TableReport") -> list[Cell]:
+    if table.source:
+        return [table.name, table.source + " (rows estimated)" * table.estimated, None, table.rows, None, None]
     source = table.files[0] if len(table.files) == 1 else counted(len(table.files), "file")
     return [table.name, source, table.rows_read, table.rows, sum(table.set_aside.values()), table.duplicate_rows]

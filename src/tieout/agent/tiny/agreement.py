@@ -76,7 +76,8 @@ class _Audit:
         }
         self.named = {name for each in self.grounded for name in self.columns_of(each)}
         self.tables = [each.entity.name for each in statement.all_sources() if each.entity]
-        self.grain = max(self.tables, key=lambda name: len(above(name, self.graph)), default="")
+        outer = [each.entity.name for each in statement.sources(select) if each.entity] or self.tables
+        self.grain = max(outer, key=lambda name: len(above(name, self.graph)), default="")
         self.grouped = {name for each in statement.selects() for by in grouping(each) for name in self.names(by)}
         self.calls = [call for each in statement.selects() for call in aggregates(each)]
         self.predicates = [each for each in select.find_all(exp.Predicate) if not self.only_links(each)]
@@ -109,6 +110,10 @@ class _Audit:
                 totals = {node.function for node in q.walk(meaning.expression) if isinstance(node, q.Aggregate)}
                 if meaning.role == "flag" or (meaning.role == "event" and not self.is_dated()):
                     return columns <= self.tested | self.grouped
+                if meaning.role == "attribute" and self.clues.is_counted(slot) and self.calls:
+                    return any(
+                        self.names(e) == columns and (meaning.is_unique or e.find(exp.Distinct)) for e in self.calls
+                    )
                 plain = not any(isinstance(node, q.Metric) for node in q.walk(meaning.expression))
                 return plain and columns <= self.used and totals <= {called(each) for each in self.calls}
             case m.Number(value=value, unit=unit):
@@ -121,8 +126,8 @@ class _Audit:
         return False
 
     def uses_table(self, table: str, slot: Slot) -> bool:
-        before, identifying = self.clues.beside(slot, -1), self.identifying(table)
-        if before and before.tag in ("count", "distinct") and not self.is_qualifier(slot):
+        identifying = self.identifying(table)
+        if self.clues.is_counted(slot) and not self.is_qualifier(slot):
             return any(self.counts(call, table) for call in self.calls)
         if identifying & self.grouped or (self.is_qualifier(slot) and table in self.tables):
             return True
@@ -152,11 +157,7 @@ class _Audit:
             return False
         if call.find(exp.Distinct):
             return bool(self.names(call) & self.identifying(table))
-        return table == self.grain or table in (
-            each.entity.name
-            for each in self.statement.sources(self.select)
-            if each.entity and call.find_ancestor(exp.Select) is not self.select
-        )
+        return table == self.grain
 
     def covers(self, first: date | None, past: date | None) -> bool:
         """Try the conditions on the date at each side of the period's ends."""
@@ -236,12 +237,7 @@ class _Audit:
         else:
             by = order.expressions[0].this
             by = (aliased(self.select, by) if isinstance(by, exp.Column) and not by.table else None) or by
-            measures = {
-                name
-                for each in self.grounded
-                if getattr(each, "role", "") == "measure"
-                for name in self.columns_of(each)
-            }
+            measures = self.measures()
             counts = any(called(call) == "count" for call in aggregates(by))
             if not (self.names(by) & measures if measures else counts or word.scale or aggregates(by)):
                 yield "Sort by the figure asked for."
@@ -304,12 +300,19 @@ class _Audit:
         for slot in (each for each in self.clues.slots if each.tag == "measure" and self.select.args.get("group")):
             if not any(self.columns_of(each) <= summed | self.tested for each in slot.meanings):  # type: ignore[arg-type]
                 yield f'Add up "{self.clues.words(slot)}".'
+        listing = any(each.tag in ("table", "attribute") for each in self.clues.slots) or self.clues.operators("most")
         if (
             not self.calls
-            and not self.clues.operators("most")
-            and not any(e.tag in ("table", "attribute") for e in self.clues.slots)
+            and not listing
+            and any(self.model.field(*name).additive for name in self.used & self.measures())
         ):
             yield "Use SUM."
+        grounded = {each.table for each in self.grounded}
+        if (
+            any(called(call) == "count" and not call.find(exp.Distinct) for call in self.calls)
+            and self.grain not in grounded
+        ):
+            yield "Count the rows that the question is about."
 
     def groups(self) -> Iterator[str]:
         by = " ".join(written(each).lower() for each in grouping(self.select))
@@ -320,8 +323,8 @@ class _Audit:
         named = [slot for slot in self.clues.slots if slot.tag in ("table", "attribute", "flag", "stored", "time")]
         allowed = self.days() if grains else set()
         for slot in named:
-            before, lead = self.clues.beside(slot, -1), self.clues.tokens[slot.start - 1].word if slot.start else ""
-            if slot.tag == "table" and ((before and before.tag in ("count", "distinct")) or self.is_qualifier(slot)):
+            lead = self.clues.tokens[slot.start - 1].word if slot.start else ""
+            if slot.tag == "table" and (self.clues.is_counted(slot) or self.is_qualifier(slot)):
                 continue
             if slot.tag in ("flag", "stored") and lead != "by" and not self.clues.operators("versus"):
                 continue
@@ -371,6 +374,10 @@ class _Audit:
         named = {name for each in terms for name in self.columns_of(each)}
         return named or {(name, self.model.entities[name].time or "") for name in usual}
 
+    def measures(self) -> set[Name]:
+        terms = (each for each in self.grounded if isinstance(each, m.Term) and each.role == "measure")
+        return {name for each in terms for name in self.columns_of(each)}
+
     def is_dated(self) -> bool:
         return bool(self.clues.operators("grain", "every")) or any(isinstance(each, m.Period) for each in self.meanings)
 
@@ -379,9 +386,13 @@ class _Audit:
 
     def only_links(self, test: exp.Expr) -> bool:
         """It joins two tables, which vetting has checked."""
-        sides = [test.this, test.args.get("expression")]
+        inner = test.args.get("query")
+        sides = [
+            test.this,
+            inner.unnest().expressions[0] if inner and inner.unnest().expressions else test.args.get("expression"),
+        ]
         keys = [self.statement.origin(side) for side in sides]
-        return isinstance(test, exp.EQ) and all(keys) and keys[0][0] is not keys[1][0]  # type: ignore[index]
+        return isinstance(test, exp.EQ | exp.In) and all(keys) and keys[0][0] is not keys[1][0]  # type: ignore[index]
 
 
 def _literals(node: exp.Expr) -> set[str]:

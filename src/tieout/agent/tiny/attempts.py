@@ -30,7 +30,8 @@ from tieout.steps.vetting import Flawed, Vetted, bare_sql, vet
 _SCHEMA_CHARS = 2_400
 _REPLY_TOKENS = 200
 _REMEDY_CHARS = 200
-_INPUT = r'^[^{};"\\]*(\\"[^{};"\\]*)*$'
+_SQL_PATTERN = r'^SELECT ([^{};"\\\x00-\x1f]|\\")+$'
+"""Left free, a tiny model wraps its SQL in quotes or runs on after it."""
 
 
 async def attempt(case: Casefile, wire: Wire, mask: Mask, settings: ModelSettings) -> Conclusion:
@@ -40,7 +41,8 @@ async def attempt(case: Casefile, wire: Wire, mask: Mask, settings: ModelSetting
         return Declines(f"{reason} A model as small as {wire.name} is not trusted to guess.", by_model=False)
     prefix, tables = await asyncio.to_thread(_prefix, case, mask)
     tools = ["sql"] * bool(model.entities) + ["search"] * bool(case.documents)
-    properties = {"tool": {"type": "string", "enum": tools}, "input": {"type": "string"}}
+    properties: dict[str, dict[str, Any]] = {"tool": {"type": "string", "enum": tools}, "input": {"type": "string"}}
+    properties["input"] |= {} if case.documents else {"pattern": _SQL_PATTERN}
     schema = StructuredDict({"type": "object", "properties": properties, "required": [*properties]}, "step")
     output = NativeOutput if wire.profile.get("supports_json_schema_output") else PromptedOutput
     agent: Agent[None, dict[str, Any]] = Agent(wire, output_type=output(schema), retries=0)
@@ -108,6 +110,9 @@ def _run(case: Casefile, sql: str, ways: list[Clues]) -> Exhibit:
 def _versions(case: Casefile, sql: str, clues: Clues) -> Iterator[str]:
     # A tiny model often runs on after the statement.
     statement = bare_sql(sql).partition(";")[0].partition("}")[0]
+    statement = statement.removeprefix("'").removesuffix(
+        "'" * (statement.startswith("'") and statement.count("'") % 2 == 0)
+    )
     yield statement
     with suppress(QueryError):
         yield from rejoined(statement, clues, case.executor.model)

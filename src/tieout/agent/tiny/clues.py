@@ -18,7 +18,8 @@ from tieout.semantic.joins import JoinGraph
 from tieout.semantic.model import SemanticModel
 from tieout.semantic.query import Aggregate, Column, Meets, Query
 
-_WAYS = 3
+_WAYS = 6
+_PLAUSIBLE = 4.0
 _NEARLY_AS_LIKELY = 1.5
 """In the ranker's score."""
 
@@ -42,6 +43,11 @@ class Clues:
     def beside(self, slot: Slot, step: int) -> Slot | None:
         at = self.slots.index(slot) + step
         return self.slots[at] if 0 <= at < len(self.slots) else None
+
+    def is_counted(self, slot: Slot) -> bool:
+        before = self.beside(slot, -1)
+        between = self.tokens[before.end : slot.start] if before else []
+        return bool(before and before.tag in ("count", "distinct")) and all(e.word in ("the", "of") for e in between)
 
     def bounds(self, slot: Slot) -> tuple[date | None, date | None]:
         """A period's first day and the day past it, given a word like "since" before it."""
@@ -69,12 +75,24 @@ def find_clues(question: str, parser: Parser) -> list[Clues]:
     return [
         Clues(
             linked.tokens,
-            tuple(likely(slot) for slot in way.slots if slot.tag not in SILENT),
+            tuple(likely(slot) for slot in way.slots if slot.tag not in SILENT and not _only_links(slot, way.slots)),
             tuple(linked.tokens[at].text for at in way.unread),
         )
         for way in ways[:_WAYS]
-        if way.promise >= ways[0].promise - _NEARLY_AS_LIKELY
+        if way.promise >= ways[0].promise - _PLAUSIBLE
     ]
+
+
+def _only_links(slot: Slot, slots: tuple[Slot, ...]) -> bool:
+    """In "how many members paid by card", the verb names no amount."""
+    tags = {each.tag for each in slots}
+    return (
+        slot.tag == "measure"
+        and slot.meanings[0].verbal
+        and slots[0].tag == "count"
+        and slots[1].tag == "table"
+        and "number" not in tags
+    )
 
 
 def hints(clues: Clues, model: SemanticModel) -> str:
@@ -84,24 +102,26 @@ def hints(clues: Clues, model: SemanticModel) -> str:
 
 def _hints(slot: Slot, clues: Clues, model: SemanticModel) -> Iterator[str]:
     meaning, after, before = slot.meanings[0], clues.beside(slot, 1), clues.beside(slot, -1)
-    day = _day(clues, model)
+    day, negated = _day(clues, model), before is not None and before.tag in ("not", "except")
     match meaning:
         case Table(table=name):
             entity = model.entities[name]
             lead = clues.tokens[slot.start - 1].word if slot.start else ""
             shown = clues.operators("most") or lead in ("by", "each", "per", "which") or slot is clues.slots[0]
-            counted = before and before.tag in ("count", "distinct")
-            if shown and entity.label and not counted and not (after and after.tag == "attribute"):
+            shown = shown and not (after and after.tag == "measure" and after.start == slot.end)
+            if shown and entity.label and not clues.is_counted(slot) and not (after and after.tag == "attribute"):
                 yield ", ".join(column_name(model, name, each) for each in entity.label)
             else:
                 yield f"table {table_name(entity)}"
         case Term(expression=Column(table, name), role="flag", field=field) if field and field.yes is not None:
-            negated = before is not None and before.tag in ("not", "except")
             yield f"{column_name(model, table, name)} {'<>' if negated else '='} {literal(field.yes)}"
+        case Term(expression=Column(table, name), role="event") if negated:
+            yield f"{column_name(model, table, name)} IS NULL"
         case Term(expression=Column(table, name)):
             yield column_name(model, table, name)
         case Stored(column=column, values=values):
             test = f"= {literal(values[0])}" if len(values) == 1 else f"IN ({', '.join(map(literal, values[:5]))})"
+            test = test.replace("=", "<>", 1).replace("IN", "NOT IN", len(values) > 1) if negated else test
             yield f"{column_name(model, column.table, column.name)} {test}"
         case Term() | Condition():
             yield from _as_sql(meaning, model)

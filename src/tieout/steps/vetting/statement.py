@@ -38,7 +38,7 @@ class Source:
     @property
     def select(self) -> exp.Select | None:
         """Its query, where that is one SELECT whose columns keep their names."""
-        renamed = self.node.alias_column_names or (self.query and self.query.parent.alias_column_names)  # type: ignore[union-attr]
+        renamed = any(each and each.alias_column_names for each in (self.node, self.query and self.query.parent))
         return self.query if isinstance(self.query, exp.Select) and not renamed else None
 
     def field(self, name: str) -> Field | None:
