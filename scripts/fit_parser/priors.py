@@ -20,6 +20,8 @@ PRIORS = FIXED | {
     "guess:likeness": 1.0,
     "guess:lead": 0.5,
     "guess:words": 0.5,
+    "shape:guess_in_compound": -1.0,
+    "shape:guess_as_condition": -2.0,
     "guess:by_value": 1.5,
     "concept:total": -0.5,
     "name:prefix": -1.0,
@@ -51,7 +53,16 @@ PRIORS = FIXED | {
     "shape:never_missing": -1.5,
     **{
         f"concept:{name}": 1.0
-        for name in ("owed", "unassigned", "money_in", "money_out", "variance", "over_budget", "under_budget")
+        for name in (
+            "owed",
+            "unassigned",
+            "money_in",
+            "money_out",
+            "money_net",
+            "variance",
+            "over_budget",
+            "under_budget",
+        )
     },
     "measure_as_adjective": -2.0,
     "shape:money_unmet": -2.0,
@@ -204,7 +215,6 @@ PRIORS = FIXED | {
     "shape:asks_for_its_filter": -2.0,
     "shape:groups_of_one": -2.0,
     **{f"unmet:{name}": -1.0 for name in ("each", "share", "versus", "which", "when", "by", "category")},
-    "follow:nothing_new": -2.0,
     "tag:several": 1.0,
     "tag:extent": 0.5,
     "inclusion": 0.5,

@@ -83,9 +83,8 @@ class Concepts:
                 for meaning in () if edges else self._meanings.get(phrase, ()):
                     features = meaning.features | {"name:words": float(end - start > 1)}
                     plural = phrase.endswith("s") or phrase == "people"
-                    yield replace(
-                        meaning, start=start, end=end, features=features, verbal=phrase in _VERBS, plural=plural
-                    )
+                    verbal = phrase in _VERBS or "concept:begun" in features
+                    yield replace(meaning, start=start, end=end, features=features, verbal=verbal, plural=plural)
 
 
 _PHRASES = {
@@ -113,6 +112,8 @@ def _with_words(entity: Entity, role: str, words: frozenset[str] | set[str]) -> 
 def _things(entity: Entity, is_pointed_to: bool) -> Iterator[tuple[str, Grounded]]:
     if entity.time or not is_pointed_to:
         yield "rows", Table(entity.name)
+    if entity.time and entity.label and entity.fields[entity.time].words in ("year", "date"):
+        yield "begun", replace(term_for(entity, entity.fields[entity.time]), role="event")
     if names_a_party(entity.words) or any(
         name_words("person") & set(field.words.split()) for field in entity.fields.values()
     ):
@@ -130,7 +131,7 @@ def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Groun
         concepts = {
             "amount": True,
             "spending": True,
-            "size": entity.time,
+            "size": entity.time and headings.isdisjoint({"size", "area", "capacity", "volume"}),
             "costing": not earned,
             "balance": entity.span,
             "total": "total" in amount.words.split() and amount.words != "total",
@@ -200,6 +201,7 @@ def _flows(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         amount = Column(entity.name, field.name)
         inward = Aggregate("sum", entity.name, amount, Compare(">", amount, Value(0)))
         outward = Aggregate("sum", entity.name, Arithmetic("*", Value(-1), amount), Compare("<", amount, Value(0)))
+        yield "money_net", term_for(entity, field)
         yield "money_in", Term(entity.name, Named(inward, "money in", field.unit), "total")
         yield "money_out", Term(entity.name, Named(outward, "money out", field.unit), "total")
 

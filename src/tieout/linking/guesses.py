@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tieout.embeddings import embed
 from tieout.language.lexicon import look_up
-from tieout.language.vocabulary import section
+from tieout.language.vocabulary import name_words, section
 from tieout.linking.meanings import Features, Grounded, Phrase, Stored, Table, Term
 from tieout.linking.names import term_for
 from tieout.linking.operators import is_operator
@@ -45,7 +45,6 @@ def guessed_links(
 ) -> Iterator[Grounded]:
     """`unknown` are the positions of the words to guess at."""
     targets = list(_targets(model, links))
-    unknown = [at for at in unknown if singular(tokens[at].word) not in section("thesaurus", "words")["exact"]]
     for start, end in dict.fromkeys(span for at in unknown for span in _phrases(tokens, at)):
         said = " ".join(token.word for token in tokens[start:end])
         exact = [link for link in links if "name:exact" in link.features or "value:whole" in link.features]
@@ -143,7 +142,12 @@ def _guess(said: str, target: Target, grouping: bool) -> Guess | None:
     shared = {word for word in words if singular(word) in own}
     rest = " ".join(word for word in words if word not in shared)
     own_rest = " ".join(word for word in own if word not in map(singular, shared))
-    if not rest:
+    kinds = name_words("money") - {"amount", "total", "value"}
+    exact = section("thesaurus", "words")["exact"]
+    if not rest or singular(rest).split()[-1] in exact:
+        return None
+    if not kinds.isdisjoint(rest.split()) and not kinds.isdisjoint(own_rest.split()):
+        # Income is much like cost, as words go. The thesaurus has the kinds of money that are the same.
         return None
     if own_rest:
         if len(words) == 2 and not shared and _cosine(rest, own_rest) < _cosine(words[-1], own_rest) + _CLOSER:

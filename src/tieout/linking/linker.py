@@ -20,7 +20,7 @@ from tieout.linking.operators import operator_links
 from tieout.linking.periods import Clock, period_links
 from tieout.linking.rivalry import plausible, with_rivalry
 from tieout.linking.spelling import respelled
-from tieout.linking.tokens import Token, question_words, spelled, tokenize
+from tieout.linking.tokens import Token, is_asked_for, question_words, spelled, tokenize
 from tieout.linking.values import Values
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Entity, Field, SemanticModel
@@ -176,10 +176,14 @@ def _unexplained(tokens: list[Token], links: list[Phrase]) -> list[int]:
     sound = (link for link in links if weak.isdisjoint(link.features) and not link.features.keys() >= _HALF_A_SYNONYM)
     covered = {at for link in sound for at in range(link.start, link.end)}
     ordinary = question_words("function") | question_words("filler") | question_words("commands")
+    asked = {at for at in range(len(tokens)) if is_asked_for(tokens, at)}
     return [
         at
         for at, token in enumerate(tokens)
-        if at not in covered and token.word not in ordinary and (not at or token.text.islower()) and not token.quoted
+        if at not in covered
+        and (at in asked or token.word not in ordinary)
+        and (not at or token.text.islower())
+        and not token.quoted
         if "n" in (entry := look_up(token.word)).parts and not entry.participle
         if token.word not in question_words("linking_verbs") or tokens[at - 1].word in ("the", "each", "which", "of")
     ][:3]

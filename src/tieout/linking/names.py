@@ -208,6 +208,8 @@ def _link(
     features["name:qualifier_unsaid"] = not question_words("qualifying").isdisjoint(left)
     features["name:only_optional"] = bool(unsaid) and matched.keys() <= optional
     features["name:head_unsaid"] = name.words[-1] in unsaid
+    planned = not name_words("planned").union({"target"}).isdisjoint(left)
+    features["name:plan_unsaid"] = planned and not question_words("revenue").isdisjoint(content)
     features["name:reordered"] = list(matched) != [word for word in name.words if word in matched] and "of" not in (
         token.word for token in tokens[start:end]
     )

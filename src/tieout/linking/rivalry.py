@@ -61,6 +61,8 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
             return False
         if isinstance(link, Period) and link.end in priced:
             return False
+        if "concept:begun" in link.features:
+            return any(each.tag in ("period", "when") and 0 <= each.start - link.end <= 1 for each in links)
         if "concept:total" in link.features:
             return _is_a_total(link, links, tokens)
         if (
@@ -207,6 +209,8 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         # "Overdue" and "balance" apart, where there is an overdue balance.
         or (isinstance(link, Term | Condition) and "whole amount" in longer)
         or (isinstance(link, Term) and link.whole and "whole table" in longer)
+        # "Revenue" as the revenue target, where there is revenue.
+        or ("name:plan_unsaid" in link.features and "amount" in here)
         # "Deals" as the deal type, where there are deals.
         or (isinstance(link, Term) and "name:qualifier_unsaid" in link.features and "named table" in here)
         # "Sales" as the sales reps, and "orders" as the order lines.

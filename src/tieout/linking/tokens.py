@@ -56,6 +56,18 @@ def tokenize(question: str) -> list[Token]:
     return tokens
 
 
+def is_asked_for(tokens: list[Token], at: int) -> bool:
+    """Whether a noun that often says nothing stands where a column's name would: "name and type", "average size"."""
+    before = tokens[at - 1].word if at else "."
+    after = tokens[at + 1].word if at + 1 < len(tokens) else "."
+    if tokens[at].word in ("size", "sizes"):
+        return before in ("average", "total", "a", "and", ",", "maximum", "minimum", "by") or before.endswith("est")
+    ends = after in (".", "?", ",", "and")
+    return tokens[at].word in question_words("kinds") and (
+        (before in ("and", ",") and (ends or after == "of")) or (before in ("each", "by", "per", "different") and ends)
+    )
+
+
 def spelled(tokens: list[Token]) -> str:
     """The tokens as they were typed."""
     gaps = ("", *(" " * (after.start > before.end) for before, after in pairwise(tokens)))

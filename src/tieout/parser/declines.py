@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from rapidfuzz import fuzz, process
 
 from tieout.linking.linker import Linked, Linker
-from tieout.linking.meanings import Grounded, Stored, Term, Text
+from tieout.linking.meanings import GUESSED, Grounded, Stored, Term, Text
 from tieout.linking.tokens import question_words, spelled
 from tieout.parser.compose import Composed
 from tieout.parser.outcome import NotUnderstood
 from tieout.parser.schema import Schema
+from tieout.parser.segments import Slot
 from tieout.semantic import query as q
 from tieout.semantic.reading import describe
 from tieout.warehouse.rows import Rows
@@ -20,8 +21,11 @@ NEAREST = 4
 def not_understood(linked: Linked, composed: Composed, schema: Schema, linker: Linker) -> NotUnderstood:
     cut, tokens = composed.segmentation, linked.tokens
     best = composed.candidates[0] if composed.candidates else None
-    texts = [at for slot in cut.slots if slot.tag == "text" and best is None for at in range(slot.start, slot.end)]
-    grounded = sum(slot.end - slot.start for slot in cut.slots if isinstance(slot.meanings[0], Grounded))
+    doubted = [slot for slot in cut.slots if (slot.tag == "text" and best is None) or is_guess(slot)]
+    texts = [at for slot in doubted for at in range(slot.start, slot.end)]
+    grounded = sum(
+        slot.end - slot.start for slot in cut.slots if isinstance(slot.meanings[0], Grounded) and not is_guess(slot)
+    )
     ordinary = question_words("function") | question_words("filler")
     passed = sum(not tokens[at].is_sign and tokens[at].word not in ordinary for at in cut.skipped)
     coverage = grounded / max(grounded + passed + len(texts), 1)
@@ -39,6 +43,10 @@ def not_understood(linked: Linked, composed: Composed, schema: Schema, linker: L
         or "I could not read that with enough confidence to give a figure. Try it in simpler or fewer words.",
         coverage,
     )
+
+
+def is_guess(slot: Slot) -> bool:
+    return all(not GUESSED.isdisjoint(meaning.features) for meaning in slot.meanings)
 
 
 def told_reason(composed: Composed) -> str | None:

@@ -126,7 +126,7 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         bool(slots)
         and slots[0].tag in ("sort", "most", "direction", "each")
         and len(words) <= _MAX_AMENDMENT_WORDS
-        and not (names_table and (names_amount or words[0] in ("who", "what", "which")))
+        and not (names_table and (names_amount or words[1:2] in (["is"], ["are"], ["was"], ["were"])))
     )
     fragment = not names_table and not names_amount
     likely = (

@@ -262,6 +262,9 @@ def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
         _place_event(scene, draft, term, used)
         return
     asked = _is_asked(scene, draft, term)
+    if "name:guessed" in term.features and not asked and not used:
+        # A guess that only adds a column has swallowed a word that the data knows nothing of.
+        raise Unfit
     modifier = (
         following is not None
         and following.tag in ("table", "attribute", "measure", "total")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tieout.linking.meanings import Operator, Phrase
-from tieout.parser.scene import Scene
+from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import is_figure
 from tieout.semantic import query as q
 
@@ -37,7 +37,7 @@ def unmet(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]:
         yield "which"
     if words[0] == "when" and all(field.role != "time" for field in fields):
         yield "when"
-    if "by" in scene.words and figures and not grouped:
+    if figures and not grouped and any(is_thing(link) and scene.lead(link)[-1:] == ("by",) for link in links):
         yield "by"
     if any((field := scene.schema.field_of(key)) and field.role == "measure" for key in (*query.group_by, *query.per)):
         yield "category"

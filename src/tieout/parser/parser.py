@@ -12,7 +12,7 @@ from tieout.linking.linker import Linked, Linker
 from tieout.linking.tokens import tokenize
 from tieout.parser import intents
 from tieout.parser.compose import Candidate, Composed, compose
-from tieout.parser.declines import is_nothing, not_understood, period_outside, told_reason, value_outside
+from tieout.parser.declines import is_guess, is_nothing, not_understood, period_outside, told_reason, value_outside
 from tieout.parser.dependence import dependence
 from tieout.parser.lessons import taught_rule
 from tieout.parser.outcome import Ambiguous, ChartKind, NotUnderstood, Outcome, Taught, Understood, WhyRule
@@ -31,6 +31,8 @@ LARGE_TABLE_ROWS = 100_000
 SURE_OF_NOTHING = 0.85
 """An empty result is more often a misreading than a fact, so it needs this much confidence."""
 WORTH_OFFERING = 0.25
+GUESS_WORTH_OFFERING = 0.5
+"""Below this, it helps more to be told that a word is not in the data."""
 DEAD_HEAT = 0.8
 """A rival reading at least this likely, relative to the best, is asked about whatever the confidence."""
 _WHY = re.compile(r"\s*(?:why(?: not)?|how come|explain why|is|does|should)\b", re.IGNORECASE)
@@ -103,7 +105,8 @@ class Parser:
 
         rivals = contenders(composed, len(linked.tokens), self.ranker.weights, result_of)
         found = sorted((_understood(each, self.ranker) for each in rivals), key=lambda each: -each.confidence)
-        if not found or found[0].confidence < WORTH_OFFERING:
+        guessing = any(map(is_guess, composed.segmentation.slots))
+        if not found or found[0].confidence < (GUESS_WORTH_OFFERING if guessing else WORTH_OFFERING):
             return not_understood(linked, composed, self.schema, self.linker)
         best = found[0]
         if reason := period_outside(best.query, self.schema) or value_outside(best.query, self.schema):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tieout.language.lexicon import look_up
 from tieout.linking.linker import Linked
 from tieout.linking.meanings import Features, Grounded, Number, Operator, Period, Phrase
-from tieout.linking.tokens import Token, question_words
+from tieout.linking.tokens import Token, is_asked_for, question_words
 from tieout.parser.search import Weights, score
 
 BEAM = 16
@@ -188,7 +188,15 @@ def _filler_matters(tokens: list[Token], at: int, starting: dict[int, list[Slot]
     averaged = tokens[at - 1].word in ("average", "avg", "mean", "median") and (
         word == "time" or _is_table(at, starting)
     )
-    return denied or averaged or (word not in ("name", "names", "order") and _is_sort_key(tokens, at, starting))
+    listed = named and word in ("name", "names") and at + 1 < len(tokens) and tokens[at + 1].word in ("and", ",")
+    listed = listed and tokens[at - 1].word in ("the", "their", "its")
+    return (
+        denied
+        or averaged
+        or listed
+        or is_asked_for(tokens, at)
+        or (word not in ("name", "names", "order") and _is_sort_key(tokens, at, starting))
+    )
 
 
 def _denies(tokens: list[Token]) -> bool:

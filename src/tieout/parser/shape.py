@@ -10,6 +10,7 @@ from tieout.parser.schema import mentions_figure
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.inference.fields import open_end
+from tieout.semantic.naming import singular
 
 _MONEY_WORDS = frozenset(
     {
@@ -32,7 +33,7 @@ _MONEY_WORDS = frozenset(
 def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
     for feature in (
         *_shape(scene, query),
-        *_unused(query, links),
+        *_unused(scene, query, links),
         *_unnamed(scene, query, links),
         *_oddities(scene, query, links),
     ):
@@ -117,24 +118,38 @@ def _columns_named(link: Phrase) -> set[tuple[str, str]]:
     return set()
 
 
-def _unused(query: q.Query, links: list[Phrase]) -> Iterator[str]:
+def _unused(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]:
     """What the question names and the query does not use."""
     used, tables = _columns(query), _tables(query)
     for link in links:
         if isinstance(link, Table | Term) and not GUESSED.isdisjoint(link.features):
             # A guess that adds nothing has only swallowed a word that the data knows nothing of.
-            idle = _is_repeated(link, links) or _is_idle(link, query)
+            idle = _is_repeated(scene, link, links) or _is_idle(link, query)
             if idle and link.features.keys() & {"name:embedded", "name:guessed"}:
                 raise Unfit
             yield "idle_guess" if idle else f"guessed_{link.tag}"
+            yield from _odd_guess(link, query, links)
         columns = _columns_named(link)
         unused = link.table not in tables if isinstance(link, Table) else bool(columns) and not columns & used
         if unused:
             yield "unused_verb" if link.verbal else f"unused_{link.tag}"
 
 
-def _is_repeated(link: Table | Term, links: list[Phrase]) -> bool:
-    others = [other for other in links if other is not link]
+def _odd_guess(link: Table | Term, query: q.Query, links: list[Phrase]) -> Iterator[str]:
+    nouns = [other for other in links if isinstance(other, Table | Term) and not other.verbal]
+    if any(other.start == link.end or other.end == link.start for other in nouns):
+        yield "guess_in_compound"
+    if isinstance(link, Term):
+        tests = (node for node in q.walk(query) if isinstance(node, q.Missing | q.Compare))
+        if any(test in (q.Missing(link.expression), q.Compare(">", link.expression, q.Value(0))) for test in tests):
+            yield "guess_as_condition"
+        if link.plural and link.role == "measure":
+            yield "guess_of_plural"
+
+
+def _is_repeated(scene: Scene, link: Table | Term, links: list[Phrase]) -> bool:
+    """Whether another word names the same thing."""
+    others = [other for other in links if singular(scene.said(other)) != singular(scene.said(link))]
     if isinstance(link, Table):
         return any(isinstance(other, Table) and other.table == link.table for other in others)
     return any(isinstance(other, Term) and other.expression == link.expression for other in others)
@@ -153,6 +168,7 @@ def _unnamed(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]
     if scene.previous is not None:
         return
     named = {link.table for link in links if isinstance(link, Grounded)}
+    named |= {dated.table for table in list(named) if (dated := scene.schema.time(table))}
     yield from ("unnamed_table" for _ in _tables(query) - named)
     said = {column for link in links for column in _columns_named(link)}
     for column in _columns((query.where, query.having, query.order)) - said:

@@ -44,6 +44,9 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
         ]
     amounts = [term.table for term in scene.terms("measure", "total")]
     tables = list(dict.fromkeys([*amounts[:1], *scene.tables_around(phrase)]))
+    if amounts and schema.amount(amounts[0]) and (own := schema.time(amounts[0])) and "new" not in scene.words:
+        # Revenue from some customers is dated by their orders, and not by when they signed up.
+        tables = [each for each in tables if each in (amounts[0], own.table) or not schema.determines(amounts[0], each)]
     options += [(term, "own") for table in tables if (term := schema.time(table))]
     options += [(term, "other") for term in schema.times(tables[0])]
     options += [(term, "near") for table in schema.nearby(tables[0]) if (term := schema.time(table))]

@@ -128,9 +128,9 @@ def _converted(scene: Scene, word: Operator, unit: Operator | None, figure: bool
     factor = time_factor(unit_of(term), target) if target else 1
     if factor != 1 and factor is not None and term.field is not None:
         scaled = (
-            q.Arithmetic("*", term.expression, q.Value(factor))
+            q.Arithmetic("*", term.expression, q.Value(_tidy(factor)))
             if factor > 1
-            else q.Arithmetic("/", term.expression, q.Value(round(1 / factor)))
+            else q.Arithmetic("/", term.expression, q.Value(_tidy(1 / factor)))
         )
         scene.put(
             replace(
@@ -143,6 +143,10 @@ def _converted(scene: Scene, word: Operator, unit: Operator | None, figure: bool
         )
     scene.remove(word, unit)
     return True
+
+
+def _tidy(factor: float) -> int | float:
+    return round(factor) if round(factor, 6).is_integer() else round(factor, 6)
 
 
 def _ends(scene: Scene, word: Operator, said: list[Term]) -> tuple[Term, Term]:

@@ -14,6 +14,7 @@ from tieout.semantic.inference.fields import is_money
 OPPOSITE: dict[str, q.Operator] = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 MIRRORED: dict[str, q.Operator] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _PER_SECOND = {"milliseconds": 0.001, "seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+_PER_SECOND |= {"months": 30.4375 * 86400, "years": 365.25 * 86400}
 
 
 def equals(expression: q.Expression, values: tuple[q.Constant, ...]) -> q.Filter:
@@ -87,8 +88,6 @@ def time_factor(source: str | None, target: str | None) -> float | None:
     """What a figure in one unit of time is multiplied by to be in another."""
     if source == target:
         return 1
-    if {source, target} == {"months", "years"}:
-        return 12 if source == "years" else 1 / 12
     return _PER_SECOND[source] / _PER_SECOND[target] if source in _PER_SECOND and target in _PER_SECOND else None
 
 
@@ -106,7 +105,7 @@ def _in_units_of(scene: Scene, term: Term, number: Number) -> int | float:
         raise Unfit
     if unit == "%" and (number.unit == "%" or number.value > 1):
         return float(Decimal(str(number.value)) / 100)
-    if number.unit == "money" and unit in (*_PER_SECOND, "months", "years"):
+    if number.unit == "money" and unit in _PER_SECOND:
         raise Unfit
     if number.unit == "%" and term.field is not None and (is_money(term.field) or unit in _PER_SECOND):
         raise Unfit

@@ -245,6 +245,8 @@ def _against_figure(
         isinstance(each, Having) for each in used
     ):
         raise Unfit
+    if not words and stated is None and any(each.about == left.expression for each in conditions):
+        raise Unfit
     function = _function(scene, operator, left, stated, words, bool(conditions))
     stray = [
         each

@@ -27,7 +27,9 @@ def sorting(scene: Scene) -> None:
         order = Order(key, _downward_unsaid(scene, words, key))
     else:
         descending = way in ("descending", "reverse_alphabetical")
-        order = Order(key, descending, features={"alphabetical": float("alphabetical" in way)})
+        by_text = any("alphabetical" in word.variant for word in words)
+        descending = descending or (by_text and any(word.variant == "descending" for word in words))
+        order = Order(key, descending, features={"alphabetical": float(by_text)})
     later = _later_keys(scene, key) if key is not None and key.start > words[0].start else []
     if later and len({word.variant for word in words if word.kind == "direction"}) > 1:
         raise Unfit
