@@ -34,18 +34,22 @@ def skill(groups: Positions, outcome: Floats) -> float:
     centred = outcome - outcome.mean(axis=0)
     others = (np.bincount(groups)[groups] - 1)[:, None]
     sums = np.column_stack([np.bincount(groups, each)[groups] for each in centred.T])
-    return _explained(centred, (sums - centred) / np.maximum(others, 1))
+    errors, total = centred - (sums - centred) / np.maximum(others, 1), float((centred**2).sum())
+    return 1 - float((errors**2).sum()) / total if total else 0.0
 
 
 def skill_of_number(values: Floats, outcome: Floats) -> float:
-    """The better of bins and a straight line. Bins blur the long tail of an exact copy, which a line does not."""
-    best = skill(binned(values), outcome)
-    known = ~np.isnan(values)
-    if outcome.shape[1] == 1 and known.mean() > 0.5 and np.ptp(values[known]) and np.ptp(outcome[known]):
-        # Without its ranks, a few huge rows that two columns share would pass for a copy.
-        x, y = values[known], outcome[known, 0]
-        best = max(best, min(np.corrcoef(x, y)[0, 1] ** 2, np.corrcoef(ranks(x), ranks(y))[0, 1] ** 2))
-    return float(best)
+    """The share of variance that any function of the values could explain, from how far neighbours differ.
+
+    The rows must be in random order, since that is how equal values are paired.
+
+    >>> x = np.random.default_rng(0).normal(size=500)
+    >>> round(skill_of_number(x, np.maximum(x, 0)[:, None]), 1)
+    1.0
+    """
+    ordered = outcome[np.argsort(values, kind="stable")]
+    total = float(((ordered - ordered.mean(axis=0)) ** 2).sum()) if len(ordered) else 0.0
+    return 1 - float((np.diff(ordered, axis=0) ** 2).sum()) / 2 / total if total else 0.0
 
 
 def ranks(values: Floats) -> Floats:
@@ -67,8 +71,3 @@ def clustering(groups: Positions, outcome: Floats) -> float:
     within = max(total - between, 1e-12 * total) / (rows - kinds)
     chance = fdtrc(kinds - 1, rows - kinds, between / (kinds - 1) / within)
     return 1 - within / (total / (rows - 1)) if chance < 0.002 else 0.0
-
-
-def _explained(centred: Floats, predicted: Floats) -> float:
-    total = float((centred**2).sum())
-    return 1 - float(((centred - predicted) ** 2).sum()) / total if total else 0.0

@@ -16,14 +16,15 @@ from tieout.language.vocabulary import name_words
 from tieout.predictions.association import binned, outcomes, ranks, skill, skill_of_number
 from tieout.predictions.identities import terms_of_identity
 from tieout.predictions.inputs import Columns, Floats, Positions, coded, numbers
-from tieout.predictions.target import Target, vocabulary
+from tieout.predictions.target import Target, is_adverse, vocabulary
 from tieout.semantic.model import Entity
 
 Found = Iterator[tuple[str, str]]
 """Columns, each with the words that follow "leaks the target:"."""
 
 _COPY_OF_NUMBER = 0.985
-_COPY_OF_CLASS = 0.93
+_COPY_OF_TWO_CLASSES, _COPY_OF_CLASSES = 0.86, 0.93
+_SAME_ORDER = 0.993
 _SECOND_FLAG = 0.7
 """Two flags that agree on 92% of balanced rows are two records of one event."""
 _SUSPECT_NUMBER, _SUSPECT_CLASS = 0.9, 0.3
@@ -71,7 +72,7 @@ class Suspects:
     def skills(self) -> dict[str, float]:
         return {
             name: skill_of_number(self.numeric[name], self.outcome)
-            if name in self.amounts and not self.target.classes
+            if name in self.numeric
             else skill(groups, self.outcome)
             for name, groups in self.groups.items()
         }
@@ -86,7 +87,7 @@ class Suspects:
 
     @property
     def certain(self) -> float:
-        return _COPY_OF_CLASS if self.target.classes else _COPY_OF_NUMBER
+        return {0: _COPY_OF_NUMBER, 2: _COPY_OF_TWO_CLASSES}.get(len(self.target.classes), _COPY_OF_CLASSES)
 
     def words(self, name: str) -> set[str]:
         return set(self.entity.fields[name].words.split())
@@ -110,27 +111,15 @@ def nearly_leaks(suspects: Suspects, kept: list[str]) -> list[str]:
 
 def _copies(suspects: Suspects) -> Found:
     classes = len(suspects.target.classes)
-    ordered = ranks(suspects.values)[:, None]
     for name, alone in suspects.skills.items():
         same_shape = classes and len(np.unique(suspects.groups[name])) <= classes + 1
         if alone >= (_SECOND_FLAG if same_shape else suspects.certain):
-            yield name, "it nearly determines it alone"
-        elif not classes and name in suspects.amounts and alone > 0.2:
-            if skill_of_number(ranks(suspects.amounts[name]), ordered) >= 0.995:
-                yield name, "it ranks the rows in the same order"
-        elif classes == 2 and name in suspects.numeric and _one_cut_decides(suspects.numeric[name], suspects.values):
-            yield name, "it nearly determines it alone"
-
-
-def _one_cut_decides(values: Floats, labels: Floats) -> bool:
-    """Bins blur a threshold, as on a small table or for a rare class."""
-    known = ~np.isnan(values)
-    order = np.argsort(values[known])
-    ones, rarer = labels[known][order], min(labels[known].sum(), (1 - labels[known]).sum())
-    if known.mean() < 0.5 or rarer < _MIN_ROWS or not (cuts := np.diff(values[known][order]) > 0).any():
-        return False
-    errors = (np.cumsum(ones) + (1 - ones).sum() - np.cumsum(1 - ones))[:-1][cuts]
-    return bool(min(errors.min(), len(ones) - errors.max()) <= 0.03 * rarer)
+            yield name, "alone, it all but gives the answer"
+        elif not classes and name in suspects.amounts and alone > 0.1:
+            # Ranks see through a long tail, and the filled-in rows through a copy that is often missing.
+            known = ~suspects.columns[name].missing
+            if skill_of_number(suspects.amounts[name][known], ranks(suspects.values[known])[:, None]) >= _SAME_ORDER:
+                yield name, "it puts the rows in the same order"
 
 
 def _left_by_one_outcome(suspects: Suspects) -> Found:
@@ -153,7 +142,7 @@ def _betrays(groups: Positions, events: Floats, share: float) -> bool:
         rate, hits = event.mean(), np.bincount(groups, event)
         pure = (hits >= max(_PURE, 1 - (1 - rate) / 10) * sizes) & (sizes >= _MIN_ROWS) & (rate**hits < 1e-4)
         # Many honest columns have a value under which a rare event never happens.
-        if hits[pure].sum() >= max(1, (share if rate < 0.55 else 0.99) * event.sum()):
+        if hits[pure].sum() >= max(1, (share if rate < 0.55 else rate) * event.sum()):
             return True
     return False
 
@@ -173,7 +162,7 @@ def _bands(suspects: Suspects) -> Found:
         gaps, widths = ranges[1:, 0] - ranges[:-1, 1], ranges[:, 1] - ranges[:, 0]
         # Groups that lie far apart, like two products' prices, were not cut from one scale.
         if (gaps >= 0).all() and np.median(gaps / np.maximum(widths[1:] + widths[:-1], 1e-12)) <= 0.25:
-            yield name, "its values are bands of it"
+            yield name, "its values are bands of the target"
 
 
 def _named_for_the_outcome(suspects: Suspects) -> Found:
@@ -184,7 +173,10 @@ def _named_for_the_outcome(suspects: Suspects) -> Found:
     for name, alone in suspects.skills.items():
         words = {form for word in suspects.words(name) for form in look_up(word).bases}
         telling = alone >= (_SUSPECT_CLASS if classes else _SUSPECT_NUMBER)
-        if telling and words & (kin | vocabulary("afterwards")) and not words & vocabulary("beforehand"):
+        spoken = suspects.entity.fields[name].words
+        both_bad = is_adverse(spoken) and any(map(is_adverse, (field.words, *map(str, classes))))
+        earlier = vocabulary("beforehand") & set(spoken.replace("past due", "").split())
+        if telling and (both_bad or words & (kin | vocabulary("afterwards"))) and not earlier:
             yield name, "it follows the outcome closely, and is named like a record of it"
 
 
@@ -201,24 +193,26 @@ def _closing_date(suspects: Suspects) -> Found:
 
 
 def _sums(suspects: Suspects, found: dict[str, str]) -> Found:
-    if not suspects.target.classes:
-        amounts = {name: values for name, values in suspects.amounts.items() if name not in found}
-        while terms := terms_of_identity(amounts, suspects.values):
+    amounts = {} if suspects.target.classes else {k: v for k, v in suspects.amounts.items() if k not in found}
+    while first := terms_of_identity(amounts, suspects.values):
+        # A subtotal gives a second way to the same figure, which shares a term with the first.
+        without_each = ({name: values for name, values in amounts.items() if name != term} for term in first)
+        for terms in (first, *(terms_of_identity(rest, suspects.values) for rest in list(without_each))):
             for name in terms:
-                del amounts[name]
-                yield name, f"it can be worked out exactly from {' and '.join(terms)}"
+                amounts.pop(name, None)
+                yield name, f"the target can be worked out exactly from {', '.join(terms)}"
 
 
 def _differences(suspects: Suspects, found: dict[str, str]) -> Found:
     """The days between two dates; and for a class, whether one amount exceeds another."""
     for pair in combinations(suspects.dates[:_MAX_PAIRED], 2):
         gap = suspects.numeric[pair[0]] - suspects.numeric[pair[1]]
-        if not np.isnan(gap).all() and _decides(gap, suspects):
+        if not np.isnan(gap).all() and skill_of_number(gap, suspects.outcome) >= suspects.certain:
             # Of a deadline and the day that it was met, the second is the news, whichever comes first.
             first, second = pair if np.nanmean(gap) < 0 else pair[::-1]
             late, other = (first, second) if suspects.words(second) & name_words("deadline") else (second, first)
             if other not in found:
-                yield late, f"its distance from {other} nearly determines it"
+                yield late, f"its distance from {other} all but gives the answer"
     if len(suspects.target.classes) == 2:
         amounts = sorted(suspects.amounts.keys() - found.keys(), key=lambda name: (-suspects.skills[name], name))
         for one, other in combinations(amounts[: 3 * _MAX_PAIRED], 2):
@@ -227,17 +221,7 @@ def _differences(suspects: Suspects, found: dict[str, str]) -> Found:
             if max(skill(each.astype(np.intp), suspects.values[:, None]) for each in (above, level)) >= 0.98:
                 planned = [name for name in (one, other) if suspects.words(name) & vocabulary("beforehand")]
                 for name in {one, other} - set(planned[:1]):
-                    yield name, f"it follows from comparing {one} with {other}"
-
-
-def _decides(gap: Floats, suspects: Suspects) -> bool:
-    if not suspects.target.classes:
-        return skill_of_number(gap, suspects.outcome) >= suspects.certain or (
-            skill_of_number(np.maximum(gap, 0), suspects.outcome) >= suspects.certain
-            or skill_of_number(np.minimum(gap, 0), suspects.outcome) >= suspects.certain
-        )
-    two = len(suspects.target.classes) == 2
-    return skill(binned(gap), suspects.outcome) >= suspects.certain or (two and _one_cut_decides(gap, suspects.values))
+                    yield name, f"the outcome follows from comparing {one} with {other}"
 
 
 def _worked_out_from_leaks(suspects: Suspects, found: dict[str, str]) -> Found:

@@ -19,7 +19,7 @@ from tieout.warehouse.arrays import Array
 
 MAX_CATEGORIES = 200
 _INSPECTED_ROWS = 50_000
-_MANY_CODES = 50
+_FEW_CODES, _MANY_CODES = 15, 50
 _SEASONS = 450
 """Within fewer days, the month only repeats the date."""
 _PARTS: tuple[Part, ...] = ("hour", "weekday", "month")
@@ -81,7 +81,9 @@ def _unfit(entity: Entity, target: Field, array: Array, settings: PredictorConfi
     if target.sql and re.search(rf"(?<!\w){re.escape(field.name)}(?!\w)", target.sql, re.IGNORECASE):
         return "leaks the target: it is defined from this column"
     if field.role == "key" and field.kind not in ("date", "timestamp", "decimal"):
-        return "is an identifier"
+        # A few codes that many rows share, like those of five depots, are categories.
+        few = len(np.unique(known)) <= min(_FEW_CODES, len(known) / _MANY_CODES)
+        return None if few else "is an identifier"
     if field.kind in ("time", "other"):
         return "is of a type that cannot be learnt from"
     if array.kind == "text":
@@ -164,7 +166,8 @@ def _with_range(each: Input, columns: Columns) -> Input:
 
 
 def _notes(entity: Entity, kept: list[str], suspects: Suspects, settings: PredictorConfig) -> Iterator[str]:
-    if strong := nearly_leaks(suspects, [name for name in kept if name not in settings.include]):
+    strong = nearly_leaks(suspects, [name for name in kept if name not in settings.include])
+    if 0 < len(strong) <= 2:  # When many columns are that telling, the target is simply easy.
         yield f"Most of the target follows from {' or '.join(strong)} alone. Exclude what is known only afterwards."
     if protected := [name for name in kept if vocabulary("protected") & set(entity.fields[name].words.split())]:
         yield f"It learns from {', '.join(protected)}. Exclude what the law or your policy bars from such decisions."

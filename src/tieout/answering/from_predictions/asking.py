@@ -121,6 +121,7 @@ class Asking:
 
     def _stored(self, words: Words, reading: Reading, manner: Manner, subjects: Subjects, of_risk: bool) -> Reading:
         step = reading.step
+        subjects.refuse_changes(words)
         one_party = subjects.identifies(words) and not words.tables([step.card.table]) and not manner.ranked
         subject = subjects.read(words, manner)
         assessed = subject.rows is not None and not subject.by and (manner.assess or (of_risk and one_party))

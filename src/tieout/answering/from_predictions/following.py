@@ -73,8 +73,7 @@ def follow_up(
         if found.unused:
             raise Unread(f'"{found.unused[0]}" is no input of this predictor, so it would not change the result.')
         return replace(last, case=tuple((dict(last.case) | found.given).items()))
-    if words.find({"if"}) or "if" in map(words.at, range(opening)):
-        raise Unread("I can score stored rows as they are, or a case that you describe in full, but not a changed row.")
+    subjects.refuse_changes(words)
     if subjects.identifies(words) and first != "only":
         return replace(changed, rows=subjects.read(words, manner).rows)
     listing = q.Query(entity.name, tuple(q.Column(entity.name, name) for name in card.key or [card.column]), last.rows)

@@ -1,6 +1,7 @@
 """Which stored rows a question is about. The parser reads the conditions, so they mean what they always do."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from tieout.answering.from_predictions.manner import Manner
 from tieout.answering.from_predictions.words import Span, Unread, Words, is_whole_name, phrases
@@ -75,6 +76,12 @@ class Subjects:
         if rows is None:
             raise Unread(f"I could not read {words.quoted(content)} as a condition on the rows to score.")
         return Subject(rows, by, single, assumptions)
+
+    def refuse_changes(self, words: Words) -> None:
+        """The parser would take "what if it were urgent?" for a condition."""
+        said = [token.word for token in words.tokens]
+        if ("what", "if") in pairwise(said) or ("if" in said and "would" in said):
+            raise Unread("I can score stored rows as they are, or a case that you describe, but not a changed row.")
 
     def content(self, words: Words) -> set[int]:
         """The positions left that could narrow the rows."""
