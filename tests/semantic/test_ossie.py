@@ -9,7 +9,8 @@ from tieout.semantic.config.editing import with_added
 from tieout.workspace import Workspace
 
 FILES = {
-    "fct_lines.csv": "line_id,item,qty,cents,shipped\n1,7,2,500,2024-01-05\n2,7,1,250,2024-02-05\n3,8,4,100,2024-02-09\n",
+    "fct_lines.csv": "line_id,item,qty,cents,shipped\n"
+    "1,7,2,500,2024-01-05\n2,7,1,250,2024-02-05\n3,8,4,100,2024-02-09\n",
     "dim_items.csv": "sku,title,list_price\n7,Lamp,5\n8,Mug,1.5\n",
 }
 OWN = """\

@@ -46,7 +46,8 @@ class Values:
 
     def _add(self, column: Column, field: Field, values: Sequence[str]) -> None:
         self._columns[column] = values
-        if len(values) >= 20_000 and len(values[0]) <= 40:
+        sampled = field.profile is not None and field.profile.sampled and field.profile.distinct > len(values) > 0
+        if (sampled or len(values) >= 20_000) and len(values[0]) <= 40:
             self.incomplete.append(column)
         for value in values:
             if key := _key(fold(value)):

@@ -105,7 +105,13 @@ def period_outside(query: q.Query, schema: Schema) -> str | None:
         if field is None or field.profile is None or field.profile.low is None:
             continue
         low, high = str(field.profile.low)[:10], str(field.profile.high)[:10]
-        if str(period.start) > high or str(period.end) <= low:
+        outside = str(period.start) > high or str(period.end) <= low
+        # A server's rows may be newer than their profile.
+        if (
+            outside
+            and isinstance(of := period.of, q.Column)
+            and not schema.probe(q.Query(of.table, (of,), period, limit=1))
+        ):
             return (
                 f"The data has no rows where {describe(period, schema.model)}; {field.words} runs from {low} to {high}."
             )

@@ -22,6 +22,7 @@ from tieout.parser.suggestions import next_questions, opening_questions
 from tieout.semantic import query as q
 from tieout.semantic.model import SemanticModel
 from tieout.warehouse import Warehouse
+from tieout.warehouse.catalog import SourceError
 from tieout.warehouse.rows import Rows
 
 MAX_TOKENS = 70
@@ -97,7 +98,7 @@ class Parser:
                 return fingerprint(run(candidate.query))
             except QueryError as error:
                 if (
-                    isinstance(error, DataInDoubt | NotDefinedThen | QueryStopped)
+                    isinstance(error, DataInDoubt | NotDefinedThen | QueryStopped | SourceError)
                     and candidate is composed.candidates[0]
                 ):
                     raise

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
 
-from tieout.errors import QueryError
+from tieout.errors import QueryError, QueryRefused
 
 Kind = Literal["integer", "decimal", "text", "boolean", "date", "timestamp", "time", "other"]
 Scalar = bool | int | float | str | date | datetime
@@ -13,7 +13,15 @@ Scalar = bool | int | float | str | date | datetime
 COMMON_VALUES = 30
 
 
-class SourceChanged(QueryError):
+class SourceError(QueryError):
+    """The query is sound, but its server did not answer it. Another reading of the question is no substitute."""
+
+
+class BeyondSource(SourceError, QueryRefused):
+    """It needs two sources, or cannot be translated for the one."""
+
+
+class SourceChanged(SourceError):
     """What the catalog said of a server has proved untrue. The next refresh puts it right."""
 
 

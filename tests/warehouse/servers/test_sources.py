@@ -21,13 +21,15 @@ from .loading import connected
 
 SHOP = (
     "CREATE TABLE customers (id INT PRIMARY KEY, name VARCHAR(20) NOT NULL)",
-    "CREATE TABLE orders (id INT PRIMARY KEY, buyer INT, total DECIMAL(8, 2), FOREIGN KEY (buyer) REFERENCES customers (id))",
+    "CREATE TABLE orders (id INT PRIMARY KEY, buyer INT, total DECIMAL(8, 2), "
+    "FOREIGN KEY (buyer) REFERENCES customers (id))",
     "INSERT INTO customers VALUES (1, 'Ada'), (2, 'Bo')",
     "INSERT INTO orders VALUES (1, 1, 10.50), (2, 1, 4.25), (3, 2, 1)",
 )
 NUMBERS = {"postgresql": "generate_series(1, 90000) AS s(seq)", "mariadb": "seq_1_to_90000"}
 RUNNING = {
-    "postgresql": "SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND query LIKE '%_t40%' AND pid <> pg_backend_pid()",
+    "postgresql": "SELECT count(*) FROM pg_stat_activity WHERE state = 'active' "
+    "AND query LIKE '%_t40%' AND pid <> pg_backend_pid()",
     "mariadb": "SELECT count(*) FROM information_schema.processlist WHERE info LIKE '%_t40%' AND id <> connection_id()",
 }
 ENDLESS = f"SELECT sum(t0.id + t39.id) FROM {', '.join(f'orders AS t{at}' for at in range(40))}"
@@ -115,7 +117,8 @@ def test_each_engines_own_types_behave_as_duckdbs(engine, shop):
         shop.execute("CREATE TYPE mood AS ENUM ('ok')")
         rest = (date.max, Decimal("2.5"), "aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa", "[1]")
     else:
-        columns = "a CHAR(5) CHARSET latin1, b FLOAT, c ENUM('ok'), d TIMESTAMP, e DATE, f TINYINT(1), g BIT(1), h INT UNSIGNED"
+        columns = "a CHAR(5) CHARSET latin1, b FLOAT, c ENUM('ok'), d TIMESTAMP, e DATE, "
+        columns += "f TINYINT(1), g BIT(1), h INT UNSIGNED"
         row, rest = "'x', 0.5, 'ok', '2024-01-01 23:00', '0000-00-00', 3, 1, 1", (None, 3, True, 1)
     zone = ["SET time_zone = '-05:00'"] * (engine == "mariadb")
     shop.execute(*zone, f"CREATE TABLE odd ({columns})", f"INSERT INTO odd VALUES ({row})")
@@ -149,6 +152,8 @@ def test_a_presumed_key_is_checked_before_a_join(shop):
     shop.execute("INSERT INTO tiers VALUES (1, 2)")
     with pytest.MonkeyPatch.context() as patch, pytest.raises(SourceChanged, match=r"tiers\.buyer was taken for a key"):
         patch.setattr(time, "time", lambda now=time.time: now() + 10_000)
+        warehouse.run(join)
+    with pytest.raises(SourceChanged):  # Until the catalog is refreshed, whoever relied on it is told.
         warehouse.run(join)
     assert not warehouse.refresh().tables["tiers"].columns[0].profile.unique
     assert warehouse.run(join).rows == [(5,)]

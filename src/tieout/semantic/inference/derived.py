@@ -124,8 +124,10 @@ def _repeated_totals(entity: Entity, probe: Probe) -> Iterator[tuple[str, Field]
         of_the_whole = {stem(key), *(["freight", "shipping"] if stem(key) in ("order", "invoice") else [])}
         for field, words in _measures(entity):
             if field.additive and words & of_the_whole and not words & {"line", "item", "quantity"}:
-                whole, amount, table = identifier(key.name), identifier(field.name), identifier(*entity.path)
+                whole, amount, table = identifier(key.name), identifier(field.name), probe.source(entity)
                 sql = f"SELECT count(DISTINCT ({whole}, {amount})) - count(DISTINCT {whole}) FROM {table}"
+                if probe.table(entity).sampled:  # Its first rows show nothing unless the key repeats in them.
+                    sql += f" HAVING count(*) > count(DISTINCT {whole})"
                 if probe.rows(sql) == [[0]]:
                     yield field.name, replace(field, repeats_for=key.name)
 
@@ -186,7 +188,7 @@ def _address_parts(entity: Entity, probe: Probe) -> list[Field]:
 
 def _address_part(entity: Entity, address: Field, name: str, group: int, probe: Probe) -> Field:
     sql = f"nullif(regexp_extract({identifier(address.name)}, '{_US_ADDRESS}', {group}), '')"
-    rows = probe.rows(f"SELECT DISTINCT {sql} AS part FROM {identifier(*entity.path)} ORDER BY 1")
+    rows = probe.rows(f"SELECT DISTINCT {sql} AS part FROM {probe.source(entity)} ORDER BY 1")
     values = tuple(row[0] for row in rows if row[0] is not None)
     said = f"the {name} in {address.words}"
     return Field(name, "text", "dimension", name, additive=False, description=said, sql=sql, values=values)

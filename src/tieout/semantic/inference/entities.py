@@ -17,7 +17,7 @@ def infer_entity(table: StoredTable, words: str, known: frozenset[str]) -> Entit
     fields = {column.name: infer_field(column, spelled[column.name], table) for column in table.columns}
     own = [fields[column.name] for column in table.columns if not column.added]
     key = _key(table, own, words)
-    entity = Entity(table.name, table.path, words, fields, table.rows, key)
+    entity = Entity(table.name, table.path, words, fields, table.rows, key, description=table.comment)
     entity = _named_by_key(entity, own)
     thing = entity.words.split()[-1]
     if not key and any(

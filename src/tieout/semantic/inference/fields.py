@@ -22,7 +22,9 @@ def infer_field(column: StoredColumn, words: str, table: StoredTable) -> Field:
         terms[-1] in ("amount", "quantity", "count", "fee", "fees") and "per" not in terms
     )
     additive = role == "measure" and unit != "%" and (totalled or not averaged)
-    return Field(column.name, column.kind, role, words, column.profile, unit, additive, yes=yes)
+    return Field(
+        column.name, column.kind, role, words, column.profile, unit, additive, description=column.comment, yes=yes
+    )
 
 
 def is_money(field: Field) -> bool:

@@ -7,7 +7,10 @@ from typing import Any
 
 from tieout.errors import QueryError
 from tieout.saving import write_whole
+from tieout.semantic.model import Entity
 from tieout.warehouse import Warehouse
+from tieout.warehouse.catalog import StoredTable
+from tieout.warehouse.quoting import identifier
 
 
 class Probe:
@@ -29,6 +32,14 @@ class Probe:
                 return []
             self._learnt = True
         return self._known[sql]
+
+    def table(self, entity: Entity) -> StoredTable:
+        return self.warehouse.catalog.tables[entity.name]
+
+    def source(self, entity: Entity) -> str:
+        """The table for a FROM clause; only its first rows if it is too large to scan."""
+        table = identifier(*entity.path)
+        return f"(SELECT * FROM {table} LIMIT 10000) AS first_rows" if self.table(entity).sampled else table
 
     def save(self) -> None:
         # Without the file the same queries run again, so a full disk costs only time.

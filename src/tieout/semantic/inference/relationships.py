@@ -62,6 +62,8 @@ def _declared(entity: Entity, key: ForeignKey, entities: dict[str, Entity], prob
 def _never_repeats(entity: Entity, columns: tuple[str, ...], probe: Probe) -> bool:
     if any(profile and profile.unique for profile in (entity.fields[name].profile for name in columns)):
         return True
+    if (table := probe.table(entity)).sampled:
+        return bool(table.primary_key) and set(table.primary_key) <= set(columns)
     names = ", ".join(map(identifier, columns))
     present = " AND ".join(f"{identifier(name)} IS NOT NULL" for name in columns)
     groups = f"SELECT 1 AS one FROM {identifier(*entity.path)} WHERE {present} GROUP BY {names} HAVING count(*) > 1"
@@ -148,10 +150,12 @@ def _share_found(entity: Entity, field: Field, target: Entity, key: Field, probe
             return 1.0
     if len(ours.common) == ours.distinct and len(theirs.common) == theirs.distinct and field.kind == key.kind:
         return len(set(ours.common) & set(theirs.common)) / ours.distinct
+    if probe.table(target).sampled or probe.table(entity).source != probe.table(target).source:
+        return NAMED if field.kind == key.kind else 0.0  # The values cannot be compared, so only the name can tell.
     mine, other = (
         identifier(f.name) if field.kind == key.kind else f"CAST({identifier(f.name)} AS TEXT)" for f in (field, key)
     )
-    values = f"SELECT DISTINCT {mine} AS v FROM {identifier(*entity.path)} WHERE {mine} IS NOT NULL LIMIT 10000"
+    values = f"SELECT DISTINCT {mine} AS v FROM {probe.source(entity)} WHERE {mine} IS NOT NULL LIMIT 10000"
     keys = f"SELECT {other} AS k FROM {identifier(*target.path)}"
     rows = probe.rows(f"SELECT count(k), count(*) FROM ({values}) AS a LEFT JOIN ({keys}) AS b ON v = k")
     return float(rows[0][0] / max(rows[0][1], 1)) if rows else 0.0

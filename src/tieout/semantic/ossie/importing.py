@@ -259,7 +259,7 @@ class _Importer:
         homes = homes or {self.owner(column) for column in tree.find_all(exp.Column)} or set(self.tables.values())
         if len(homes) != 1:
             raise _LeftOut(
-                f"a metric is over the rows of one table, and this could be over {' or '.join(sorted(homes)) or 'none'}."
+                f"a metric is over one table, and this could be over {' or '.join(sorted(homes)) or 'none'}."
             )
         return homes.pop()
 
@@ -282,7 +282,7 @@ def _parsed(defined: Defined) -> exp.Expr:
     name = next((name for name in _DIALECTS if name in defined.expression), None)
     if name is None:
         raise _LeftOut(
-            f"it is written only in {' and '.join(defined.expression) or 'no dialect'}, which is not SQL that tieout reads."
+            f"it is written only in {' and '.join(defined.expression) or 'no dialect'}, which tieout cannot read."
         )
     try:
         [sql] = sqlglot.transpile(

@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from tieout.errors import QueryRefused
 from tieout.warehouse.cache import fingerprint
-from tieout.warehouse.catalog import Catalog, StoredTable
+from tieout.warehouse.catalog import BeyondSource, Catalog, StoredTable
 from tieout.warehouse.engine import Engine
 from tieout.warehouse.guard import Checked
 from tieout.warehouse.names import Naming, assign_paths, snake_case
@@ -97,7 +96,7 @@ class Federation:
         self, plan: _Plan, size: int, timeouts_s: tuple[float, float], cancel: threading.Event | None
     ) -> Generator[tuple[list[Sequence[Any]], bool], None, None]:
         for table, column in sorted(plan.joined_on):
-            plan.source.require_unique(self._homes[table][1].native.path, column, timeouts_s[0], cancel)
+            plan.source.require_unique(self._homes[table][1], column, timeouts_s[0], cancel)
         log.debug("On %s: %s", plan.source.name, plan.sql)
         return plan.source.batches(plan.sql, plan.types, size, timeouts_s, cancel)
 
@@ -124,7 +123,7 @@ class Federation:
         places = (
             f'{table} is in the source "{home.name}"' if home else f"{table} is a file" for home, table in homes.items()
         )
-        raise QueryRefused(
+        raise BeyondSource(
             f"This needs tables from more than one place: {', and '.join(places)}. A query runs where its data lives, "
             "so ask about one at a time, or reach both through Trino."
         )

@@ -87,7 +87,8 @@ class PostgreSQL(Driver):
         # While PostgreSQL compiles a plan it cannot be cancelled, which can last minutes.
         self._connection.execute(
             f"""BEGIN READ ONLY; SET LOCAL statement_timeout = {min(int(1000 * timeout_s) + 1, 2**31 - 1)};
-            SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL extra_float_digits = 3; SET LOCAL jit = off"""
+            SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL extra_float_digits = 3;
+            SET LOCAL jit = off"""
         )
         # Not a server-side cursor, which would rule out a parallel plan.
         yield from self._connection.cursor().stream(sql, size=1000 if psycopg.capabilities.has_stream_chunked() else 1)

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TypeVar
 
 from tieout.errors import ConfigError, QueryError, QueryStopped
-from tieout.warehouse.catalog import SourceChanged
+from tieout.warehouse.catalog import SourceChanged, SourceError
 from tieout.warehouse.deadline import Deadline
 from tieout.warehouse.servers.address import Address
 from tieout.warehouse.servers.driver import Driver, Row
@@ -23,7 +23,7 @@ _CANCEL_WAIT_S = 2
 T = TypeVar("T")
 
 
-class Unreachable(QueryError):
+class Unreachable(SourceError):
     """The server refused the login, cannot be reached, or dropped the connection."""
 
 
@@ -127,7 +127,7 @@ class Server:
             raise SourceChanged(
                 f'The source "{self.name}" has changed: {words}. Ask again, and it will be read afresh.'
             )
-        raise QueryError(f'The source "{self.name}" could not run the query: {words}.')
+        raise SourceError(f'The source "{self.name}" could not run the query: {words}.')
 
 
 class _Run:

@@ -1,6 +1,7 @@
 """One entry of `sources:`: its tables as last surveyed, and queries on them."""
 
 import json
+import math
 import threading
 import time
 from collections.abc import Generator, Sequence
@@ -73,25 +74,27 @@ class Source:
             self._keep(replace(self.survey, read_at=0.0))
             raise
 
-    def require_unique(
-        self, path: tuple[str, ...], column: str, timeout_s: float, cancel: threading.Event | None
-    ) -> None:
+    def require_unique(self, known: Surveyed, column: str, timeout_s: float, cancel: threading.Event | None) -> None:
         """Before a join on a column that was only seen to be unique, since a repeat would count rows twice."""
-        table = next((each for each in self.survey.tables if each.native.path == path), None)
-        started = time.time()
-        if table is None or column not in table.presumed or started < table.presumed[column]:
-            return
+        path = known.native.path
+        table = next((each for each in self.survey.tables if each.native.path == path), known)
+        if column in known.presumed and (column in table.repeating or self._repeats(table, column, timeout_s, cancel)):
+            raise SourceChanged(f"{path[-1]}.{column} was taken for a key, but some of its values repeat. Ask again.")
+
+    def _repeats(self, table: Surveyed, column: str, timeout_s: float, cancel: threading.Event | None) -> bool:
+        if (started := time.time()) < table.presumed.get(column, math.inf):
+            return False
         dialect, native = self.survey.dialect, next(each for each in table.native.columns if each.name == column)
         read = native.read.format(dialect.identifier(column))
-        sql = f"SELECT count({read}) - count(DISTINCT {read}) FROM {dialect.identifier(*path)}"
-        if not self.server.fetch(sql, timeout_s, cancel)[0][0]:
-            table.presumed[column] = time.time() + trusted_s(time.time() - started)
-            if table.stored.sampled:
-                self._keep(self.survey)
-            return
-        tables = [_with_repeats(each, column) if each is table else each for each in self.survey.tables]
-        self._keep(replace(self.survey, tables=tables).versioned())
-        raise SourceChanged(f"{path[-1]}.{column} was taken for a key, but some of its values repeat. Ask again.")
+        sql = f"SELECT count({read}) - count(DISTINCT {read}) FROM {dialect.identifier(*table.native.path)}"
+        if self.server.fetch(sql, timeout_s, cancel)[0][0]:
+            tables = [_with_repeats(each, column) if each is table else each for each in self.survey.tables]
+            self._keep(replace(self.survey, tables=tables).versioned())
+            return True
+        table.presumed[column] = time.time() + trusted_s(time.time() - started)
+        if table.stored.sampled:
+            self._keep(self.survey)
+        return False
 
     def _is_due(self) -> bool:
         if self._survey is None:

@@ -173,7 +173,7 @@ def _profiled(table: Listed, sample: _Sample, source: str, repeating: tuple[str,
             presumed[column.name] = time.time() + trusted_s(sample.took_s) if sample.whole else 0.0
         comment = table.comments.get(column.name) or None
         columns.append(StoredColumn(column.name, kind_of(column.type), profile, comment=comment))
-    names = {column.name for column in columns}
+    names, repeating = {column.name for column in columns}, tuple(name for name in repeating if name not in presumed)
     stored = StoredTable(
         table.path,
         tuple(columns),

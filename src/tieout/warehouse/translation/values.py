@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tieout.errors import QueryRefused
+from tieout.warehouse.catalog import BeyondSource
 
 Type = Literal["integer", "decimal", "double", "text", "boolean", "date", "timestamp", "time", "null", "other"]
 NUMBERS: tuple[Type, ...] = ("integer", "decimal", "double")
@@ -42,8 +43,8 @@ class Dialect:
             return f"CONCAT('', _utf8mb4 X'{value.encode().hex()}')"
         return "E" + quoted.replace("\\", "\\\\")
 
-    def refusal(self, what: str, advice: str = "Write it another way.") -> QueryRefused:
-        return QueryRefused(f"{what} cannot be translated faithfully for {self.label}. {advice}")
+    def refusal(self, what: str, advice: str = "Write it another way.") -> BeyondSource:
+        return BeyondSource(f"{what} cannot be translated faithfully for {self.label}. {advice}")
 
 
 @dataclass(frozen=True)
