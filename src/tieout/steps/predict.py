@@ -16,13 +16,13 @@ from tieout.predictions.results import Label, PredictionError, Predictions
 from tieout.predictions.scoring import MAX_ROWS, Scorer, reading_of, rounded
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Entity, Rule, SemanticModel
-from tieout.semantic.query import Column, Filter, Meets, all_of
+from tieout.semantic.query import Column, Compare, Filter, Meets, all_of
 from tieout.semantic.reading import describe
 from tieout.steps import predict_tables as tables
 from tieout.steps.cells import to_cell
 from tieout.steps.evidence import Computed
 from tieout.steps.plan import Computation, Data
-from tieout.warehouse.arrays import Array, Arrays
+from tieout.warehouse.arrays import Array, Arrays, gather_arrays
 
 _EXPLAINED_ROWS = 100
 _OPERATORS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -158,10 +158,22 @@ class Predict(Computation[Predicted]):
             sql = compile_query(query, model)
         except ConfigError as error:
             raise PredictionError(str(error).replace(f"rule {_CONDITION}", "condition `where`")) from None
+        fields = [entity.fields[name] for name in names]
+        if self._is_one_row() and not any(each.sql for each in fields):
+            # Arrays come through files, which takes twice as long as the rest of scoring one row.
+            rows = data.fetch_sql(sql)
+            by_column = [[row[at] for row in rows.rows] for at in range(len(names))]
+            arrays = gather_arrays(names, [each.kind for each in fields], [by_column], MAX_ROWS, rows.sql)
+            if not rows.truncated:
+                return replace(arrays, warnings=rows.warnings, notes=rows.notes)
         fetched = data.fetch_arrays(sql, MAX_ROWS)
         if fetched.truncated:
             raise LimitExceeded(f"At most {MAX_ROWS:,} rows are scored at once. Narrow them with a condition.")
         return fetched
+
+    def _is_one_row(self) -> bool:
+        keys = [Column(self.card.table, name) for name in self.card.key]
+        return isinstance(self.rows, Compare) and self.rows.operator == "=" and [self.rows.left] == keys and not self.by
 
     def _ranked(self, figures: Floats) -> tuple[Positions, int]:
         """The top positions, and how many are within the bound. Ties keep the table's order."""
@@ -212,7 +224,17 @@ class Predict(Computation[Predicted]):
         )
         what = tables.predicted_words(entity.fields[self.card.column], self.outcome)
         reading = self._reading(model, result, f"Predicted {what}, for {which}")
-        return Predicted(tuple(shown), derived, reading, self, entity, result, listing, what, which)
+        return Predicted(
+            tuple(tables.with_units(each, self.card, entity) for each in shown),
+            derived,
+            reading,
+            self,
+            entity,
+            result,
+            listing,
+            what,
+            which,
+        )
 
     def _reading(self, model: SemanticModel, result: Predictions, words: str) -> str:
         report = self.card.report

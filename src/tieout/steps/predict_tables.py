@@ -44,6 +44,23 @@ def of_total(card: Card, result: Predictions, sql: str) -> Table:
     return Table(columns=[total, mean, "rows_scored"], rows=[[result.total, result.mean, result.scored]], sql=sql)
 
 
+def with_units(table: Table, card: Card, entity: Entity) -> Table:
+    """And with headings in plain words."""
+    unit = "%" if card.report.classes else entity.fields[card.column].unit
+    known = {name: (each.words, each.unit) for name, each in entity.fields.items()}
+    known |= {each.name: (each.words, each.unit) for each in card.inputs}
+    known |= {"probability": ("probability", "%"), "effect": ("effect", unit)}
+    for start in ("predicted", "mean_predicted", "total_predicted"):
+        words, own_unit = known[card.column]
+        known[f"{start}_{card.column}"] = (f"{start.replace('_', ' ')} {words}", own_unit)
+    described = [known.get(name, (name.replace("_", " "), None)) for name in table.columns]
+    if table.columns == CONTRIBUTIONS:
+        described[:3] = [(name, None) for name in CONTRIBUTIONS[:3]]
+    return table.model_copy(
+        update={"headings": [each[0] for each in described], "units": [each[1] for each in described]}
+    )
+
+
 def of_contributions(card: Card, rows: Sequence[Prediction], names: Sequence[str]) -> Table:
     lines: list[list[Cell]] = [
         [name, REST if one.input == REST else input_of(card, one).words, one.value, one.effect]
