@@ -19,7 +19,7 @@ from tieout.agent.showing import show_error
 from tieout.agent.tiny import prompt
 from tieout.agent.tiny.agreement import objection
 from tieout.agent.tiny.clues import Clues, find_clues, hints
-from tieout.agent.tiny.rejoining import rejoined
+from tieout.agent.tiny.rejoining import rejoined, with_groups_complete
 from tieout.agent.wire import Wire
 from tieout.errors import DataInDoubt, QueryError, QueryStopped
 from tieout.parser.declines import is_nothing
@@ -96,6 +96,8 @@ def _run(case: Casefile, sql: str, ways: list[Clues]) -> Exhibit:
     for version in _versions(case, sql, ways[0]):
         try:
             vetted = vet(version, case.executor, case.values, case.question)
+            if completed := with_groups_complete(vetted.statement, ways[0]):
+                vetted = vet(completed, case.executor, case.values, case.question)
             if all(objections := [objection(vetted.statement, way) for way in ways]):
                 raise Flawed(objections[0])
             _check_result(case, vetted)

@@ -1,4 +1,4 @@
-"""Make the FROM clause of a plain SELECT afresh, from the columns that it uses."""
+"""Complete a tiny model's plain SELECT: its FROM clause from the columns that it uses, and its groups."""
 
 from sqlglot import exp
 
@@ -8,7 +8,7 @@ from tieout.linking.meanings import Grounded, Table
 from tieout.semantic.joins import JoinGraph
 from tieout.semantic.model import SemanticModel
 from tieout.steps.vetting.naming import alike, table_node
-from tieout.steps.vetting.statement import Statement, aggregates, aliased, called, written
+from tieout.steps.vetting.statement import Statement, aggregates, aliased, called, grouping, written
 from tieout.warehouse.guard.syntax import parse_query
 
 
@@ -35,6 +35,27 @@ def rejoined(sql: str, clues: Clues, model: SemanticModel) -> list[str]:
         if all(_place(each, copy, reached, listed, named, model) for each in list(copy.find_all(exp.Column))):
             rewritten.append(written(copy))
     return rewritten
+
+
+def with_groups_complete(statement: Statement, clues: Clues) -> str | None:
+    """The SQL with each group shown and namesakes kept apart, or None if it already is so."""
+    select = statement.tree
+    if not isinstance(select, exp.Select) or not (groups := grouping(select)) or select.args["group"].args.get("all"):
+        return None
+    named = {each.table for slot in clues.slots for each in slot.meanings if isinstance(each, Table)}
+    origins = [statement.origin(each.unalias()) for each in select.expressions]
+    shown, keys, unseen = {written(each.unalias()).lower() for each in select.expressions}, [], []
+    grouped = [statement.origin(each) for each in groups]
+    for group, origin in zip(groups, grouped, strict=True):
+        if origin and origin[0].name in named and origin[1].name in origin[0].label and isinstance(group, exp.Column):
+            entity, alias = origin[0], statement.holders(group)[0].alias
+            if not (origin[1].profile and origin[1].profile.unique) and statement.holders(group)[0].entity:
+                keys += [exp.column(name, alias) for name in entity.key if (entity, entity.fields[name]) not in grouped]
+        if not (origin and (origin in origins or origin[1].role == "key")) and written(group).lower() not in shown:
+            unseen.append(group.copy())
+    if not keys and not unseen:
+        return None
+    return written(select.select(*unseen).group_by(*dict.fromkeys(keys)))
 
 
 def _between(tables: list[str], graph: JoinGraph) -> list[str]:
