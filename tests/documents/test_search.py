@@ -134,3 +134,17 @@ def test_the_built_graph_gives_the_rerankers_published_scores():
     }
     for passage, score in published.items():
         assert RERANKER.encoder().run((question, passage))[0] == pytest.approx(score, abs=0.5)
+
+
+def test_a_subject_that_no_document_has_is_not_carried_by_the_other_words(library):
+    assert not library.search("What pension does a director get?").covered
+    assert library.search("What do the documents say about the limit of a director?").covered
+
+
+def test_a_view_finds_only_its_documents_and_judges_as_if_they_were_all(library, tmp_path, open_library):
+    (tmp_path / "handbook.md").write_text(HANDBOOK)
+    view, alone = library.within("staff", ["handbook.md"]), open_library()
+    for question in ("How much notice ends the Acme agreement?", "Which team does a hotel's cost belong to?"):
+        assert view.search(question) == alone.search(question)
+    assert (view.sources, view.locate("ids.txt", "Cost centre")) == (("handbook.md",), None)
+    assert library.within("staff", []).search("hotels") == Findings()

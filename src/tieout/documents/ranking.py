@@ -7,6 +7,7 @@ from itertools import islice
 from tieout.documents.findings import Findings
 from tieout.documents.index import Index
 from tieout.documents.models import RERANKER
+from tieout.documents.retrieval import Retrieved
 from tieout.documents.snippets import quotation, snippets
 from tieout.documents.terms import search_terms
 
@@ -19,20 +20,23 @@ CHANCE_WEIGHT = 0.02
 """The more passages, the closer the best comes by chance alone, so the bar rises with their logarithm."""
 CHANCE_PASSAGES = 1_000
 """The bar stops rising here, beyond the sizes it was measured on."""
+STRANGENESS_WEIGHT = 4
+"""The question's other words can match well enough to carry one that is about something else."""
 CONFIDENCE_SCALE = 0.1
 
 
-def rank(index: Index, question: str, retrieved: dict[int, float]) -> Findings:
+def rank(index: Index, question: str, retrieved: Retrieved) -> Findings:
     relevance = partial(_relevance, question)
     scores = {
         each: score + RERANKER_WEIGHT * relevance(index.around(each, 0)[each].wording)
-        for each, score in islice(retrieved.items(), SHORT_LIST)
+        for each, score in islice(retrieved.scores.items(), SHORT_LIST)
     }
     if not scores:
         return Findings()
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    cited = list(islice(snippets(index, ranked, retrieved), CITATIONS))
-    confidence = _confidence(scores[ranked[0]], index.count(CHANCE_PASSAGES)) if search_terms(question) else 0.0
+    cited = list(islice(snippets(index, ranked, retrieved.scores), CITATIONS))
+    best = scores[ranked[0]] - STRANGENESS_WEIGHT * retrieved.strangeness
+    confidence = _confidence(best, index.count(CHANCE_PASSAGES)) if search_terms(question) else 0.0
     covered = confidence >= 0.5
     quoted = quotation(cited[0], relevance).cite() if covered else None
     return Findings(tuple(each.cite() for each in cited), quoted, covered, confidence)

@@ -11,6 +11,16 @@ STOP_WORDS = frozenset(
     was wasn we were weren what when where whether which while who whom whose why will with won would wouldn you your
     """.split()  # noqa: SIM905
 )
+FRAMING_NOUNS = frozenset(
+    """
+    amount approach business case circumstance clause company condition criterion deadline definition detail difference
+    doc document documentation example explanation file firm guidance guide guideline handbook information kind list
+    manual maximum meaning method minimum number option organisation organization overview page people person policy
+    procedure process purpose question reason requirement rule section sort step summary text thing threshold time type
+    way
+    """.split()  # noqa: SIM905
+)
+"""Say what sort of answer is wanted, or where from, and so need not be in the document that gives it."""
 MAX_TERMS = 40
 WORD = re.compile(r"\w+(?:[-.,/]\w*\d\w*)+|\w*\d\w*(?:-\w+)+|[^\W_]+")
 
