@@ -168,9 +168,9 @@ class Trino(Server):
 
     def prepare(self):
         (self.folder / "etc/catalog").mkdir(parents=True)
-        for plugin, extra in {"tpch": "tpch.column-naming=STANDARD\ntpch.splits-per-node=2", "memory": ""}.items():
+        for plugin in ("tpch", "memory"):
             shutil.copytree(TRINO_HOME / "plugin" / plugin, self.folder / "plugin" / plugin, copy_function=os.symlink)
-            (self.folder / f"etc/catalog/{plugin}.properties").write_text(f"connector.name={plugin}\n{extra}")
+            (self.folder / f"etc/catalog/{plugin}.properties").write_text(f"connector.name={plugin}")
         leads = self._coordinator is self
         (self.folder / "etc/config.properties").write_text(
             f"coordinator={leads}\nhttp-server.http.port={self.port}\nhttp-server.log.enabled=false\n"
@@ -182,8 +182,8 @@ class Trino(Server):
 
     def command(self):
         # The quick compiler alone starts it in half the time.
-        options = "-Xmx1G -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djdk.attach.allowAttachSelf=true"
-        options += " -Duser.timezone=America/New_York -Dconfig=etc/config.properties"
+        options = "-Xmx1G -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M -XX:+UseSerialGC"
+        options += " -Djdk.attach.allowAttachSelf=true -Duser.timezone=America/New_York -Dconfig=etc/config.properties"
         return ["java", *options.split(), "-cp", f"{TRINO_HOME}/lib/*", "io.trino.server.TrinoServer"]
 
     def ping(self):
