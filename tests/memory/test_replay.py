@@ -182,6 +182,16 @@ def test_a_threshold_from_a_document_lasts_as_long_as_its_passage(shop):
     assert not shop.recalls(question)
 
 
+def test_a_threshold_copied_from_a_rule_lapses_with_the_rule(shop):
+    rule = "rules: {big: {table: orders, where: amount > 400, source: policy.md, quote: its amount is over $400}}"
+    shop.write("policy.md", POLICY)
+    shop.edit("tieout.yaml", "version: 1", f"version: 1\n{rule}")
+    shop.plan("how many whoppers", "SELECT count(*) AS n FROM orders WHERE amount > 400")
+    assert shop.recalls("how many whoppers")
+    shop.edit("policy.md", "$400", "$300")
+    assert shop.workspace.remembered()[0].stale == 'the rule "big" is stale'
+
+
 def test_a_value_from_an_earlier_result_lasts_as_long_as_that_result(shop):
     best = "SELECT customer FROM orders GROUP BY 1 ORDER BY sum(amount) DESC LIMIT 1"
     [[name]] = shop.truth(best)

@@ -31,7 +31,7 @@ class Feedback:
             plan = self._plan_of(answer_id)
             self._require_replayable(plan)
         except Stale as cause:
-            self._plans.remove(answer_id)  # It may have been rejected before.
+            self._plans.remove(answer_id, "rejected")
             return Verdict(remembered=False, message=f"Nothing was remembered, because {cause}.")
         self._replayer.book.file(answer_id, self._principal.name, "verified", plan)
         return Verdict(

@@ -163,16 +163,14 @@ class Memory:
         return plan.model_copy(update={"source": match.entry.answer_id, "first": True})
 
     def _instead_of(self, match: Match) -> Reply:
-        model = self._snapshot.model
-        refusal = f"{match.entry.owner} rejected my only reading of that, so I have not given it again"
         if choices := self._other_readings():
-            other = conversation.clarify(choices, Context(unanswered=True), model)
+            other = conversation.clarify(choices, Context(unanswered=True), self._snapshot.model)
             other.sentences[0] = "My first reading of that was rejected. Do you mean one of these, or can you rephrase?"
             return other
-        declined = Reply("declined", context=None if not self._first else Context(unanswered=True))
-        return declined.notice(f"{refusal}: {self._replayer.in_words(match.plan)}").notice(
-            f"Ask in other words, or undo that with `tieout memory forget {match.entry.answer_id}`.", PARAGRAPH
-        )
+        declined = Reply("declined", context=Context(unanswered=True) if self._stands_alone else None)
+        return declined.notice(
+            f"My only reading of that was rejected by {match.entry.owner}: {self._replayer.in_words(match.plan)}"
+        ).notice(f"Say more exactly what you want, or run `tieout memory forget {match.entry.answer_id}`.", PARAGRAPH)
 
     def _other_readings(self) -> tuple[Understood, ...]:
         """With the likeliest gone, the next looks surer than it is, so each is only offered."""

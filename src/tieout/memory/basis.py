@@ -8,7 +8,7 @@ from tieout.linking.values import Values
 from tieout.memory.digests import digest
 from tieout.memory.plan import StoredStep
 from tieout.memory.wording import Named, lemmas
-from tieout.semantic.model import Field, Rule, SemanticModel
+from tieout.semantic.model import Field, SemanticModel
 from tieout.semantic.query import Column
 
 
@@ -45,11 +45,6 @@ def definitions(question: str, steps: list[StoredStep], tables: list[str], model
 def is_named(thing: Named, asked: Set[str]) -> bool:
     """`asked` are a question's lemmas."""
     return any(set() < lemmas(name) <= asked for name in (thing.words, *thing.synonyms))
-
-
-def rules_named(question: str, tables: list[str], model: SemanticModel) -> list[Rule]:
-    asked = lemmas(question)
-    return [rule for rule in model.rules.values() if rule.table in tables and is_named(rule, asked)]
 
 
 def extent(tables: list[str], model: SemanticModel, *, amounts: bool) -> str:

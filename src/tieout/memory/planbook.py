@@ -84,8 +84,8 @@ class Planbook:
         return plan.model_copy(update={"question": question, "definitions": definitions})
 
     def file(self, answer_id: str, owner: str, state: State, plan: Plan) -> None:
-        """A plan takes the place of the one for the same question, but an unverified one never that of one that a
-        person judged. A rejection displaces only what it rejects."""
+        """It replaces the plan for the same question, though only a person replaces what a person judged.
+        A rejection replaces only what it rejects."""
         wording = self._reader.read(plan.question, plan.as_of)
         texts = [each.value for step in plan.steps for each in constants(step) if isinstance(each.value, str)]
         values = [] if state == "rejected" else basis.held(texts, plan.tables, self.model, self._values)
@@ -149,9 +149,10 @@ class Planbook:
             raise Stale(f"the definition of {changed[-1]} has changed")
         if gone := set(plan.values) - set(basis.held(plan.values, plan.tables, self.model, self._values)):
             raise Stale(f'the data no longer holds "{min(gone)}"')
-        for rule in basis.rules_named(plan.question, plan.tables, self.model):
+        # A model copies a rule's thresholds into its SQL, where nothing would look for the passage behind them.
+        for rule in self.model.rules.values() if plan.planner == "model" else ():
             try:
-                if rule.source and plan.planner == "model":
+                if rule.source and f"rules.{rule.name}" in plan.definitions:
                     cite_rule(rule, self._library)
             except StaleRule:
                 raise Stale(f'the rule "{rule.words}" is stale') from None

@@ -1,10 +1,11 @@
 """The units of a question, and the rewrites that bring different ways of asking to one order."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal as OneOf
 
 from tieout.memory.literals import Literal, Stored
-from tieout.memory.vocabulary import BEING, DOING, EVERY, FLOWS, RANKS, WHEN
+from tieout.memory.vocabulary import BEING, DOING, EVERY, FLOWS, HAVING, RANKS, WHEN
 
 Kind = OneOf["operator", "table", "amount", "word", "number", "period", "value"]
 _BY = ("by", "ranked by")
@@ -155,7 +156,7 @@ def _groups(units: list[Unit]) -> list[Unit]:
         following = units[at + 1] if at + 1 < len(units) else unit
         if unit.said in EVERY and unit.is_word and not nested and (following.additive or following.kind == "operator"):
             later += [Unit("operator", "each"), Unit("word", EVERY[unit.said])]
-        elif unit.said == "by" and following.literal:
+        elif unit.said == "by" and (following.literal or (following.kind == "table" and following.plural)):
             grouped.append(replace(unit, key="by"))
         elif unit.said == "per" and nested and (following.kind == "table" or following.key in EVERY.values()):
             grouped.append(replace(unit, key="per"))
@@ -165,12 +166,14 @@ def _groups(units: list[Unit]) -> list[Unit]:
 
 
 def _prepositions(units: list[Unit]) -> list[Unit]:
-    """Keep "from" where it may tell an origin from a destination, or start a period."""
+    """Keep "from" where it may tell an origin from a destination, and "the" in "the last year", which ends today."""
     kept: list[Unit] = []
     for unit in units:
         twofold = isinstance(unit.literal, Stored) and len(unit.literal.columns) > 1
         if "from" in unit.lead and (twofold or unit.kind in ("period", "number", "word")):
             kept.append(Unit("operator", "from"))
+        if unit.kind == "period" and unit.lead[-1:] == ("the",) and re.fullmatch(r"last \w+", unit.said):
+            unit = replace(unit, key="#the last period")
         kept.append(unit)
     return kept
 
@@ -182,7 +185,8 @@ def _implied(units: list[Unit]) -> list[Unit]:
         # After the rows have been named, it is a condition on them: "customers who bought all products".
         named = any(each.kind == "table" or each.voice or each.operates("not", "except") for each in kept)
         ranges_over = not any(each.is_word for each in kept) or unit.lead[-1:] in (("of",), ("for",), ("across",))
-        is_idle = unit.key == "all" and ranges_over and not named
+        asks_whether = not kept and not (BEING | DOING | HAVING).isdisjoint(unit.lead[:1])
+        is_idle = unit.key == "all" and ranges_over and not (named or asks_whether)
         if is_idle or (unit.key == "still" and any(each.kind == "value" for each in units[at + 1 : at + 2])):
             units[at + 1 : at + 2] = [replace(each, lead=unit.lead) for each in units[at + 1 : at + 2]]
         else:

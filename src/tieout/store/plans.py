@@ -84,8 +84,9 @@ class Plans:
 
         self._database.write(write)
 
-    def remove(self, answer_id: str) -> bool:
+    def remove(self, answer_id: str, state: str | None = None) -> bool:
         removal = delete(plans).where(plans.c.role == self.scope, plans.c.answer_id == storable(answer_id))
+        removal = removal.where(plans.c.state == state) if state else removal
         return self._database.write(lambda connection: connection.execute(removal).rowcount > 0)
 
     def recorded(self, principal: Principal, answer_id: str) -> list[Recorded]:

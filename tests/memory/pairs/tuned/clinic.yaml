@@ -19,7 +19,7 @@
   near: [which doctor has the fewest appointments, which doctors have the most appointments, which patient has the most appointments, which doctor has the most patients, which doctor has the largest appointments]
 - question: total fees last month
   same: [what were the total fees last month, sum of fees in the previous month, "last month's total fees"]
-  near: [total fees this month, total fees last year, total fees last week, total fees in the past month, average fees last month]
+  near: [total fees this month, total fees last year, total fees last week, total fees in the past month, total fees in the last month, average fees last month]
 - question: how many patients per doctor
   same: [number of patients for each doctor, patient count by doctor]
   near: [how many doctors per patient, how many patients per city]
@@ -29,6 +29,12 @@
 - question: patients who registered in 2024 and had an appointment in 2025
   same: [which patients registered in 2024 and had an appointment in 2025]
   near: [patients who registered in 2025 and had an appointment in 2024, patients who registered in 2024 or had an appointment in 2025, patients who registered in 2024 and had no appointment in 2025]
+- question: are all appointments paid
+  same: [are all the appointments paid]
+  near: [are any appointments paid, are appointments paid]
+- question: number of appointments for each patient in Xenia
+  same: [how many appointments per patient in Xenia]
+  near: [number of appointments by patients in Xenia]
 - question: oldest patient in Xenia
   same: [who is the oldest patient in Xenia, the oldest Xenia patient]
   near: [youngest patient in Xenia, oldest patient in Fairborn, oldest patient outside Xenia, second oldest patient in Xenia]
