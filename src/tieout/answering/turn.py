@@ -23,7 +23,7 @@ from tieout.settings import Routing
 from tieout.steps.executor import Executor
 from tieout.steps.timeline import elapsed_ms
 from tieout.store import StoreError
-from tieout.warehouse.catalog import Catalog, SourceChanged
+from tieout.warehouse.catalog import BeyondSource, Catalog, SourceChanged
 
 if TYPE_CHECKING:
     from tieout.agent.models import Models
@@ -145,7 +145,7 @@ class Turn:
         except TieoutError as error:
             if isinstance(error, SourceChanged) and not again:  # The next refresh reads the server afresh.
                 return self._reply(question, thread, stored, route, again=True)
-            return Reply("declined" if isinstance(error, AccessDenied) else "failed").notice(str(error))
+            return Reply("declined" if isinstance(error, AccessDenied | BeyondSource) else "failed").notice(str(error))
         reply.reading = " ".join([reply.reading, *(note for table in reply.tables for note in table.notes)])
         _mention_stale(reply, snapshot.catalog)
         _mention_unreadable(reply, snapshot.catalog)

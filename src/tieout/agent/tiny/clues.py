@@ -7,7 +7,7 @@ from datetime import date
 
 from tieout.agent.tiny.prompt import above, column_name, table_name
 from tieout.errors import QueryError
-from tieout.linking.meanings import Condition, Grounded, Operator, Period, Phrase, Stored, Table, Term
+from tieout.linking.meanings import Condition, Grounded, Number, Operator, Period, Phrase, Stored, Table, Term
 from tieout.linking.tokens import Token, spelled
 from tieout.parser import Parser
 from tieout.parser.search import score
@@ -22,6 +22,8 @@ _WAYS = 6
 _PLAUSIBLE = 4.0
 _NEARLY_AS_LIKELY = 1.5
 """In the ranker's score."""
+_RISING = {None: True, "high": True, "large": True, "big": True, "great": True, "expensive": True}
+_RISING |= dict.fromkeys(("low", "small", "cheap"), False)
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,13 @@ class Clues:
         before = self.beside(slot, -1)
         between = self.tokens[before.end : slot.start] if before else []
         return bool(before and before.tag in ("count", "distinct")) and all(e.word in ("the", "of") for e in between)
+
+    def wants_highest(self) -> bool | None:
+        """None unless the question has one plain ranking."""
+        most = self.operators("most")
+        if len(most) != 1 or self.operators("each") or most[0].scale not in _RISING:
+            return None
+        return _RISING[most[0].scale] != (most[0].variant in ("min", "least", "bottom", "rare"))
 
     def bounds(self, slot: Slot) -> tuple[date | None, date | None]:
         """A period's first day and the day past it, given a word like "since" before it."""
@@ -97,6 +106,11 @@ def _only_links(slot: Slot, slots: tuple[Slot, ...]) -> bool:
 
 def hints(clues: Clues, model: SemanticModel) -> str:
     said = dict.fromkeys(hint for slot in clues.slots for hint in _hints(slot, clues, model))
+    if (highest := clues.wants_highest()) is not None and any(
+        slot.tag in ("table", "attribute") for slot in clues.slots
+    ):
+        numbers = [slot.meanings[0].value for slot in clues.slots if isinstance(slot.meanings[0], Number)]
+        said[f"ORDER BY {'DESC' if highest else 'ASC'} LIMIT {numbers[0] if numbers else 1}"] = None
     return f"\nHints: {'; '.join(said)}" if said else ""
 
 

@@ -38,8 +38,6 @@ _NEEDS = {
 }
 """What SQL must hold for each kind of operator. One that is neither here nor checked apart is beyond this tier."""
 _CHECKED_APART = {"most", "compare", "or_so", "when", "not", "except", "grain", "every", "net", "everything"}
-_RISING = {None: True, "high": True, "large": True, "big": True, "great": True, "expensive": True}
-_RISING |= dict.fromkeys(("low", "small", "cheap"), False)
 
 
 def words(asked: Asked, done: Done) -> Iterator[str]:
@@ -71,10 +69,9 @@ def ranking(asked: Asked, done: Done) -> Iterator[str]:
     if not most:
         yield from ["Use no LIMIT, MAX or MIN."] if done.select.find(exp.Limit) or extremes else []
         return
-    if len(most) > 1 or asked.operators("each") or most[0].scale not in _RISING:
+    if (highest := asked.clues.wants_highest()) is None:
         yield "That is beyond one ranking."
         return
-    highest = _RISING[most[0].scale] != (most[0].variant in ("min", "least", "bottom", "rare"))
     limit, order = done.select.args.get("limit"), done.select.args.get("order")
     if extremes and not limit:
         wants_row = asked.subjects() and not done.tests
@@ -105,6 +102,10 @@ def _uses(meaning: m.Phrase, slot: Slot, asked: Asked, done: Done) -> bool:
             return columns <= done.tested | done.grouped
         case m.Term(role="attribute") if asked.clues.is_counted(slot) and done.calls:
             return any(done.names(e) == columns and (meaning.is_unique or e.find(exp.Distinct)) for e in done.calls)
+        case m.Term(field=field) if (
+            field and field.role == "key" and not (asked.has_word("id", "ids") or columns & done.tested)
+        ):
+            return False  # A person wants the name that the key stands for.
         case m.Term(expression=expression):
             nodes = list(q.walk(expression))
             functions = {node.function for node in nodes if isinstance(node, q.Aggregate)}
