@@ -29,8 +29,13 @@ class ScriptedParser:
 @pytest.fixture(scope="module")
 def parser():
     scripted = ScriptedParser()
+
+    def with_a_real_linker(snapshot):
+        scripted.linker, scripted.schema = snapshot.meaning.parser.linker, snapshot.meaning.parser.schema
+        return scripted
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Snapshot, "parser", scripted)
+        patch.setattr(Snapshot, "parser", property(with_a_real_linker))
         yield scripted
 
 
