@@ -85,11 +85,12 @@ def sql(
     folder: Folder = None,
     as_json: AsJson = False,
     role: Role = None,
+    user: User = None,
 ) -> None:
     """Run one read-only SQL query."""
     if query == "-":
         query = sys.stdin.read()
-    with opened(folder or context.obj, role=role) as workspace, bars.showing():
+    with opened(folder or context.obj, role=role, user=user) as workspace, bars.showing():
         table = workspace.sql(query)
     if as_json:
         print_json(table)
