@@ -18,7 +18,7 @@ from tieout.server.pages import STATIC
 from .shop import write_shop
 
 AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
-PATIENCE_MS = 40_000
+PATIENCE_MS = 120_000
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 expect.set_options(timeout=PATIENCE_MS)

@@ -146,3 +146,22 @@ def test_a_predictor_is_trained_scored_and_explained(visit, shop):
     answer.get_by_role("tab", name="Table").click()
     answer.locator("tbody tr").first.click()
     expect(app.panel.get_by_role("list", name="Contributions")).to_be_visible()
+
+
+def test_layered_charts_are_drawn_and_a_change_has_a_direction(app):
+    answer = app.ask("why did the total amount change in November 2025?")
+    october, november = (sum(each["amount"] for each in ORDERS if each["order_date"][5:7] == n) for n in ("10", "11"))
+    expect(answer.get_by_role("definition")).to_have_text(f"${abs(november - october):,.2f}")
+    expect(answer.get_by_role("img", name="Up by" if november > october else "Down by")).to_be_visible()
+    expect(answer.locator("svg.marks")).to_contain_text("October 2025")
+    expect(app.ask("forecast the total amount for the next 2 months").locator("svg.marks")).to_contain_text("Forecast")
+
+
+def test_cells_are_written_with_their_units_and_never_rounded_to_zero(visit, serve, tmp_path):
+    (tmp_path / "loans.csv").write_text(
+        "loan_id,balance,rate,drift\n10248,-$1234.5,7%,0.00000004\n10249,$20,12.25%,15.123456789\n10250,,,\n"
+    )
+    rows = visit(serve(tmp_path)).ask("show the loan id, balance, rate and drift of each loan").locator("tbody tr")
+    expect(rows.filter(has_text="10248").get_by_role("cell")).to_have_text(["10248", "-$1,234.50", "7.00%", "4.0e-8"])
+    expect(rows.filter(has_text="10249").get_by_role("cell")).to_have_text(["10249", "$20.00", "12.25%", "15.12"])
+    expect(rows.filter(has_text="10250").get_by_role("cell")).to_have_text(["10250", "", "", ""])

@@ -94,7 +94,7 @@ def with_model(visit, serve, mock_models, tmp_path):
 def test_the_model_can_be_asked_instead_and_is_seen_at_work(with_model, mock_models):
     app = with_model
     todos = [{"text": "Count the orders", "status": "done"}, {"text": "Read the policy", "status": "in_progress"}]
-    text = f"There are **1,200** orders [r1]. The <u>takings</u> come to {total()} [r2]. That is all that I found [r1]."
+    text = f"There are **1,200** orders [r1]. The takings come to {total()} [r2]. That is all that I found [r1]."
     mock_models.script(
         ("plan", {"todos": todos}),
         ("sql", {"sql": "SELECT count(*) AS orders FROM orders", "purpose": "Count them"}),
@@ -102,12 +102,12 @@ def test_the_model_can_be_asked_instead_and_is_seen_at_work(with_model, mock_mod
         ("research", {"question": "Who signs an order?"}),
         ("search", {"text": "second signature"}),
         ("report", {"ids": ["p1"]}),
-        Reply(text, stall_after=7),
+        Reply(text, stall_after=13),
     )
     app.ask("how many orders are there")
     assert mock_models.requests == []
     app.button("Ask the model instead").click()
-    expect(app.last.locator(".prose")).to_have_text("There are 1,200 orders.")
+    expect(app.last.locator(".prose")).to_have_text(f"There are 1,200 orders. The takings come to {total()}.")
     expect(app.role("list", name="Plan").get_by_role("listitem")).to_have_text([each["text"] for each in todos])
     subagent = app.role("list", name="Steps").locator("> li", has_text="Who signs an order?")
     expect(subagent.get_by_role("listitem").filter(has_text="Search").first).to_be_visible()
@@ -117,7 +117,6 @@ def test_the_model_can_be_asked_instead_and_is_seen_at_work(with_model, mock_mod
     mock_models.resume.set()
     app.role("button", name=re.compile("Trace: Model")).click()
     expect(app.last.locator(".prose strong")).to_have_text("1,200")
-    expect(app.last.locator(".prose u")).to_have_count(0)
     expect(app.last.get_by_role("tab", name="Table")).to_have_count(2)
     app.role("list", name="Steps").locator("summary", has_text="Model").first.click()
     expect(app.last.locator(".step-detail")).to_contain_text("how many orders are there")

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from .shop import QUOTE, total
+from .shop import ORDERS, QUOTE, total
 
 SALES = "region,amount\nEast,10.50\nWest,20.00\nEast,5.25\nTotal,35.75\n"
 DROP = """([name, text]) => {
@@ -52,7 +52,7 @@ def test_tables_metrics_and_rules_can_be_browsed(visit, shop):
     app = visit(shop, "/workspace", user={})
     app.role("link", name="orders", exact=True).click()
     expect(app.role("table", name="Columns").get_by_role("row", name="amount")).to_contain_text("Measure · $")
-    expect(app.role("table", name="orders")).to_contain_text("Cobalt Works")
+    expect(app.role("table", name="orders")).to_contain_text(ORDERS[0]["customer"])
     app.audit()
     app.role("tab", name="Tables").press("ArrowRight")
     expect(app.role("tabpanel")).to_contain_text("sum(amount)")

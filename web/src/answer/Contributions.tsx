@@ -3,7 +3,11 @@ import type { Answer, Table } from "../api/types";
 import { t } from "../text";
 import { Bars } from "../ui/Bars";
 
-const signed = new Intl.NumberFormat("en-US", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
+const signed = new Intl.NumberFormat("en-US", {
+  signDisplay: "exceptZero",
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+});
 const small = new Intl.NumberFormat("en-US", { signDisplay: "exceptZero", maximumSignificantDigits: 2 });
 
 export function contributionsIn({ tables }: Answer) {
@@ -23,7 +27,7 @@ export function Contributions({ table, inPoints, only }: { table: Table; inPoint
         label: String(input),
         detail: value == null ? undefined : String(value),
         size,
-        text: (Math.abs(size) < 0.01 ? small : signed).format(size),
+        text: (size && Math.abs(size) < 0.01 ? small : signed).format(size),
       };
     });
   return (

@@ -1,3 +1,4 @@
+import { ArrowDownRight, ArrowUpRight } from "lucide-react";
 import type { Answer, Figure, Table } from "../api/types";
 import { columnsOf, rowName } from "../table/columns";
 import { capital, t } from "../text";
@@ -7,18 +8,29 @@ const FEW_ROWS = 10;
 // An amount, count or rate. Four digits with no separator are a year or a code.
 const AMOUNT = /^[-−+]?[A-Z]{0,3}\p{Sc}? ?(?!\d{4})\d[\d,.]*%?$/u;
 
+// What the words before a figure say of it. A change is written with no sign.
+const FALL = /\b(fell|down|dropped|declined|decreased)( by)? $/i;
+const RISE = /\b(rose|up|grew|increased)( by)? $/i;
+const BACKGROUND = /\b(of|among)( the)? $/i;
+
 type Shown = { figure: Figure; caption: string };
+
+const before = (figure: Figure, text: string) =>
+  [...text].slice(0, figure.start).slice(-30).join("").replaceAll("*", "");
 
 const isTotal = (figure: Figure) => figure.derivation?.startsWith("sum ");
 
 /** Each figure of a one-row result, or else the first amount that the text gives. */
-function headlineOf({ figures, tables, status }: Answer): Shown[] {
+function headlineOf({ text, figures, tables, status }: Answer): Shown[] {
   const amounts = figures.flatMap((figure): Shown[] => {
     const table = tables[figure.table ?? -1];
     if (status !== "answered" || !table || !AMOUNT.test(figure.text)) return [];
     if (figure.origin === "derived") {
       const countsFewRows = table.rows.length <= FEW_ROWS && figure.text === `${table.rows.length}`;
-      return countsFewRows ? [] : [{ figure, caption: totalled(figure, table) ?? capital(figure.derivation ?? "") }];
+      const counts = /^[\d,]+$/.test(figure.text);
+      return countsFewRows || (counts && BACKGROUND.test(before(figure, text)))
+        ? []
+        : [{ figure, caption: totalled(figure, table) ?? capital(figure.derivation ?? "") }];
     }
     const column = columnsOf(table)[figure.column ?? -1];
     if (!column?.numeric) return [];
@@ -52,6 +64,8 @@ export function Headline({ answer, onFigure }: { answer: Answer; onFigure: (figu
         <div key={figure.start}>
           <dt>{caption}</dt>
           <dd>
+            {FALL.test(before(figure, answer.text)) && <ArrowDownRight role="img" aria-label={t("Down by")} />}
+            {RISE.test(before(figure, answer.text)) && <ArrowUpRight role="img" aria-label={t("Up by")} />}
             <button type="button" title={t("Show the source")} onClick={() => onFigure(figure)}>
               {figure.text}
             </button>

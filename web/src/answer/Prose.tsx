@@ -53,17 +53,23 @@ function withMarks(text: string, figures: readonly Figure[]): string {
   return characters.join("");
 }
 
+/** Paragraphs, and the runs of lines that tieout itself marks as a quotation or a list. */
 function paragraphs(text: string, inline: Inline): ReactNode {
   return text
-    .split(/((?:^>.*\n?)+)|\n\n+/m)
-    .filter((block) => block?.trim())
-    .map((block, at) =>
-      block.startsWith(">") ? (
-        <blockquote key={at}>{inline(block.replace(/^> ?/gm, "").trim())}</blockquote>
-      ) : (
-        <p key={at}>{inline(block.trim())}</p>
-      ),
-    );
+    .split(/((?:^> .*\n?|^>\n)+|(?:^- .*\n?)+)|\n\n+/m)
+    .map((block) => block?.trim())
+    .filter(Boolean)
+    .map((block, at) => {
+      if (block.startsWith("> ")) return <blockquote key={at}>{inline(block.replace(/^> ?/gm, ""))}</blockquote>;
+      if (!block.startsWith("- ")) return <p key={at}>{inline(block)}</p>;
+      return (
+        <ul key={at}>
+          {block.split("\n").map((line, number) => (
+            <li key={number}>{inline(line.slice(2))}</li>
+          ))}
+        </ul>
+      );
+    });
 }
 
 function render(tokens: Token[], inline: Inline): ReactNode {

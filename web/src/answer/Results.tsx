@@ -3,8 +3,9 @@ import { useMemo, useState } from "react";
 import { exported } from "../api/answers";
 import type { Answer } from "../api/types";
 import { Chart } from "../chart/Chart";
-import { type Kind, kindOf, kindsFor, leavesOut, redrawn, type Spec } from "../chart/kinds";
+import { drawnFrom, type Kind, kindOf, kindsFor, redrawn, type Spec } from "../chart/kinds";
 import { opened } from "../source/opened";
+import { columnsOf } from "../table/columns";
 import { DataTable } from "../table/DataTable";
 import { t } from "../text";
 import { Button, IconButton } from "../ui/Button";
@@ -25,8 +26,8 @@ const KINDS = {
 
 /** The chart, tables and SQL of an answer. */
 export function Results({ answer, visibleRows }: { answer: Answer; visibleRows?: number }) {
-  const isLongList = answer.chart && leavesOut(answer.chart, answer.tables[0]?.rows.length ?? 0);
-  const [chosen, choose] = useState(isLongList ? "table0" : undefined);
+  const drawn = useMemo(() => answer.chart && drawnFrom(answer.chart, answer.tables), [answer]);
+  const [chosen, choose] = useState(drawn?.isPartial ? "table0" : undefined);
   const [kind, setKind] = useState<Kind>();
   const source = opened.use();
   const spec = useMemo(() => answer.chart && redrawn(answer.chart, kind), [answer.chart, kind]);
@@ -42,14 +43,7 @@ export function Results({ answer, visibleRows }: { answer: Answer; visibleRows?:
     tabs.push({
       id: "chart",
       label: t("Chart"),
-      // Only a chart of one mark is known to number its values by the rows of the first table.
-      panel: (
-        <Chart
-          spec={spec}
-          label={answer.question}
-          onOpen={kindOf(spec) && answer.tables[0]?.sql ? open(0) : undefined}
-        />
-      ),
+      panel: <Chart spec={spec} label={answer.question} onOpen={drawn ? open(drawn.table) : undefined} />,
       tools: (
         <div className="tools">
           {kinds.map((each) => (
@@ -61,20 +55,23 @@ export function Results({ answer, visibleRows }: { answer: Answer; visibleRows?:
               onClick={() => setKind(each)}
             />
           ))}
-          <Export answer={answer} table={0} spec={spec} />
+          <Export answer={answer} table={drawn?.table ?? 0} spec={spec} />
         </div>
       ),
     });
   }
   const listed = [...answer.tables.entries()].filter(([, table]) => table !== contributions?.table);
+  const names = listed.map(([, table]) => columnsOf(table)[0]?.heading);
   listed.forEach(([at, table], number) => {
-    const label = listed.length > 1 ? t("Table {n}", { n: number + 1 }) : t("Table");
+    const name = new Set(names).size === names.length ? names[number] : undefined;
+    const label =
+      listed.length === 1 ? t("Table") : name ? `${t("Table")}: ${name}` : t("Table {n}", { n: number + 1 });
     const marked = mark?.table === at && mark.row != null ? { row: mark.row, column: mark.column } : undefined;
     tabs.push({
       id: `table${at}`,
       label,
       panel: <DataTable table={table} label={label} visibleRows={visibleRows} marked={marked} onOpen={open(at)} />,
-      tools: <Export answer={answer} table={at} spec={at ? null : spec} />,
+      tools: <Export answer={answer} table={at} spec={at === (drawn?.table ?? 0) ? spec : null} />,
     });
   });
   if (contributions) {

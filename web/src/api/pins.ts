@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, body, cache } from "./client";
 import type { components } from "./schema";
-import type { Answer } from "./types";
+import type { Answer, Pin } from "./types";
 
 const RERUN_MS = 5 * 60_000;
 
@@ -25,14 +25,14 @@ export const useRenamePin = (id: string) =>
 export const useUnpin = () =>
   useMutation({ mutationFn: (id: string) => body(api.DELETE("/api/pins/{pin_id}", at(id))), onSuccess });
 
-/** Runs whenever the board is opened, and again while it stays in view, unless a model would be paid for that. */
-export const usePinAnswer = (id: string) =>
+/** Runs whenever the board is opened, and again while it stays in view. A model costs money, so is asked once. */
+export const usePinAnswer = ({ id, by_model }: Pin) =>
   useQuery<Answer>({
     queryKey: ["pin", id],
     queryFn: ({ signal }) => body(api.POST("/api/pins/{pin_id}/run", { ...at(id), signal })) as Promise<Answer>,
-    refetchOnMount: "always",
-    refetchOnWindowFocus: ({ state }) => state.data?.route !== "model",
-    refetchInterval: ({ state }) => state.data?.route !== "model" && RERUN_MS,
+    refetchOnMount: !by_model && "always",
+    refetchOnWindowFocus: !by_model,
+    refetchInterval: !by_model && RERUN_MS,
   });
 
 export const rerunPins = () => cache.invalidateQueries({ queryKey: ["pin"] });

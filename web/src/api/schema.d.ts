@@ -954,6 +954,8 @@ export interface components {
             question: string;
             /** Answer Id */
             answer_id: string;
+            /** By Model */
+            by_model: boolean;
             /**
              * Created At
              * Format: date-time
@@ -1393,6 +1395,13 @@ export interface components {
             name: string;
             /** Files */
             files: string[];
+            /** Source */
+            source?: string | null;
+            /**
+             * Estimated
+             * @default false
+             */
+            estimated: boolean;
             /** Rows Read */
             rows_read: number;
             /** Rows */
@@ -1612,7 +1621,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The Answer or, with `Accept: text/event-stream`, the events that a trace holds. */
+            /** @description The Answer or, with `Accept: text/event-stream`, an empty plan and then the trace's events. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -1653,7 +1662,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The Answer or, with `Accept: text/event-stream`, the events that a trace holds. */
+            /** @description The Answer or, with `Accept: text/event-stream`, an empty plan and then the trace's events. */
             200: {
                 headers: {
                     [name: string]: unknown;

@@ -41,7 +41,7 @@ export function BoardPage() {
 }
 
 function Tile({ pin }: { pin: Pin }) {
-  const run = usePinAnswer(pin.id);
+  const run = usePinAnswer(pin);
   const unpin = useUnpin();
   const rename = useRenamePin(pin.id);
   const [editing, setEditing] = useState(false);

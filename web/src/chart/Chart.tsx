@@ -17,10 +17,17 @@ export function Chart({ spec, label, onOpen }: Props) {
   const [tip, setTip] = useState<Tip | null>(null);
   const open = useEffectEvent((row: unknown) => typeof row === "number" && onOpen?.(row));
 
+  // In a long thread, only the charts that come into view are drawn.
   useEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setWidth(Math.floor(entry?.contentRect.width ?? 0)));
-    if (canvas.current) observer.observe(canvas.current);
-    return () => observer.disconnect();
+    const box = canvas.current;
+    if (!box) return;
+    const size = new ResizeObserver(() => setWidth(box.clientWidth));
+    const sight = new IntersectionObserver(
+      (entries) => entries.some((each) => each.isIntersecting) && size.observe(box),
+      { rootMargin: "100% 0px", root: box.closest(".page-body") },
+    );
+    sight.observe(box);
+    return () => [size, sight].forEach((observer) => observer.disconnect());
   }, []);
 
   useEffect(() => {
@@ -57,7 +64,7 @@ export function Chart({ spec, label, onOpen }: Props) {
       <div role="img" aria-label={`${t("Chart")}: ${label}`}>
         <div ref={canvas} aria-hidden />
       </div>
-      {state === "pending" && <Loading />}
+      {state === "pending" && width > 0 && <Loading />}
       {state === "failed" && (
         <Notice tone="warning" title={t("The chart could not be drawn. The table has its figures.")} />
       )}

@@ -42,7 +42,7 @@ function config(dark: boolean, width: number): Config {
     text: { color: ink },
     rule: { color: muted },
     bar: { cornerRadiusEnd: 2 },
-    line: { strokeWidth: 2 },
+    line: { strokeWidth: 2, strokeJoin: "round" },
     arc: { innerRadius: Math.min(70, width / 6), stroke: paper, strokeWidth: 2 },
     scale: { bandPaddingInner: 0.28 },
     range: { category: series },
@@ -57,13 +57,12 @@ function config(dark: boolean, width: number): Config {
       domain: false,
     },
     axisQuantitative: { tickCount: width < NARROW_PX ? 3 : 5, labelExpr: "compact(datum.value, datum.label)" },
-    axisTemporal: { grid: false },
+    axisTemporal: { grid: false, labelSeparation: 10 },
     axisYDiscrete: { labelColor: ink },
     legend: {
       ...labels,
       titleFontWeight: 500,
-      symbolType: "circle",
-      ...(width < NARROW_PX && { orient: "bottom", columns: 3, labelLimit: width / 3 - 36 }),
+      ...(width < NARROW_PX && { orient: "bottom", columns: 2, labelLimit: width / 2 - 50 }),
     },
   };
 }

@@ -1,5 +1,7 @@
 /** Redraw an answer's Vega-Lite spec as another kind of chart, from the same values. */
 
+import type { Table } from "../api/types";
+
 export type Spec = Record<string, unknown>;
 export type Kind = "bar" | "line" | "area" | "arc" | "point";
 
@@ -44,9 +46,20 @@ function parts(spec: Spec) {
   };
 }
 
-/** Whether it draws only the first of this many rows. */
-export function leavesOut(spec: Spec, rows: number): boolean {
-  return (parts(spec)?.values.length ?? rows) < rows;
+/** Which table's rows are its values, if any: each then has its row's `position`, and column N as the field `cN`. */
+export function drawnFrom(spec: Spec, tables: readonly Table[]): { table: number; isPartial: boolean } | undefined {
+  const values = (spec as Unit).data?.values ?? [];
+  const table = tables.findIndex(({ rows }) =>
+    values.every((value) => {
+      const amounts = Object.entries(value).filter(([field, cell]) => /^c\d+$/.test(field) && typeof cell !== "string");
+      const row = rows[Number(value.position)];
+      return (
+        row && amounts.length && amounts.every(([field, cell]) => Number(row[Number(field.slice(1))]) === Number(cell))
+      );
+    }),
+  );
+  if (table < 0 || !values.length) return undefined;
+  return { table, isPartial: values.length < (tables[table]?.rows.length ?? 0) };
 }
 
 export function kindsFor(spec: Spec): Kind[] {

@@ -12,7 +12,8 @@ const TODO_STATES = { pending: "planned", in_progress: "running", done: "done" }
 
 /** The plan, tools and subagents of a turn: live while it runs, and its trace afterwards. */
 export function Timeline({ events, live = false }: { events: readonly Event[]; live?: boolean }) {
-  const calls = callsIn(events);
+  // While it runs, the model's finished requests would crowd out the work that they led to.
+  const calls = callsIn(events).filter((call) => !(live && call.tool === "model" && call.state === "done"));
   const todos = latestPlan(events)?.todos ?? [];
   const ids = new Set(calls.map((call) => call.id));
   if (!calls.length && !todos.length) return null;

@@ -6,6 +6,7 @@ export type Column = { name: string; heading: string; numeric: boolean; write: (
 const MAX_EXACT_PLACES = 6;
 const LABEL = /^id\b|\b(id|key|code|no|nr|num|number|ref|sku|zip|zipcode|postcode|phone|year|yr|fy)$/;
 const AMOUNT = /\b(count|sum|total|per|distinct|many|number of)\b/;
+const TIMESTAMP = /^(\d{4}-\d\d-\d\d)T(?=\d\d:\d\d)/;
 const SIGN = /\p{Sc}$/u;
 
 const known = new WeakMap<Table, Column[]>();
@@ -31,7 +32,7 @@ function describe(table: Table, name: string, at: number): Column {
     name,
     heading: unit && /^[A-Z]{3}$/.test(unit) && !heading.includes(unit) ? `${heading} (${unit})` : heading,
     numeric,
-    write: (cell) => (typeof cell === "number" ? figure(cell) : String(cell ?? "")),
+    write: (cell) => (typeof cell === "number" ? figure(cell) : String(cell ?? "").replace(TIMESTAMP, "$1 ")),
   };
 }
 

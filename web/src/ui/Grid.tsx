@@ -24,7 +24,7 @@ export function Grid<Row>({ title, rows, columns }: { title: string; rows: Row[]
               <tr key={number}>
                 {columns.map(([heading, cell, className], at) =>
                   at ? (
-                    <td key={heading} className={className}>
+                    <td key={heading} className={className} data-heading={heading}>
                       {cell(row)}
                     </td>
                   ) : (

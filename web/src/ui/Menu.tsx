@@ -16,7 +16,7 @@ export function Menu({ label, icon, iconOnly, children }: Props) {
         <IconButton icon={icon} label={label} popoverTarget={id} />
       ) : (
         <Button icon={icon} popoverTarget={id}>
-          {label}
+          <span>{label}</span>
         </Button>
       )}
       <div
