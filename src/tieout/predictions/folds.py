@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tieout.language.lexicon import names_a_party
+from tieout.language.vocabulary import name_words
 from tieout.predictions.association import binned, clustering, outcomes
 from tieout.predictions.inputs import Columns, Floats, Hashes, Positions, coded, numbers
 from tieout.predictions.results import PredictionError
@@ -71,8 +72,13 @@ def make_folds(
             if groups.max() >= _MIN_GROUPS and (share := clustering(groups, outcome)) >= _CLUSTERED:
                 called_for.append((share, _grouped(f"the rows of each {name}", groups, values)))
     # The date on which a customer joined is something about them. Only events are predicted in order.
-    are_events = not entity.label and not names_a_party(entity.words) and len(values) >= _MIN_ROWS_IN_TIME
-    if are_events and entity.time in columns and columns[entity.time].kind in ("date", "timestamp"):
+    are_events = entity.words in name_words("selling") or not (entity.label or names_a_party(entity.words))
+    if (
+        are_events
+        and len(values) >= _MIN_ROWS_IN_TIME
+        and entity.time in columns
+        and columns[entity.time].kind in ("date", "timestamp")
+    ):
         days = numbers(columns[entity.time])
         if (share := clustering(binned(days, 12), outcome)) >= _DRIFT:
             called_for.append((share, _in_time(entity.time, days)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -36,6 +37,7 @@ class Target:
         return "classification" if self.classes else "regression"
 
 
+@cache
 def vocabulary(name: str) -> frozenset[str]:
     """One of the lists about columns in predictions.toml."""
     return frozenset(section("predictions", "columns")[name])
@@ -129,6 +131,7 @@ def _positive(field: Field, classes: list[Label], counts: dict[Label, int]) -> L
     return min(classes, key=counts.__getitem__) if len(classes) == 2 else None
 
 
+@lru_cache(maxsize=4096)
 def is_adverse(name: str) -> bool:
     """
     >>> is_adverse("Charged Off"), is_adverse("is_late"), is_adverse("Not late"), is_adverse("renewed")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tieout.answering.from_predictions.words import Span, Words, is_whole_name, phrases
+from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import section
 from tieout.linking.meanings import Condition, Table, Term
 from tieout.semantic.model import SemanticModel
@@ -70,5 +71,7 @@ def _is_meant(cue: Cue, words: Words, cues: list[Cue]) -> bool:
         return opens or any(other.span.end == cue.span.start for other in cues)
     if cue.kind == "future":
         polite = after in ("you", "u", "like", "love") or (cue.word != "will" and "i" in (before, after))
+        if cue.word in ("going to", "about to"):
+            return "v" in look_up(after).parts and words.tokens[cue.span.end].text.islower()
         return not polite and (cue.word, after) != ("could", "we")
     return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from tieout.answering.from_predictions.words import Span, Words, is_whole_name, phrases
 from tieout.language.lexicon import look_up
@@ -91,6 +92,7 @@ def _linked(aim: Aim, words: Words) -> Iterator[Aim]:
             yield replace(aim, span=Span.of(condition), opposite=True, fit=WHOLE)
 
 
+@lru_cache(maxsize=4096)
 def _alike(name: str) -> set[str]:
     """The phrases that people use for an outcome so named."""
     spaced = f" {' '.join(split_name(name))} "

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from tieout.answering.from_predictions.manner import Manner
 from tieout.answering.from_predictions.words import Span, Unread, Words, is_whole_name, phrases
-from tieout.linking.meanings import Number, Table, Term, Text
+from tieout.linking.meanings import Number, Period, Table, Term, Text
 from tieout.linking.tokens import question_words
 from tieout.parser import Parser
 from tieout.parser.outcome import Ambiguous, NotUnderstood, Understood
@@ -60,10 +60,13 @@ class Subjects:
         if any(words.names_a_row(link, self._model) or self._is_key(link.column) for link in words.whole_values()):
             return True
         nouns = {link.end for link in self._nouns(words) if not link.plural}
-        codes = [link for link in words.links(Text) if link.text[0].isalpha() and not link.text.isalpha()]
         numbers = [link for link in words.links(Number) if link.unit is None and words.at(link.end) != "-"]
-        numbered = (words.skip(link.start - 1, -1, {"#", "no", "number", "id"}) + 1 for link in (*codes, *numbers))
-        return not nouns.isdisjoint(numbered) and not {"a", "an"} & {*map(words.at, words.left()[:_OPENING_WORDS])}
+        numbered = (words.skip(link.start - 1, -1, {"#", "no", "number", "id"}) + 1 for link in numbers)
+        known = [Span.of(link) for link in (*words.values(), *words.links(Term), *words.links(Period))]
+        codes = [link for link in words.links(Text) if "text:code" in link.features and link.text[0].isalpha()]
+        coded = any(not any(span.overlaps(Span.of(code)) for span in known) for code in codes)
+        opening = {*map(words.at, words.left()[:_OPENING_WORDS])}
+        return (coded or not nouns.isdisjoint(numbered)) and not {"a", "an"} & opening
 
     def read(self, words: Words, manner: Manner) -> Subject:
         own = words.tables([self._entity.name])

@@ -18,6 +18,7 @@ from tieout.semantic.query import Column
 
 P = TypeVar("P", bound=Phrase)
 
+_LONGEST_PHRASE = 6
 _MARKS = frozenset("?.,!:;-=()")
 _GUESSES = frozenset({*GUESSED, "value:word_derived"})
 
@@ -52,9 +53,16 @@ def phrases(table: str, name: str) -> frozenset[str]:
 
 class Words:
     def __init__(self, linked: Linked) -> None:
-        self.tokens, self.notes, self._links = linked.tokens, linked.notes, linked.links
-        """The notes say what was assumed in reading them."""
+        sound = (link for link in linked.links if _GUESSES.isdisjoint(link.features))
+        self.tokens, self._links = linked.tokens, sorted(sound, key=lambda link: link.start - link.end)
+        self.notes = linked.notes
+        """What was assumed in reading them."""
         self.taken: set[int] = set()
+        self._stretches: dict[str, list[Span]] = {}
+        self._unspaced: dict[str, list[Span]] = {}
+        for span, text in (each for start in range(len(self.tokens)) for each in self._from(start)):
+            self._stretches.setdefault(text, []).append(span)
+            self._unspaced.setdefault(text.replace(" ", ""), []).append(span)
 
     def fork(self) -> Self:
         other = copy(self)
@@ -95,8 +103,7 @@ class Words:
 
     def links(self, kind: type[P]) -> list[P]:
         """Those not yet crossed off, the longest first, less the linker's far-fetched guesses."""
-        found = [each for each in self._links if isinstance(each, kind) and _GUESSES.isdisjoint(each.features)]
-        return sorted((each for each in found if self.is_free(Span.of(each))), key=lambda each: each.start - each.end)
+        return [link for link in self._links if isinstance(link, kind) and self.is_free(Span.of(link))]
 
     def tables(self, names: Collection[str] | None = None) -> list[Table]:
         """A word for any table's rows, like "records", stands for none while it is also one table's name."""
@@ -110,7 +117,8 @@ class Words:
         return [link for link in self.links(Term) if link.whole and "name:thesaurus" not in link.features]
 
     def terms(self, column: Column) -> list[Term]:
-        return [link for link in self.links(Term) if link.expression == column]
+        named = (link for link in self._links if isinstance(link, Term) and link.table == column.table)
+        return [link for link in named if link.expression == column and self.is_free(Span.of(link))]
 
     def values(self) -> list[Stored]:
         return self.links(Stored)
@@ -133,9 +141,7 @@ class Words:
 
     def run_together(self, text: str) -> list[Span]:
         """Where words spell this with more or fewer spaces."""
-        wanted = text.replace(" ", "")
-        starts = (start for start in self.left() if wanted.startswith(self.at(start)))
-        return [span for start in starts for span, said in self._from(start) if said.replace(" ", "") == wanted]
+        return [span for span in self._unspaced.get(text.replace(" ", ""), ()) if self.is_free(span)]
 
     def exact_names(self) -> list[Span]:
         """Where a column or a stored value is spelled out."""
@@ -154,10 +160,11 @@ class Words:
 
     def find(self, wanted: Collection[str]) -> list[Span]:
         """Where these phrases stand, in order, preferring the longest. Hyphens count as spaces."""
+        spans = [span for text in self._stretches.keys() & wanted for span in self._stretches[text]]
         found: list[Span] = []
-        for start in self.left():
-            if not found or start >= found[-1].end:
-                found += [span for span, text in self._from(start) if text in wanted][-1:]
+        for span in sorted(filter(self.is_free, spans), key=lambda each: (each.start, -each.end)):
+            if not found or span.start >= found[-1].end:
+                found.append(span)
         return found
 
     def skip(self, position: int, step: int, over: Iterable[str]) -> int:
@@ -169,8 +176,8 @@ class Words:
 
     def _from(self, start: int) -> Iterator[tuple[Span, str]]:
         said: list[str] = []
-        for at in range(start, min(start + 6, len(self.tokens))):
-            if at in self.taken or self.tokens[at].quoted or (at == start and self.at(at) == "-"):
+        for at in range(start, min(start + _LONGEST_PHRASE, len(self.tokens))):
+            if self.tokens[at].quoted or (at == start and self.at(at) == "-"):
                 return
             if self.at(at) != "-":
                 said.append(self.at(at))

@@ -1,0 +1,43 @@
+# " / " separates the questions of one thread. RISK stands for "probability of being defaulted, for".
+predicted:
+  Which leases are most likely to default?: RISK all leases; the highest 10
+  top 3 leases in Bath by default risk: RISK leases where city is Bath; the highest 3
+  the five safest furnished leases: RISK leases where furnished is yes; the lowest 5
+  the riskiest lease: RISK all leases; the highest 1
+  riskiest leases that have not defaulted: RISK leases where defaulted is not yes; the highest 10
+  Which leases won't default?: probability that defaulted is no, for all leases; the highest 10
+  leases with a default probability above 70%: RISK all leases; only where it is > 0.7; the highest 10
+  how many leases will default?: RISK all leases; the highest 10
+  default risk by city: RISK all leases, averaged by city; the highest 10
+  which tenants are riskiest?: RISK all leases, averaged by tenant id; the highest 10
+  Will L1007 default, and why?: RISK leases where lease id is L1007
+  Why is lease L1007 high risk?: RISK leases where lease id is L1007
+  estimate the rent for lease L1007: monthly rent, for leases where lease id is L1007
+  How likely is a 45-year-old in York with 3 late payments and no guarantor to default?: >-
+    RISK a case with city York, late payments 3, no guarantor, age 45
+  "default risk: age=30, city=Bath, furnished: no": RISK a case with city Bath, not furnished, age 30
+  What rent would an unfurnished 700 square foot studio in a 5-year-old building get?: >-
+    monthly rent, for a case with home type Studios, area sqft 700, not furnished, building age months 60
+  what is the chance that a lease with more than 2 late payments defaults?: >-
+    RISK leases where late payments is above 2; the highest 10
+  riskiest leases / only in York / top 2: RISK leases where city is York; the highest 2
+  predict rent for a flat in York / what about Leeds?: monthly rent, for a case with city Leeds, home type Flats
+declined:
+  predict rent for a flat in York with a swimming pool: '"swimming pool"'
+  predict rent for a flat that is not in York: '"not"'
+  predict rent for a flat in York or Bath: two values for city
+  riskiest leases with purple doors: purple
+  Will L9999 default?: L9999
+  top 5000 riskiest leases: from 1 to 1,000
+  What if L1007 were furnished, how risky would it be?: not a changed row
+  Which repairs are likely to be escalated?: "`tieout train repairs.escalated`"
+  Which repairs will be escalated?: "`tieout train repairs.escalated`"
+  Which leases are likely to flood?: "`tieout train TABLE.COLUMN`"
+  predict the age for lease L1007: "`tieout train leases.age`"
+no prediction:
+  - How many leases defaulted?
+  - Could you show the average monthly rent by city?
+  - I would like the total cost of escalated repairs
+  - When must a lease at risk be reported?
+  - How good is the default model?
+  - riskiest leases / how many repairs are there?

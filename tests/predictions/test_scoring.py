@@ -1,0 +1,174 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tieout import Workspace
+from tieout.access import AccessDenied, Principal
+from tieout.errors import TieoutError
+from tieout.predictions.results import NoPredictor, PredictionError
+from tieout.predictions.shelf import Shelf
+
+ROLES = """
+roles:
+  north:
+    tables: [members]
+    rows: {members: region = 'North'}
+  discreet:
+    tables: [members]
+    hide: [members.height]
+"""
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, write, members):
+    folder = tmp_path_factory.mktemp("members")
+    write(folder / "members.csv", members(1500)[0])
+    (folder / "tieout.yaml").write_text(ROLES)
+    with Workspace.open(folder) as workspace:
+        workspace.train("members.left")
+        yield workspace
+
+
+def test_a_row_has_one_score_however_it_is_reached(trained):
+    ranked = trained.predict("left", where="region = 'South' AND visits > 3", top=20)
+    chances = [each.probability for each in ranked.predictions]
+    assert chances == sorted(chances, reverse=True)
+    assert ranked.scored == trained.sql("SELECT count(*) FROM members WHERE region = 'South' AND visits > 3").rows[0][0]
+    assert trained.predict("left", key=ranked.predictions[7].key["member_id"]).predictions == [ranked.predictions[7]]
+    assert trained.predict("left", lowest=True).predictions[0].probability < 0.03
+    assert json.loads(ranked.model_dump_json())["predictions"][0]["out_of_fold"] is True
+
+
+def test_contributions_add_up_and_name_the_cause(trained):
+    for each in (*trained.predict("left").predictions, *trained.predict("left", case={"visits": 1}).predictions):
+        assert each.typical + sum(part.effect for part in each.contributions) == pytest.approx(each.probability)
+        assert each.contributions[0].input == "visits" and each.contributions[0].effect > 0
+
+
+def test_inputs_not_given_are_averaged_over_and_disclosed(trained):
+    result = trained.predict("left", case={"plan": "basic", "height": None})
+    assert result.missing == ["visits", "region", "height"]
+    # Reading the missing visits as zero would give 0.92.
+    expected = np.mean(1 / (1 + np.exp(0.2 * np.arange(30) - 2.5)))
+    assert result.predictions[0].probability == pytest.approx(expected, abs=0.05)
+    assert "outside the range" in trained.predict("left", case={"visits": 500}).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"case": {"vists": 3}}, 'Did you mean "visits"'),
+        ({"case": {"visits": "many"}}, "should be a number"),
+        ({"case": {"visits": "inf"}}, "should be a number"),
+        ({"case": {"plan": "Elit"}}, 'Did you mean "Elite"'),
+        ({"case": {}}, "at least one input"),
+        ({"key": "M99999"}, "No row has the key"),
+        ({"key": {"nope": 1}}, "no column"),
+        ({"key": "M00001", "where": "true"}, "only one of"),
+        ({"top": 0}, "top"),
+        ({"outcome": "maybe"}, "not a value that is predicted"),
+        ({"where": "vists > 1"}, "vists"),
+        ({"where": "1 = 1; DROP TABLE members"}, "one SQL expression"),
+    ],
+)
+def test_bad_input_names_its_cause(trained, arguments, cause):
+    with pytest.raises(TieoutError, match=cause):
+        trained.predict("members.left", **arguments)
+
+
+def test_an_untrained_target_names_the_command(trained):
+    with pytest.raises(NoPredictor, match=r"`tieout train members\.plan`"):
+        trained.predict("members.plan")
+
+
+def test_roles(trained):
+    north, discreet = (trained.acting_for(Principal("them", role)) for role in ("north", "discreet"))
+    assert discreet.predictors() == []
+    with pytest.raises(NoPredictor) as refusal:
+        discreet.predict("members.left")
+    assert "height" not in str(refusal.value)
+    assert north.predict("left", top=50) == trained.predict("left", where="region = 'North'", top=50)
+    assert "South" not in north.predictors()[0].model_dump_json()
+    with pytest.raises(PredictionError, match="only some rows"):
+        north.predict("left", case={"visits": 1})
+    with pytest.raises(AccessDenied):
+        north.train("members.left")
+
+
+def test_no_row_is_scored_by_a_model_that_learnt_from_it(opened, write, tmp_path):
+    rng = np.random.default_rng(0)
+    x, z = rng.normal(size=(2, 400)).round(3)
+    columns = {"row_id": np.arange(400), "x": x, "z": z, "y": (x * z + rng.normal(0, 0.3, 400)).round(3)}
+    workspace = opened(rows=columns)
+    report = workspace.train("y")
+
+    def error():
+        scored = workspace.predict("y", where="row_id < 400", top=400).predictions
+        assert all(each.out_of_fold for each in scored)
+        return np.mean([abs(each.value - each.actual) for each in scored])
+
+    assert error() == pytest.approx(report.metrics["mae"], rel=1e-4)
+    # Every row is edited a little, the order is reversed, and a row is added.
+    edited = {name: [*values[::-1], 400] for name, values in (columns | {"z": z + 1e-9}).items()}
+    write(tmp_path / "rows.csv", edited | {"y": [*columns["y"][::-1], None]})
+    assert error() == pytest.approx(report.metrics["mae"], rel=0.01)
+    [new] = workspace.predict("y", key=400).predictions
+    assert (new.out_of_fold, new.actual) == (False, None)
+
+
+def test_only_a_change_to_what_was_learnt_from_makes_it_stale(opened, write, members, tmp_path):
+    columns = members(200)[0]
+    workspace = opened(members=columns)
+    first = workspace.train("left")
+    write(tmp_path / "other.csv", {"a": [1]})
+    write(tmp_path / "members.csv", {name: values[::-1] for name, values in columns.items()})
+    assert workspace.predictors()[0].stale is None
+    columns["visits"][0] += 1
+    write(tmp_path / "members.csv", columns)
+    assert "`tieout train members.left`" in workspace.predictors()[0].stale
+    assert "stale" in workspace.ask("who is most likely to have left?").text
+    second = workspace.train("left")
+    assert (second.version, workspace.predictors()[0].stale) == (2, None)
+    assert second.fingerprint != first.fingerprint
+    write(tmp_path / "members.csv", columns | {"visits": ["many", "few"] * 100})
+    with pytest.raises(PredictionError, match="held numbers"):
+        workspace.predict("left")
+    write(tmp_path / "members.csv", {name: values for name, values in columns.items() if name != "plan"})
+    with pytest.raises(NoPredictor, match="needs plan"):
+        workspace.predict("left")
+
+
+def test_a_declared_predictor_trains_when_needed_and_follows_its_settings(opened, members, tmp_path):
+    workspace = opened("predictors: [members.left]", members=members(200)[0])
+    assert workspace.predict("members.left").scored == 200
+    (tmp_path / "tieout.yaml").write_text("predictors: {members.left: {exclude: [plan]}}")
+    assert workspace.predict("left", case={"visits": 2}).missing == ["region", "height"]
+    assert [each.version for each in workspace.train_declared()] == [2]
+    (tmp_path / "tieout.yaml").write_text("predictors: {members.left: {exclude: [plann]}, members.gone: }")
+    problems = " ".join(each.message for each in workspace.check().problems)
+    assert 'Did you mean "plan"' in problems and "members.gone" in problems
+
+
+def test_a_damaged_file_names_the_remedy(opened, members, tmp_path):
+    workspace = opened(members=members(100)[0])
+    workspace.train("left")
+    [path] = tmp_path.glob(".tieout/predictors/*/1.npz")
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(NoPredictor, match=r"damaged.*tieout train"):
+        workspace.predict("left")
+
+
+def test_format_1_still_opens(tmp_path):
+    """Never regenerate these files: they stand for what users have stored."""
+    stored = Path(__file__).with_name("format_1")
+    shutil.copy(stored / "rows.csv", tmp_path)
+    shutil.copytree(stored / "predictors", tmp_path / ".tieout" / "predictors")
+    assert {card.report.learner for card in Shelf(tmp_path).cards()} == {"linear", "lightgbm"}
+    with Workspace.open(tmp_path) as workspace:
+        assert [each.stale for each in workspace.predictors()] == [None, None]
+        for target, arguments, value, out_of_fold in json.loads((stored / "expected.txt").read_text()):
+            [each] = workspace.predict(target, **arguments).predictions
+            assert (each.probability or each.value, each.out_of_fold) == (pytest.approx(value, abs=1e-5), out_of_fold)
