@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
-from tieout.parser.ranker import Contender, Ranker
+from tieout.parser.ranker import Contender, Ranker, shipped_ranker
 
 from .examples import Example, collect, load_judge, name_of, read_cases
 from .linear import fit_weights
@@ -109,11 +109,14 @@ def main() -> None:
     parser.add_argument("--leave-out", nargs="*", type=Path, default=[])
     parser.add_argument("--rounds", type=int, default=2, help="each round searches with the weights of the one before")
     parser.add_argument(
+        "--resume", action="store_true", help="search with the shipped weights; one round is then enough"
+    )
+    parser.add_argument(
         "--scratch", type=Path, default=Path(tempfile.gettempdir(), "tieout-fit"), help="keeps verdicts between runs"
     )
     options = parser.parse_args()
 
-    weights = PRIORS
+    weights = PRIORS | (shipped_ranker().weights if options.resume else {})
     for _ in range(options.rounds):
         examples = collect_all(workspaces(options.suites), weights, options.scratch, options.judge)
         weights = fit_weights(examples, weights)

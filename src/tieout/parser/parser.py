@@ -31,6 +31,8 @@ LARGE_TABLE_ROWS = 100_000
 """On such a table, an unlikely rival is taken to give another result rather than run to find out."""
 SURE_OF_NOTHING = 0.85
 """An empty result is more often a misreading than a fact, so it needs this much confidence."""
+SURE_OF_FOLLOW_UP = 0.85
+"""A follow-up also inherits whatever was misread before it."""
 WORTH_OFFERING = 0.25
 GUESS_WORTH_OFFERING = 0.5
 """Below this, it helps more to be told that a word is not in the data."""
@@ -112,11 +114,12 @@ class Parser:
         best = found[0]
         if reason := period_outside(best.query, self.schema) or value_outside(best.query, self.schema):
             return NotUnderstood(reason, 1.0)
-        if rival := next((each.candidate.rival for each in rivals if each.candidate.query == best.query), None):
-            return Ambiguous((best, replace(best, query=rival)))
+        chosen = next(each.candidate for each in rivals if each.candidate.query == best.query)
+        if chosen.rival:
+            return Ambiguous((best, replace(best, query=chosen.rival)))
         dead_heat = len(rivals) > 1 and rivals[1].share >= DEAD_HEAT * rivals[0].share
         if not dead_heat and best.confidence >= max(
-            self.ranker.threshold, SURE_OF_NOTHING * is_nothing(run(best.query))
+            self._bar("follow:turn" in chosen.features), SURE_OF_NOTHING * is_nothing(run(best.query))
         ):
             return best
         if composed.segmentation.unread or told_reason(composed):
@@ -124,6 +127,9 @@ class Parser:
         return Ambiguous(
             tuple(each for each in found[:3] if each is best or dead_heat or each.confidence >= WORTH_OFFERING / 2)
         )
+
+    def _bar(self, follows: bool) -> float:
+        return max(self.ranker.threshold, SURE_OF_FOLLOW_UP * follows)
 
     def _best_reading(self, question: str, previous: q.Query | None) -> Understood | None:
         """The likeliest reading, judged without running anything."""
@@ -142,7 +148,7 @@ class Parser:
         readings = ((question, self._best_reading(question, after)) for question in islice(questions, 3 * SUGGESTIONS))
         return tuple(
             islice(
-                (text for text, reading in readings if reading and reading.confidence >= self.ranker.threshold),
+                (text for text, reading in readings if reading and reading.confidence >= self._bar(after is not None)),
                 SUGGESTIONS,
             )
         )
