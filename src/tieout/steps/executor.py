@@ -1,5 +1,6 @@
 """Run steps for one principal, and report each as events."""
 
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 
 # Fetching this many groups is quicker than a second query to sum them up.
 _GROUPS_FETCHED = 20_000
+# Rows fetched past a limit, so that ties are seen without a second query.
+_LOOKAHEAD = 50
 # Up to this many rows, a second query to look for ties costs a few milliseconds.
 _SMALL_TABLE_ROWS = 100_000
 
@@ -56,6 +59,7 @@ class Executor:
         """Every statement that was sent to the warehouse, for the audit log."""
         self._warehouse, self._library, self._principal = warehouse, library, principal
         self._fetched: dict[str, Rows] = {}
+        self._beyond: dict[str, list[tuple[Any, ...]]] = {}
 
     def plan(self, steps: Sequence[Step]) -> None:
         """Announce steps before they run."""
@@ -90,7 +94,13 @@ class Executor:
         key = repr(query)  # Queries that differ only in 1, 1.0 and True are equal as values.
         if key not in self._fetched:
             limit = _GROUPS_FETCHED if query.group_by else MAX_ROWS
-            self._fetched[key] = self.fetch_sql(compile_query(query, self.model), limit)
+            if query.limit and _sort_columns(query) and query.limit + _LOOKAHEAD <= limit:
+                rows = self.fetch_sql(compile_query(replace(query, limit=query.limit + _LOOKAHEAD), self.model), limit)
+                self._beyond[key] = rows.rows[query.limit :]
+                sql = re.sub(r"\d+$", str(query.limit), rows.sql)
+                self._fetched[key] = replace(rows, rows=rows.rows[: query.limit], sql=sql)
+            else:
+                self._fetched[key] = self.fetch_sql(compile_query(query, self.model), limit)
         return self._fetched[key]
 
     def _describe(self, step: Step) -> tuple[Tool, str]:
@@ -150,13 +160,24 @@ class Executor:
     def _tied_beyond(self, query: Query, rows: Rows, shape: Shape) -> int:
         if not query.order or query.ties or query.per or not rows.rows or len(rows.rows) != query.limit:
             return 0
-        if shape.grouped and shape.measure is not None and self.model.entities[query.table].rows > _SMALL_TABLE_ROWS:
+        if (beyond := self._beyond.get(repr(query))) is not None:
+            columns = _sort_columns(query)
+            if (tied := sum(all(row[at] == rows.rows[-1][at] for at in columns) for row in beyond)) < _LOOKAHEAD:
+                return tied
+        elif shape.grouped and shape.measure is not None and self.model.entities[query.table].rows > _SMALL_TABLE_ROWS:
             last = rows.rows[-1][shape.measure]
             if last is None or last % 1:
                 return 0  # Fractional aggregates of this many rows hardly ever tie, and looking doubles the wait.
         with_ties = compile_query(replace(query, ties=True), self.model)
         count: int = self.fetch_sql(f"SELECT count(*) FROM ({with_ties}) AS result").rows[0][0]
         return count - len(rows.rows)
+
+
+def _sort_columns(query: Query) -> list[int]:
+    """Where the sort keys of a plain top N are in its result. None are given unless all are there."""
+    shown, keys = [unnamed(each) for each in query.select], [unnamed(sort.by) for sort in query.order]
+    plain = query.take == "first" and not query.ties and not query.per
+    return [shown.index(key) for key in keys] if plain and all(key in shown for key in keys) else []
 
 
 def _summarise(evidence: Evidence) -> dict[str, Any]:
