@@ -77,3 +77,22 @@ roles: {{north: {{tables: [customers, orders], rows: {{customers: region = 'Nort
             answer = workspace.ask(question)
             assert answer.status == "answered", answer.text
         assert "more than one place" in workspace.ask("total minutes by region").text
+
+
+def test_what_a_sample_missed_is_looked_up_and_new_rows_count(postgresql, tmp_path):
+    name = postgresql.new_database()
+    postgresql.execute(
+        """CREATE TABLE parcels AS SELECT n AS parcel_id, 'TRK-' || n AS tracking_code, DATE '2020-01-01' + n / 999
+        AS sent_on, n % 7 AS weight FROM generate_series(1, 99999) AS n; ANALYZE""",
+        database=name,
+    )
+    (tmp_path / "tieout.yaml").write_text(f"sources: {{post: '{postgresql.url(name)}'}}")
+    with Workspace.open(tmp_path) as workspace:
+        for number in (31_234, 52_345, 73_456):
+            assert workspace.ask(f"total weight of trk-{number}").tables[0].rows == [[number % 7]]
+        assert "no rows" in workspace.ask("how many parcels in 2022").text
+        postgresql.execute("INSERT INTO parcels VALUES (0, 'TRK-0', '2022-05-05', 1)", database=name)
+        assert workspace.ask("how many parcels in 2022").tables[0].rows == [[1]]
+        postgresql.execute(f"DROP DATABASE {name} WITH (FORCE)")
+        answer = workspace.ask("total weight in 2021")
+        assert answer.status == "failed" and 'connection to the source "post"' in answer.text

@@ -1,13 +1,15 @@
 """Find every span of a question that may mean something in a workspace."""
 
 import re
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from tieout.embeddings import EmbeddingsUnavailable
-from tieout.errors import QueryError
+from tieout.errors import QueryError, QueryStopped
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import section
 from tieout.linking.asides import without_asides
@@ -24,9 +26,12 @@ from tieout.linking.tokens import Token, is_asked_for, question_words, spelled, 
 from tieout.linking.values import Values
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Entity, Field, SemanticModel
-from tieout.semantic.query import Column, Compare, Filter, Matches, Missing, Not, Query, Value
+from tieout.semantic.query import Column, Compare, During, Filter, Matches, Missing, Not, Query, Value
 from tieout.warehouse import Warehouse
+from tieout.warehouse.catalog import SourceError
 
+LOOKUP_S = 5
+"""How long a server's large tables are searched for the values in one question."""
 _HALF_A_SYNONYM = {"name:thesaurus", "name:unsaid"}
 _NEGATING_PREFIX = re.compile(r"(?:un|non|in|dis)(\w{4,})")
 
@@ -42,12 +47,17 @@ class Linked:
 class Linker:
     def __init__(self, model: SemanticModel, warehouse: Warehouse) -> None:
         self._model, self._warehouse = model, warehouse
-        self.probe = lru_cache(maxsize=512)(self._first_column)
+        self._remembered = lru_cache(maxsize=512)(self._first_column)
         self.link = lru_cache(maxsize=64)(self._link)
         self.names = Names(model)
         self.values = Values(model, self._stored)
         self._concepts = Concepts(model)
         self._clock = Clock(model.as_of, model.fiscal_year_start)
+
+    def probe(self, query: Query) -> list[Any]:
+        """The first column of a query's result. A value or period that a server lacked may have arrived since."""
+        found, live = self._remembered(query), self._warehouse.catalog.tables[query.table].source
+        return self._first_column(query) if not found and live and isinstance(query.where, Compare | During) else found
 
     def _link(self, question: str) -> Linked:
         tokens = tokenize(question)
@@ -89,19 +99,36 @@ class Linker:
 
     def _stored(self, entity: Entity, field: Field) -> Sequence[str]:
         if field.sql is None:
-            return self._warehouse.values(entity.name, field.name)
-        return field.values or self._distinct(Column(entity.name, field.name), None)
+            stored = self._warehouse.values(entity.name, field.name)
+            return list(dict.fromkeys([*stored, *field.values])) if field.profile and field.profile.sampled else stored
+        if field.values:
+            return field.values
+        column = Column(entity.name, field.name)
+        if not self._warehouse.catalog.tables[entity.name].sampled:
+            return [value for value in self.probe(Query(entity.name, (column,), distinct=True)) if value is not None]
+        with suppress(QueryError):
+            first = f"{compile_query(Query(entity.name, (column,)), self._model)} LIMIT 10000"
+            return [value for (value,) in self._warehouse.run(f"SELECT DISTINCT * FROM ({first}) AS t").rows if value]
+        return ()
 
-    def _distinct(self, column: Column, where: Filter | None) -> list[str]:
-        return [
-            value for value in self.probe(Query(column.table, (column,), where, distinct=True)) if value is not None
-        ]
-
-    def _first_column(self, query: Query) -> list[Any]:
+    def _first_column(self, query: Query, cancel: threading.Event | None = None) -> list[Any]:
         try:
-            return [row[0] for row in self._warehouse.run(compile_query(query, self._model)).rows]
-        except QueryError:
+            return [row[0] for row in self._warehouse.run(compile_query(query, self._model), cancel=cancel).rows]
+        except QueryError as error:
+            # To report no rows would be to say that the data lacks something.
+            if isinstance(error, SourceError | QueryStopped) and self._warehouse.catalog.tables[query.table].source:
+                raise
             return []
+
+    def _spellings(self, column: Column, text: str, out_of_time: threading.Event) -> list[str]:
+        query = Query(column.table, (column,), Matches(column, text, "whole"), distinct=True)
+        if not self._warehouse.catalog.tables[column.table].sampled:
+            return self.probe(query)
+        with suppress(QueryError):
+            # An index can find it as it was typed.
+            as_typed = Query(column.table, (column,), Compare("=", column, Value(text)), distinct=True)
+            return self._first_column(as_typed, out_of_time) or self._first_column(query, out_of_time)
+        return []
 
     def _opposites(self, tokens: list[Token]) -> Iterator[Condition]:
         """The opposite of a flag or an event: undisputed, inactive, domestic."""
@@ -127,11 +154,29 @@ class Linker:
         found = {
             (link.start, link.end) for link in links if isinstance(link, Stored) and "value:whole" in link.features
         }
-        for text in [link for link in links if isinstance(link, Text) and (link.start, link.end) not in found][:3]:
-            for column in self.values.incomplete:
-                if values := self._distinct(column, Matches(column, text.text, "whole")):
+        texts = [link for link in links if isinstance(link, Text) and (link.start, link.end) not in found][:3]
+        searches = [(text, column) for text in texts for column in self.values.incomplete]
+        if not searches:
+            return
+        out_of_time = threading.Event()
+        timer = threading.Timer(LOOKUP_S, out_of_time.set)
+        timer.start()
+        try:
+            for text, column in sorted(searches, key=lambda each: not self._looks_like(each[0].text, each[1])):
+                if values := self._spellings(column, text.text, out_of_time):
                     features = {"value:whole": 1.0, "value:marked": 1.0, "value:words": text.end - text.start - 1.0}
                     yield Stored(column.table, column, tuple(values), start=text.start, end=text.end, features=features)
+        finally:
+            timer.cancel()
+
+    def _looks_like(self, text: str, column: Column) -> bool:
+        """Whether the column's common values have the same run of letters, digits and signs."""
+        profile = self._model.field(column.table, column.name).profile
+        return profile is not None and _pattern(text) in map(_pattern, map(str, profile.common))
+
+
+def _pattern(text: str) -> str:
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", text))
 
 
 def _texts(tokens: list[Token], links: list[Phrase]) -> Iterator[Text]:

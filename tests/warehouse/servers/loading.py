@@ -1,6 +1,7 @@
 """The same tables on any engine."""
 
 from datetime import date, datetime, time
+from time import monotonic, sleep
 
 from tieout.settings import Settings
 from tieout.warehouse import SourceOptions, Warehouse
@@ -43,3 +44,10 @@ def world_tables(world):
     for name, entity in world.model.entities.items():
         columns = {each.name: each.kind for each in entity.fields.values() if each.sql is None}
         yield name, columns, [[row[column] for column in columns] for row in world.rows[name]]
+
+
+def eventually(condition):
+    give_up = monotonic() + 60
+    while not condition():
+        assert monotonic() < give_up
+        sleep(0.05)

@@ -1,6 +1,7 @@
 """The same question gives the same rows on DuckDB, PostgreSQL, MariaDB and Trino."""
 
 import random
+import threading
 from contextlib import closing
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -10,15 +11,16 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from tieout.errors import QueryError, QueryRefused
+from tieout.errors import QueryError, QueryRefused, QueryStopped
 from tieout.semantic import query as q
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Entity, Field, SemanticModel
+from tieout.workspace import Workspace
 
 from ...semantic.compiler.random_queries import Queries
 from ...semantic.compiler.random_worlds import SHAPES, random_world
 from ...semantic.compiler.test_against_brute_force import comparable
-from .loading import connected, statements, world_tables
+from .loading import connected, eventually, statements, world_tables
 
 COLUMNS = {
     **{"id": "integer", "n": "integer", "small": "INTEGER", "m": "DECIMAL(10, 2)", "x": "decimal", "ok": "boolean"},
@@ -76,7 +78,7 @@ def typed(columns, rows):
 def test_sql_gives_the_same_headings_types_and_rows(engine, pair, sql, only):
     warehouse, here = pair
     if only and engine not in only:
-        with pytest.raises(QueryRefused, match="cannot be translated faithfully"):
+        with pytest.raises(QueryRefused, match=r"cannot (be translated faithfully|run a query of this shape)"):
             warehouse.run(sql)
         return
     found = warehouse.run(sql)
@@ -201,3 +203,30 @@ def test_rows_come_capped_in_batches_or_as_arrays(pair):
         "2023-12-31",
         [False] * 3 + [True],
     )
+
+
+def test_trinos_tpch_needs_only_its_url(trino, tmp_path):
+    (tmp_path / "tieout.yaml").write_text(f"sources: {{tpch: {{url: 'trino://me@127.0.0.1:{trino.port}/tpch/tiny'}}}}")
+    same_rows_as = {
+        "how many orders in 1995": "count(*) FROM orders WHERE year(orderdate) = 1995",
+        "how many customers in germany": "count(*) FROM customer JOIN nation n USING (nationkey) WHERE n.name = 'GERMANY'",
+        "total quantity by ship mode": "shipmode, sum(quantity) FROM lineitem GROUP BY 1 ORDER BY 2 DESC",
+    }
+    with Workspace.open(tmp_path) as workspace:
+        for question, sql in same_rows_as.items():
+            expected = trino.execute("USE tpch.tiny", f"SELECT {sql}")
+            assert list(map(tuple, workspace.ask(question).tables[0].rows)) == expected
+
+
+def test_trino_samples_a_huge_table_and_ends_a_cancelled_query(trino, tmp_path):
+    def running():
+        sql = "SELECT count(*) FROM system.runtime.queries WHERE state = 'RUNNING' AND query LIKE 'SELECT sum(%'"
+        return trino.execute(sql) != [(0,)]
+
+    cancel, url = threading.Event(), f"trino://me@127.0.0.1:{trino.port}/tpch/sf1000"
+    with closing(connected(tmp_path, url, include=["orders"])) as warehouse:
+        assert warehouse.catalog.tables["orders"].sampled
+        threading.Thread(target=lambda: (eventually(running), cancel.set())).start()
+        with pytest.raises(QueryStopped, match="cancelled"):
+            warehouse.run("SELECT sum(totalprice) FROM orders", cancel=cancel)
+        eventually(lambda: not running())

@@ -17,7 +17,7 @@ from tieout.warehouse.catalog import ForeignKey, SourceChanged
 from tieout.warehouse.servers.address import read_address
 
 from ...servers import PASSWORD
-from .loading import connected
+from .loading import connected, eventually
 
 SHOP = (
     "CREATE TABLE customers (id INT PRIMARY KEY, name VARCHAR(20) NOT NULL)",
@@ -62,13 +62,6 @@ def shop(server, tmp_path):
     with closing(Database(server, tmp_path)) as database:
         database.execute(*SHOP)
         yield database
-
-
-def eventually(condition):
-    give_up = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.05)
 
 
 def test_keys_comments_and_values_come_from_the_database(engine, shop):

@@ -13,7 +13,7 @@ CONNECT_TIMEOUT_S = 10
 Row = Sequence[Any]
 Fetch = Callable[[str], list[Row]]
 Path = tuple[str, ...]
-Fault = Literal["connection", "deadline", "structure", "query"]
+Fault = Literal["connection", "deadline", "structure", "unsupported", "query"]
 
 
 class Statistics(NamedTuple):

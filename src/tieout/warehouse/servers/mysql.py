@@ -30,10 +30,11 @@ _SYSTEM = "'information_schema', 'mysql', 'performance_schema', 'sys'"
 _FAULTS: dict[int, Fault] = {
     **dict.fromkeys((0, 1040, 1044, 1045, 1049, 1053, 1130, 1698, 1927, 4031), "connection"),
     **dict.fromkeys((1317, 1969, 3024), "deadline"),
+    1235: "unsupported",
     **dict.fromkeys((1054, 1146), "structure"),
 }
 # MySQL only warns when it cuts a value short, or turns what it cannot read into 0 or NULL.
-_MEANS_WRONG = {1260, 1264, 1292, 1301, 1411, 1441, 1916, 1917, 1918, 1931, 4202}
+_MEANS_WRONG = {1260, 1264, 1292, 1301, 1366, 1411, 1441, 1916, 1917, 1918, 1931, 4202}
 _SLICES = 20
 
 
@@ -48,7 +49,7 @@ class MySQL(Driver):
         self._execute(
             f"""SET NAMES utf8mb4 COLLATE {_EXACT_COLLATION[self.dialect.name]}, sql_mode = 'NO_UNSIGNED_SUBTRACTION',
             time_zone = '+00:00', lc_time_names = 'en_US', group_concat_max_len = 1073741824, max_sort_length = 8192,
-            sort_buffer_size = GREATEST(@@sort_buffer_size, 2097152), sql_select_limit = 18446744073709551615"""
+            sort_buffer_size = 4194304, sql_select_limit = 18446744073709551615"""
             # Without hash joins, MariaDB compares every row with every other wherever it has no index.
             + ", join_cache_level = 4" * (self.dialect.name == "mariadb")
         )

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TypeVar
 
 from tieout.errors import ConfigError, QueryError, QueryStopped
-from tieout.warehouse.catalog import SourceChanged, SourceError
+from tieout.warehouse.catalog import BeyondSource, SourceChanged, SourceError
 from tieout.warehouse.deadline import Deadline
 from tieout.warehouse.servers.address import Address
 from tieout.warehouse.servers.driver import Driver, Row
@@ -127,6 +127,8 @@ class Server:
             raise SourceChanged(
                 f'The source "{self.name}" has changed: {words}. Ask again, and it will be read afresh.'
             )
+        if fault == "unsupported":
+            raise BeyondSource(f'The source "{self.name}" cannot run a query of this shape: {words}.')
         raise SourceError(f'The source "{self.name}" could not run the query: {words}.')
 
 

@@ -94,6 +94,7 @@ def survey(server: Server, options: SourceOptions, earlier: Survey | None, progr
             f'The source "{server.name}" has {len(listed):,} tables; the limit is {MAX_TABLES:,}. '
             "Choose some with `include`."
         )
+    stop_at = time.time() + SAMPLING_S
     share = _CELLS_IN_ALL // max(1, sum(len(table.columns) for table in listed))
     repeating = {each.native.path: each.repeating for each in earlier.tables} if earlier else {}
 
@@ -102,7 +103,7 @@ def survey(server: Server, options: SourceOptions, earlier: Survey | None, progr
             return f"{'.'.join(table.path)} is left out. It has no column that can be read."
         rows = max(_LEAST_ROWS, min(SAMPLE_ROWS, _CELLS_A_TABLE // len(table.columns), share))
         try:
-            sample = _sample(server, table, rows) if time.time() < started + SAMPLING_S else _Sample([])
+            sample = _sample(server, table, rows) if time.time() < stop_at else _Sample([])
         except QueryStopped:
             sample = _Sample([])
         except Unreachable:

@@ -34,6 +34,7 @@ _TYPES: dict[str, tuple[Type, str]] = {
     "varbinary": ("other", "to_hex({})"),
 }
 _FAULTS: dict[str, Fault] = {
+    "NOT_SUPPORTED": "unsupported",
     **dict.fromkeys(("EXCEEDED_TIME_LIMIT", "USER_CANCELED"), "deadline"),
     **dict.fromkeys(("TABLE_NOT_FOUND", "COLUMN_NOT_FOUND", "SCHEMA_NOT_FOUND"), "structure"),
     **dict.fromkeys(("SERVER_STARTING_UP", "SERVER_SHUTTING_DOWN", "UNKNOWN_TRANSACTION"), "connection"),
