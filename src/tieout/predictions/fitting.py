@@ -60,7 +60,7 @@ def fit(examples: Examples, folds: Folds, advance: Callable[[float], None]) -> F
     within = replace(folds, of_row=folds.of_row[chosen])
     trials = together((partial(_try, each, sample, within) for each in candidates(len(chosen), classes)), 0.4)
     _, learner, tried = max(trials, key=lambda trial: trial[0] + _NEAR_TIE * (trial[1].name == "linear"))
-    compared = {each.name: score for score, each, _ in sorted(trials, key=lambda trial: trial[0])}
+    compared: dict[str, float] = {each.name: score for score, each, _ in sorted(trials, key=lambda trial: trial[0])}
     learner = learner.for_rows(total, len(chosen), classes)
     margins = np.empty((total, classes if classes > 2 else 1))
 

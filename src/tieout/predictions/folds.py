@@ -73,15 +73,11 @@ def make_folds(
                 called_for.append((share, _grouped(f"the rows of each {name}", groups, values)))
     # The date on which a customer joined is something about them. Only events are predicted in order.
     are_events = entity.words in name_words("selling") or not (entity.label or names_a_party(entity.words))
-    if (
-        are_events
-        and len(values) >= _MIN_ROWS_IN_TIME
-        and entity.time in columns
-        and columns[entity.time].kind in ("date", "timestamp")
-    ):
-        days = numbers(columns[entity.time])
+    when = columns.get(entity.time or "")
+    if are_events and len(values) >= _MIN_ROWS_IN_TIME and when and when.kind in ("date", "timestamp"):
+        days = numbers(when)
         if (share := clustering(binned(days, 12), outcome)) >= _DRIFT:
-            called_for.append((share, _in_time(entity.time, days)))
+            called_for.append((share, _in_time(when.name, days)))
     twins = np.unique(contents, return_inverse=True)[1]
     if 0.1 < (twins.max() + 1) / len(values) < 0.9 and _has_a_fine_input(columns, twins.max() + 1):
         called_for.append((0.0, _grouped("identical rows", twins, values)))

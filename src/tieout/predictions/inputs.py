@@ -69,7 +69,8 @@ class Input(BaseModel, frozen=True):
         if since is not None:
             return values - since
         if self.part == "hour":
-            return np.floor(np.round(values * 86_400) / 3_600) % 24
+            hours: Floats = np.round(values * 86_400) // 3_600 % 24
+            return hours
         if self.part == "weekday":
             return (np.floor(values) + 3) % 7
         if self.part == "month":

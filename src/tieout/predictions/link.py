@@ -21,7 +21,8 @@ class Link(BaseModel, frozen=True):
             return margins if self.floor is None else np.maximum(margins, self.floor)
         scores = self.slope * per_class(margins) + self.shifts
         odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
 
 def per_class(margins: Floats) -> Floats:

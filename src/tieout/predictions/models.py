@@ -86,7 +86,7 @@ class Linear:
 
     def margins(self, rows: Floats) -> Floats:
         chunks = np.array_split(rows, len(rows) // _ROWS_PER_THREAD + 1)
-        return np.concatenate([self._added(chunk).sum(axis=1) for chunk in chunks]) + self.intercepts
+        return np.concatenate([self._added(chunk).sum(axis=1) + self.intercepts for chunk in chunks])
 
     def contributions(self, rows: Floats) -> Floats:
         base = np.broadcast_to(self.intercepts + self.typical.sum(axis=0), (len(rows), 1, len(self.intercepts)))

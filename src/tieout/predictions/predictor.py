@@ -151,7 +151,8 @@ def _nearest(distances: Floats, among: Positions) -> Positions:
     """In the background's own order, which is random."""
     most = min(_NEIGHBOURS, max(20, len(among) // 15), len(among))
     # Rows that match exactly are all equally good evidence, and no row that does not is as good.
-    if (exact := among[distances[among] == 0]).size >= min(most, 10):
+    exact: Positions = among[distances[among] == 0]
+    if len(exact) >= min(most, 10):
         return exact[: 2 * _NEIGHBOURS]
     return np.sort(among[np.argpartition(distances[among], most - 1)[:most]])
 

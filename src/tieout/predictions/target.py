@@ -121,8 +121,8 @@ def _classes(name: str, field: Field, codes: np.ndarray, labels: list[Label], po
 
 def _positive(field: Field, classes: list[Label], counts: dict[Label, int]) -> Label | None:
     """Yes; else the one class that is plainly bad news; else the rarer of two."""
-    if field.yes in classes:
-        return classes[classes.index(field.yes)]
+    if yes := [each for each in classes if each == field.yes]:
+        return yes[0]
     if len(classes) == 2 and (yes := [each for each in classes if str(each).lower() in name_words("yes")]):
         return yes[0]
     adverse = [each for each in classes if is_adverse(str(each))]

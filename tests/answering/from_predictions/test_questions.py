@@ -21,8 +21,9 @@ SELECT *, u(n, 9) < 0.1 + 0.5 * (late_payments > 2)::INT + 0.2 * (NOT has_guaran
 FROM (
     SELECT range AS n, 'L' || (1000 + range) AS lease_id, 'N' || (100 + range % 41) AS tenant_id,
         DATE '2025-01-01' + (range % 360)::INT AS start_date, one(['Leeds', 'York', 'Bath'], range, 2) AS city,
-        one(['Studios', 'Flats', 'Town houses'], range, 3) AS home_type, 400 + round(900 * u(range, 4))::INT AS area_sqft,
-        floor(5 * u(range, 5))::INT AS late_payments, u(range, 6) < 0.5 AS has_guarantor, u(range, 11) < 0.5 AS furnished,
+        one(['Studios', 'Flats', 'Town houses'], range, 3) AS home_type,
+        400 + round(900 * u(range, 4))::INT AS area_sqft, floor(5 * u(range, 5))::INT AS late_payments,
+        u(range, 6) < 0.5 AS has_guarantor, u(range, 11) < 0.5 AS furnished,
         20 + floor(50 * u(range, 7))::INT AS age, floor(900 * u(range, 8))::INT AS building_age_months
     FROM range(500)
 );

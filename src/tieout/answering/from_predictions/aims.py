@@ -159,7 +159,7 @@ class Aims:
     def _awaits_a_target(self) -> bool:
         """Whether the wording names what is wanted, so that no other predictor may stand in for it."""
         words = self._words
-        things = {link.start for link in (*words.tables(), *words.values(), *words.whole_terms())}
+        things = {link.start for link in (*words.nouns(), *words.values())}
 
         def is_followed_by_an_event(cue: Cue) -> bool:
             at = words.skip(cue.span.end, 1, {"of", "the", "this", "each", "every", "our"})
@@ -188,7 +188,7 @@ class Aims:
         tables = {link.table for link in words.tables() if "name:thesaurus" not in link.features}
         tables |= {link.table for link in words.values() if words.names_a_row(link, self._model)}
         parents = {link.to_table for link in self._model.relationships if link.table == entity.name}
-        loosely = any(link.table == entity.name for link in (*words.tables(), *words.values(), *words.whole_terms()))
+        loosely = entity.name in {link.table for link in words.nouns()} | {link.table for link in words.values()}
         return _OWN_TABLE if entity.name in tables else int(bool(parents & tables) or loosely)
 
 

@@ -18,7 +18,7 @@ from tieout.answering.from_predictions.subjects import Subjects
 from tieout.answering.from_predictions.words import Span, Unread, Words, phrases
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.answering.wording import listed
-from tieout.linking.meanings import Calendar, Condition, Number, Period, Term
+from tieout.linking.meanings import Calendar, Condition, Grounded, Number, Period, Term
 from tieout.linking.tokens import question_words, tokenize
 from tieout.predictions.predictor import Card
 from tieout.predictions.results import Label, PredictionError
@@ -75,7 +75,8 @@ class Asking:
             return None
         if not aims[0].span and self._lean() > _PLAINLY_DOCUMENTS:
             return None
-        readings, failures = [], []
+        readings: list[Reading] = []
+        failures: list[tuple[int, Unread]] = []
         for aim in aims:
             attempt = words.fork()
             try:
@@ -198,7 +199,7 @@ class Asking:
             return _opens_a_case(words) and bool(words.links(Number))
         if aim.span or "predict" in kinds:
             return True
-        names_rows = bool(words.tables() or words.values() or words.whole_terms())
+        names_rows = bool(words.nouns() or words.values())
         return names_rows and kinds != {"estimate"} and not any(is_in_a_name(cue, self._model) for cue in cues)
 
     def _is_a_forecast(self, words: Words, aim: Aim | None) -> bool:
@@ -222,7 +223,8 @@ def _opens_a_case(words: Words) -> bool:
 def _stated(words: Words, aim: Aim) -> int:
     """At most how many inputs the words left could state."""
     flags = [link for link in words.links(Term) if link.role == "flag"]
-    own = [link for link in (*words.values(), *flags, *words.links(Condition)) if link.table == aim.entity.name]
+    stating: list[Grounded] = [*words.values(), *flags, *words.links(Condition)]
+    own = [link for link in stating if link.table == aim.entity.name]
     return len({link.start for link in (*own, *words.links(Number), *words.links(Calendar))})
 
 

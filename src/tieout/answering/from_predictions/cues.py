@@ -6,7 +6,7 @@ from tieout.answering.from_predictions.words import Span, Words, is_whole_name, 
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import section
 from tieout.linking.meanings import Condition, Table, Term
-from tieout.semantic.model import SemanticModel
+from tieout.semantic.model import Field, MetricDefinition, Rule, SemanticModel
 from tieout.semantic.query import Meets
 
 _RESEMBLANCES = frozenset({"name:thesaurus", "name:implied", "name:derived", "name:prefix", "name:typo"})
@@ -41,7 +41,7 @@ def is_in_a_name(cue: Cue, model: SemanticModel) -> bool:
     """Then "the riskiest" may only mean the highest of a column called risk score."""
     stem = cue.word.removeprefix("at ")[:4]
     fields = (field for entity in model.entities.values() for field in entity.fields.values())
-    things = (*fields, *model.rules.values(), *model.metrics.values())
+    things: list[Field | Rule | MetricDefinition] = [*fields, *model.rules.values(), *model.metrics.values()]
     names = (name for thing in things for name in (thing.words, *thing.synonyms))
     return cue.kind != "future" and any(word.startswith(stem) for name in names for word in name.split())
 

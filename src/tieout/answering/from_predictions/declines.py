@@ -56,6 +56,6 @@ def _needs_a_predictor(words: Words, cues: list[Cue], aim: Aim, model: SemanticM
 
 def _asks_for_a_rate(words: Words) -> bool:
     """As "which region is most likely to be late?" does."""
-    nouns = {link.start for link in (*words.tables(), *words.whole_terms())}
+    nouns = {link.start for link in words.nouns()}
     groups = [link for link in words.links(Term) if link.role == "attribute" and not {link.start, link.end} & nouns]
     return any(words.at(link.start - 1) in ("which", "what", "by", "per") for link in groups)

@@ -169,7 +169,7 @@ class CaseReader:
     def _require_all_read(self) -> None:
         words = self._words
         stated = [self._entity.fields[self._inputs[name].column] for name in self.found.given]
-        for link in (*words.tables(self._tables), *words.whole_terms()):
+        for link in (each for each in words.nouns() if each.table in self._tables):
             # "A new customer" is the case itself, where "a new account" says something about a payment.
             is_new = words.at(link.start - 1) == "new" and link.table == self._entity.name
             words.take(Span(link.start - is_new, link.end))

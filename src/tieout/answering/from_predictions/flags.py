@@ -40,7 +40,8 @@ def _statements(words: Words, entity: Entity) -> list[_Statement]:
     named = [link for link in words.links(Term) if link.role == "flag" and not _is_better_read(link, words)]
     opposites = [link for link in words.links(Condition) if "concept:opposite" in link.features]
     found = []
-    for link in sorted([*named, *opposites], key=lambda each: (each.start - each.end, not is_whole_name(each))):
+    links: list[Term | Condition] = [*named, *opposites]
+    for link in sorted(links, key=lambda each: (each.start - each.end, not is_whole_name(each))):
         column = link.expression if isinstance(link, Term) else link.about if isinstance(link.filter, Not) else None
         if not isinstance(column, Column) or column.table != entity.name or not words.is_free(Span.of(link)):
             continue

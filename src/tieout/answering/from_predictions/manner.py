@@ -94,7 +94,7 @@ def _read_total(words: Words, core: set[int], aim: Aim, manner: Manner) -> None:
 
 def _read_count(words: Words, manner: Manner) -> None:
     """The number in "top 5", "five most likely" or "which 20 orders", but not in "the 10 largest orders"."""
-    nouns = {link.start for link in (*words.tables(), *words.whole_terms()) if link.plural}
+    nouns = {link.start for link in words.nouns() if link.plural}
     for number in sorted(words.links(Number), key=lambda each: each.start):
         before, after = words.at(number.start - 1), words.at(number.end)
         opens = before in phrases("asking", "before_a_count") or number.start - 1 in words.taken or not before

@@ -186,7 +186,7 @@ class Subjects:
         return (column, *(q.Column(parent.name, name) for parent in parents[:1] for name in parent.label))
 
     def _nouns(self, words: Words) -> list[Table | Term]:
-        return [link for link in (*words.tables(), *words.whole_terms()) if link.table in self._tables]
+        return [link for link in words.nouns() if link.table in self._tables]
 
     def _as_own(self, column: q.Column) -> q.Column:
         """A parent's key is the same thing as the column that points to it."""

@@ -116,6 +116,9 @@ class Words:
         """Keys named as the things that they identify: "customers" for a customer id."""
         return [link for link in self.links(Term) if link.whole and "name:thesaurus" not in link.features]
 
+    def nouns(self) -> list[Table | Term]:
+        return [*self.tables(), *self.whole_terms()]
+
     def terms(self, column: Column) -> list[Term]:
         named = (link for link in self._links if isinstance(link, Term) and link.table == column.table)
         return [link for link in named if link.expression == column and self.is_free(Span.of(link))]
