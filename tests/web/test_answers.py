@@ -1,6 +1,8 @@
 import csv
 import gzip
 import re
+import sqlite3
+from contextlib import closing
 
 import openpyxl
 from playwright.sync_api import expect
@@ -165,3 +167,15 @@ def test_cells_are_written_with_their_units_and_never_rounded_to_zero(visit, ser
     expect(rows.filter(has_text="10248").get_by_role("cell")).to_have_text(["10248", "-$1,234.50", "7.00%", "4.0e-8"])
     expect(rows.filter(has_text="10249").get_by_role("cell")).to_have_text(["10249", "$20.00", "12.25%", "15.12"])
     expect(rows.filter(has_text="10250").get_by_role("cell")).to_have_text(["10250", "", "", ""])
+
+
+def test_a_long_integer_keeps_every_digit(visit, serve, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "bank.sqlite")) as database, database:
+        database.execute("CREATE TABLE accounts (account_id INTEGER, holder TEXT)")
+        database.execute("INSERT INTO accounts VALUES (?, ?)", (2**62 + 1, f'Ann "A",{2**62 + 3}'))
+    app, cells = visit(serve(tmp_path)), [str(2**62 + 1), f'Ann "A",{2**62 + 3}']
+    row = app.ask("list the accounts").locator("tbody tr")
+    assert sorted(row.get_by_role("cell").all_inner_texts()) == cells
+    app.page.reload()
+    expect(row).to_be_visible()
+    assert sorted(row.get_by_role("cell").all_inner_texts()) == cells

@@ -42,6 +42,7 @@ def test_threads_have_addresses_and_can_be_judged_found_renamed_and_deleted(app)
     expect(app.page.locator(".answer-foot [aria-pressed=true]")).to_have_count(0)
 
     app.button("New question").click()
+    expect(app.question).to_be_focused()
     expect(app.ask("average salary of the pilots")).to_contain_text("No answer from this workspace")
     threads = app.page.locator(".threads").get_by_role("link")
     expect(threads).to_have_count(2)
@@ -94,7 +95,7 @@ def with_model(visit, serve, mock_models, tmp_path):
 def test_the_model_can_be_asked_instead_and_is_seen_at_work(with_model, mock_models):
     app = with_model
     todos = [{"text": "Count the orders", "status": "done"}, {"text": "Read the policy", "status": "in_progress"}]
-    text = f"There are **1,200** orders [r1]. The takings come to {total()} [r2]. That is all that I found [r1]."
+    text = f"There are 1,200 orders [r1]. The takings come to {total()} [r2]. That is all that I found [r1]."
     mock_models.script(
         ("plan", {"todos": todos}),
         ("sql", {"sql": "SELECT count(*) AS orders FROM orders", "purpose": "Count them"}),
@@ -102,7 +103,7 @@ def test_the_model_can_be_asked_instead_and_is_seen_at_work(with_model, mock_mod
         ("research", {"question": "Who signs an order?"}),
         ("search", {"text": "second signature"}),
         ("report", {"ids": ["p1"]}),
-        Reply(text, stall_after=13),
+        Reply(text, stall_after=12),
     )
     app.ask("how many orders are there")
     assert mock_models.requests == []
@@ -116,7 +117,6 @@ def test_the_model_can_be_asked_instead_and_is_seen_at_work(with_model, mock_mod
 
     mock_models.resume.set()
     app.role("button", name=re.compile("Trace: Model")).click()
-    expect(app.last.locator(".prose strong")).to_have_text("1,200")
     expect(app.last.get_by_role("tab", name="Table")).to_have_count(2)
     app.role("list", name="Steps").locator("summary", has_text="Model").first.click()
     expect(app.last.locator(".step-detail")).to_contain_text("how many orders are there")

@@ -20,7 +20,7 @@ export function AnswerView({ answer, brief, onRetry, choices }: Props) {
     <Prose
       text={choices ? withoutChoices(answer) : answer.text}
       figures={answer.figures}
-      markdown={answer.route === "model"}
+
       chosen={source?.kind === "figure" && source.answer.id === answer.id ? source.figure : undefined}
       onFigure={answer.status === "answered" ? show : undefined}
     />

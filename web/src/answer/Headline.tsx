@@ -15,8 +15,7 @@ const BACKGROUND = /\b(of|among)( the)? $/i;
 
 type Shown = { figure: Figure; caption: string };
 
-const before = (figure: Figure, text: string) =>
-  [...text].slice(0, figure.start).slice(-30).join("").replaceAll("*", "");
+const before = (figure: Figure, text: string) => [...text].slice(0, figure.start).slice(-30).join("");
 
 const isTotal = (figure: Figure) => figure.derivation?.startsWith("sum ");
 

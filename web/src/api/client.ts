@@ -40,9 +40,20 @@ export const api = createClient<paths>({ fetch: reach });
 
 async function reach(request: Request): Promise<Response> {
   const response = await fetch(request).catch(() => request.signal.throwIfAborted());
-  if (response && !GATEWAY_FAILURES.includes(response.status)) return response;
+  if (response && !GATEWAY_FAILURES.includes(response.status)) {
+    const isJson = response.status === 200 && response.headers.get("Content-Type") === "application/json";
+    return isJson ? new Response(withLongIntegersQuoted(await response.text())) : response;
+  }
   void reconnect();
   throw new Error(t("The server cannot be reached."));
+}
+
+/** A JavaScript number would change the last digits of a 19-digit account number, so such a cell becomes text. */
+export function withLongIntegersQuoted(json: string): string {
+  if (!/[[,:]-?\d{16}/.test(json)) return json;
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+  );
 }
 
 async function reconnect() {

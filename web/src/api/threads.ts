@@ -1,6 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { api, body, cache } from "./client";
+import { api, body, cache, withLongIntegersQuoted } from "./client";
 import type { Answer, Event, Thread } from "./types";
 
 const at = (thread_id: string) => ({ params: { path: { thread_id } } });
@@ -58,7 +58,7 @@ export async function* streamAnswer(question: string, thread: string, byModel: b
   while (messages) {
     const { value } = await messages.read().catch(() => ({ value: signal.throwIfAborted() }));
     if (!value) return;
-    yield JSON.parse(value.data) as Event;
+    yield JSON.parse(withLongIntegersQuoted(value.data)) as Event;
   }
 }
 

@@ -5,6 +5,7 @@ import type { Completion } from "../api/types";
 import { t } from "../text";
 import { IconButton } from "../ui/Button";
 import { usePaused } from "../ui/paused";
+import { focusQuestion, QUESTION_ID } from "./turns";
 
 const MAX_QUESTION_CHARS = 2000;
 const KINDS = { table: "Table", column: "Column", metric: "Metric", rule: "Rule", value: "Value" } as const;
@@ -22,7 +23,7 @@ export function Composer({ placeholder, onAsk, onStop }: Props) {
   const options = completions ? stillFitting(typed, completions) : [];
 
   useEffect(() => {
-    if (matchMedia("(hover: hover)").matches) field.current?.focus(); // On a phone this would raise the keyboard.
+    focusQuestion();
     const onKey = (event: globalThis.KeyboardEvent) => {
       if (event.key !== "/" || (event.target as Element).closest("input, textarea, select")) return;
       event.preventDefault();
@@ -84,6 +85,7 @@ export function Composer({ placeholder, onAsk, onStop }: Props) {
         )}
         <textarea
           ref={field}
+          id={QUESTION_ID}
           rows={1}
           value={text}
           maxLength={MAX_QUESTION_CHARS}

@@ -1,7 +1,6 @@
 import { Prose } from "../answer/Prose";
 import { t } from "../text";
 import { Loading, Notice } from "../ui/states";
-import { latestPlan } from "./calls";
 import { Timeline } from "./Timeline";
 import type { Turn } from "./turns";
 
@@ -12,7 +11,7 @@ export function LiveTurn({ turn, onRetry }: { turn: Turn; onRetry: () => void })
     <article className="exchange stack" aria-busy={running}>
       <h2>{turn.question}</h2>
       <Timeline events={turn.events} live={running} />
-      {text && <Prose text={text} figures={[]} markdown={latestPlan(turn.events)?.route === "model"} />}
+      {text && <Prose text={text} figures={[]} />}
       {running && !text && <Loading label={t("Working on it…")} />}
       {turn.state === "stopped" && <Notice tone="info" title={t("Stopped")} onRetry={onRetry} />}
       {turn.state === "failed" && (

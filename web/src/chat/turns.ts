@@ -57,7 +57,15 @@ export async function ask(thread: string, question: string, byModel = false) {
 export function startThread(question?: string) {
   put(NEW_THREAD, null);
   navigate("/");
+  focusQuestion();
   if (question) void ask(NEW_THREAD, question);
+}
+
+export const QUESTION_ID = "question";
+
+/** Not on a phone, where it would raise the keyboard. */
+export function focusQuestion() {
+  if (matchMedia("(hover: hover)").matches) document.getElementById(QUESTION_ID)?.focus();
 }
 
 export function forgetTurns() {

@@ -8,7 +8,7 @@ export const language = savedStore("language", ["en", "pt-BR"], navigator.langua
 
 export function t(message: Message, values: Record<string, string | number> = {}): string {
   const text: string = language.get() === "en" ? message : portuguese[message];
-  return text.replace(/\{(\w+)\}/g, (_, name: string) => values[name]?.toLocaleString("en-US") ?? "");
+  return text.replace(/\{(\w+)\}/g, (_, name: string) => values[name]?.toLocaleString(language.get()) ?? "");
 }
 
 export function rowCount(n: number): string {
@@ -23,9 +23,8 @@ export function capital(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Counts are set like the figures in answers, whose text is English. */
 export function count(n: number | null | undefined): string {
-  return n?.toLocaleString("en-US") ?? "";
+  return n?.toLocaleString(language.get()) ?? "";
 }
 
 export function day(iso: string): string {

@@ -4,6 +4,11 @@ import { stepFocus } from "./keys";
 export type Tab = { id: string; label: string; count?: number; panel: ReactNode; tools?: ReactNode };
 type Props = { label: string; tabs: Tab[]; chosen: string | undefined; onChoose: (id: string) => void };
 
+/** On a narrow screen the tabs scroll sideways. */
+function reveal(tab: HTMLElement | null) {
+  tab?.parentElement?.scrollTo({ left: tab.offsetLeft + tab.offsetWidth - tab.parentElement.clientWidth });
+}
+
 export function Tabs({ label, tabs, chosen, onChoose }: Props) {
   const id = useId();
   const current = tabs.find((tab) => tab.id === chosen) ?? tabs[0];
@@ -20,6 +25,7 @@ export function Tabs({ label, tabs, chosen, onChoose }: Props) {
             <button
               key={tab.id}
               type="button"
+              ref={tab === current ? reveal : undefined}
               role="tab"
               id={`${id}${tab.id}`}
               aria-selected={tab === current}

@@ -43,11 +43,19 @@ export function Tables({ schema }: { schema: Schema }) {
             [
               t("Joins"),
               joins.length > 0 &&
-                joins.map((join, at) => (
-                  <p
-                    key={at}
-                  >{`${join.table}.${join.columns.join("+")} → ${join.to_table}.${join.to_columns.join("+")}`}</p>
-                )),
+                joins.map((join, at) => {
+                  const other = join.table === table.name ? join.to_table : join.table;
+                  return (
+                    <p key={at}>
+                      <Link className="link" href={tableAddress(other)}>
+                        {other}
+                      </Link>{" "}
+                      <span className="muted">
+                        {[...new Set([join.columns.join("+"), join.to_columns.join("+")])].join(" → ")}
+                      </span>
+                    </p>
+                  );
+                }),
             ],
           ]}
         />
@@ -72,7 +80,10 @@ export function Tables({ schema }: { schema: Schema }) {
 }
 
 function Values({ role, low, high, common, description, sql, sensitive }: TableSchema["columns"][number]) {
-  const write = (value: unknown) => (role === "measure" && typeof value === "number" ? count(value) : String(value));
+  const write = (value: unknown) =>
+    role === "measure" && typeof value === "number"
+      ? value.toLocaleString("en-US", { maximumSignificantDigits: 15 })
+      : String(value);
   const ranged = low != null && high != null && (role === "time" || typeof low === "number");
   const examples = common.slice(0, EXAMPLES).join(", ") + (common.length > EXAMPLES ? ", …" : "");
   return (
