@@ -27,6 +27,7 @@ other, count = rng.uniform(100, 900, ROWS).round(2), rng.integers(1, 9, ROWS)
 cut = rng.choice([0, 0.1, 0.25], ROWS)
 due = HONEST["opened"] + rng.integers(3, 20, ROWS)
 done = due + (2 * signal + rng.normal(0, 3, ROWS)).astype(int)
+party = np.arange(ROWS) // 16
 some = rng.random(ROWS) < 0.6
 
 
@@ -61,6 +62,7 @@ CASES = {
     "strong_flag": (rng.random(ROWS) < np.where(HONEST["vip"], 0.8, 0.1), {}, ""),
     "rule_of_several": (HONEST["a"] + HONEST["b"] / 30 > 2, {}, ""),
     "never_for_some": (event & ~HONEST["vip"], {}, ""),
+    "repeated_party": (event[party], {"income": other[party]}, ""),
     "far_apart": ((np.unique(HONEST["zone"], return_inverse=True)[1] * 300 + figure).round(), {}, ""),
 }
 

@@ -115,3 +115,11 @@ def test_the_command_prints_the_contract(tmp_path, write, members, capsys):
     assert report["features"] == ["visits", "plan", "region", "height"]
     assert report["excluded"] == {"member_id": "is an identifier"}
     assert "version 2" in text and f"{report['metrics']['roc_auc']:.3f}" in text
+
+
+def test_a_column_in_doubt_is_left_out_rather_than_stopping_training(opened, members):
+    workspace = opened(
+        members=members(100)[0] | {"joined": ["03/04/2024", "05/06/2024", "07/01/2023", "02/11/2024"] * 25}
+    )
+    assert "two ways" in workspace.train("left").excluded["joined"]
+    assert workspace.predict("left").scored == 100

@@ -6,6 +6,7 @@ from tieout.predictions.inputs import Floats, Positions
 
 _ROWS_PER_BIN = 8
 _MAX_BINS = 200
+_MANY_VALUES = 20
 
 
 def outcomes(values: Floats, classes: int) -> Floats:
@@ -47,9 +48,14 @@ def skill_of_number(values: Floats, outcome: Floats) -> float:
     >>> round(skill_of_number(x, np.maximum(x, 0)[:, None]), 1)
     1.0
     """
-    ordered = outcome[np.argsort(values, kind="stable")]
-    total = float(((ordered - ordered.mean(axis=0)) ** 2).sum()) if len(ordered) else 0.0
-    return 1 - float((np.diff(ordered, axis=0) ** 2).sum()) / 2 / total if total else 0.0
+    order = np.argsort(values, kind="stable")
+    if len(order) < 2 or not (variance := float(outcome.var(axis=0).sum())):
+        return 0.0
+    kept = 1 - (np.diff(outcome[order], axis=0) ** 2).sum(axis=1) / 2 / variance
+    across = kept[np.diff(values[order]) > 0]
+    # An income that repeats on each of a customer's rows tells which customer it is, and nothing about the next.
+    only_identifies = len(across) >= _MANY_VALUES and across.mean() < 0.5
+    return float(min(kept.mean(), across.mean()) if only_identifies else kept.mean())
 
 
 def ranks(values: Floats) -> Floats:

@@ -116,9 +116,11 @@ class Predictor:
         if not link.shifts:
             return Explained(float(typical[0]), parts[0, :-1])
         effects = per_class(parts[:, :-1].T)
-        # A class becomes likelier only by gaining on the others.
-        rivals = np.where(np.arange(len(typical)) == outcome, 0, typical + 1e-12)
-        gains = link.slope * (effects[:, outcome] - effects @ (rivals / rivals.sum()))
+        # A class becomes likelier only by gaining on its rivals, whose weights shift on the way from a typical row.
+        way = link(parts[:, -1] + np.linspace(0.05, 0.95, 10)[:, None] * parts[:, :-1].sum(axis=1))
+        rivals = np.where(np.arange(len(typical)) == outcome, 0, way + 1e-300)
+        weights = (rivals / rivals.sum(axis=1, keepdims=True)).mean(axis=0)
+        gains = link.slope * (effects[:, outcome] - effects @ weights)
         start, end = np.clip([typical[outcome], predicted], 1e-12, 1 - 1e-12)
         climb = np.log(end / (1 - end)) - np.log(start / (1 - start))
         return Explained(float(start), gains * ((end - start) / climb if abs(climb) > 1e-6 else end * (1 - end)))

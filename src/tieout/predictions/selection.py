@@ -17,6 +17,7 @@ from tieout.semantic.config.predictors import PredictorConfig
 from tieout.semantic.model import Entity, Field
 from tieout.warehouse.arrays import Array
 
+IN_DOUBT = "could be read in two ways; `tieout check` says how to settle it"
 MAX_CATEGORIES = 200
 _INSPECTED_ROWS = 50_000
 _FEW_CODES, _MANY_CODES = 15, 50
@@ -34,14 +35,13 @@ class Selection:
 
 def columns_to_read(entity: Entity, target: Field, settings: PredictorConfig) -> list[str]:
     """A derived column may look at other rows or at today, so it is read only when asked for."""
-    asked = (*settings.include, *filter(None, (settings.group_by, settings.order_by)))
-    for name in (*asked, *settings.exclude):
+    for name in (*settings.asked_for, *settings.exclude):
         if name not in entity.fields:
             raise PredictionError(
                 f'predictors.{entity.name}.{target.name} in tieout.yaml names "{name}", which {entity.name} does '
                 f"not have. {offer_nearest(name, entity.fields)}"
             )
-    wanted = {target.name, *entity.key, *asked}
+    wanted = {target.name, *entity.key, *settings.asked_for}
     return [name for name, field in entity.fields.items() if field.sql is None or name in wanted]
 
 

@@ -12,7 +12,7 @@ from tieout.predictions.inputs import Columns, matrix, row_hashes, taken
 from tieout.predictions.learners import Examples
 from tieout.predictions.predictor import Card, Predictor, Seen, fingerprint
 from tieout.predictions.results import PredictorReport
-from tieout.predictions.selection import Selection, select_inputs
+from tieout.predictions.selection import IN_DOUBT, Selection, select_inputs
 from tieout.predictions.target import Target, read_target
 from tieout.semantic.config.predictors import PredictorConfig
 from tieout.semantic.model import Entity, Field
@@ -29,14 +29,17 @@ def train(
     *,
     version: int,
     data_version: str,
+    doubtful: list[str],
     advance: Callable[[float], None],
 ) -> Predictor:
+    """`doubtful` names the columns that were not read."""
     name = f"{entity.name}.{field.name}"
     target = read_target(name, field, table[field.name], settings)
     labelled = np.flatnonzero(~np.isnan(target.values))
     columns = table if len(labelled) == len(target.values) else taken(table, labelled)
     values, classes = target.values[labelled], len(target.classes)
     selection = select_inputs(entity, target, columns, settings)
+    selection.excluded.update(dict.fromkeys(doubtful, IN_DOUBT))
     features = _features(selection)
     twins = row_hashes([columns[each] for each in (*features, field.name)])
     folds = make_folds(entity, columns, values, classes, twins, settings)

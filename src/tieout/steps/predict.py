@@ -14,6 +14,7 @@ from tieout.predictions.inputs import Columns, Floats, Positions, coded, value_a
 from tieout.predictions.predictor import Card, Predictor
 from tieout.predictions.results import Label, PredictionError, Predictions
 from tieout.predictions.scoring import MAX_ROWS, Scorer, reading_of, rounded
+from tieout.predictions.selection import IN_DOUBT
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Entity, Rule, SemanticModel
 from tieout.semantic.query import Column, Compare, Filter, Meets, all_of
@@ -109,9 +110,7 @@ class Predict(Computation[Predicted]):
     def _stored(self, data: Data) -> Predicted:
         model, card = data.model, self.card
         entity = model.entities[card.table]
-        naming = list(dict.fromkeys([*card.key, *entity.label]))
-        context = [name for name in (entity.time, entity.measure) if name and not entity.fields[name].sql]
-        context = context if naming else list(dict.fromkeys([*context, *card.report.features[:3]]))
+        naming, context = _shown_columns(card, entity)
         names = list(dict.fromkeys([*card.kinds, *naming, *context]))
         fetched = self._fetch(data, entity, names)
         columns = dict(zip(names, fetched.columns, strict=False))
@@ -251,6 +250,19 @@ class Predict(Computation[Predicted]):
         if self.case is None:
             return f"{words} A row that it learnt from is scored by the fold's model that never saw that row."
         return words
+
+
+def _shown_columns(card: Card, entity: Entity) -> tuple[list[str], list[str]]:
+    """The columns that name a row, and a few that help to recognise it."""
+    plain = [
+        name for name, each in entity.fields.items() if not each.sql and card.report.excluded.get(name) != IN_DOUBT
+    ]
+    naming = list(dict.fromkeys([*card.key, *entity.label]))
+    context = [name for name in (entity.time, entity.measure) if name and name in plain]
+    if naming:
+        return naming, context
+    keys = [name for name in plain if entity.fields[name].role == "key"]
+    return [], list(dict.fromkeys([*keys[:2], *context, *card.report.features[:3]]))
 
 
 def _cells(array: Array, rows: Positions) -> list[Cell]:

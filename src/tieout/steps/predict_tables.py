@@ -28,7 +28,7 @@ def of_rows(card: Card, rows: Sequence[Prediction], named: ByColumn, beside: ByC
         columns.append((f"predicted_{card.column}", [each.value for each in rows]))
     if any(each.actual is not None for each in rows):
         columns.append((card.column, [each.actual for each in rows]))
-    columns += beside.items()
+    columns += [(name, cells) for name, cells in beside.items() if name not in dict(columns)]
     words = [[stated(input_of(card, one), one.value) for one in reasons(each)] for each in rows]
     return _table([*columns, ("reasons", ["; ".join(each) or None for each in words])])
 

@@ -28,11 +28,11 @@ def answer(
     any_predictor = bool(snapshot.config.predictors) or (knowledge.root / FOLDER).exists()
     if not snapshot.model.entities or not (context.prediction or _may_ask(any_predictor).search(question)):
         return None
-    from tieout.answering.from_predictions.asking import Asking
+    from tieout.answering.from_predictions.asking import answer_in_parts
     from tieout.answering.from_predictions.predictors import Predictors
 
     predictors = Predictors(knowledge, snapshot.principal, executor.cancel, snapshot)
-    return Asking(question, predictors, executor, context).reply()
+    return answer_in_parts(question, predictors, executor, context)
 
 
 @cache

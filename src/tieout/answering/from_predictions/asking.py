@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from tieout.answering import routing
 from tieout.answering.context import Context
+from tieout.answering.from_documents import add_findings
 from tieout.answering.from_predictions.aims import Aims
 from tieout.answering.from_predictions.assessment import add_assessment
 from tieout.answering.from_predictions.cues import Cue, find_cues, is_in_a_name, kinds_of
@@ -23,6 +24,7 @@ from tieout.linking.tokens import question_words, tokenize
 from tieout.predictions.predictor import Card
 from tieout.predictions.results import Label, PredictionError
 from tieout.steps.executor import Executor
+from tieout.steps.plan import Search
 from tieout.steps.predict import Predict
 
 MAX_TOKENS = 160
@@ -38,7 +40,18 @@ class Reading:
     """What was assumed, or understood and not used."""
 
 
-class Asking:
+def answer_in_parts(question: str, predictors: Predictors, executor: Executor, context: Context) -> Reply | None:
+    """A prediction may be followed by a question for the documents."""
+    parts = routing.split(question) if predictors.snapshot.library.sources else None
+    if parts and routing.lean(parts[1]).net >= _PLAINLY_DOCUMENTS:
+        reply = _Asking(parts[0], predictors, executor, context).reply()
+        if reply and reply.status == "answered":
+            add_findings(reply, executor.run(Search(parts[1])), "the rest of the question")
+            return reply
+    return _Asking(question, predictors, executor, context).reply()
+
+
+class _Asking:
     """Serves one turn."""
 
     def __init__(self, question: str, predictors: Predictors, executor: Executor, context: Context) -> None:

@@ -149,10 +149,14 @@ class _Voice:
         if not self.is_chance:
             return f"{way} {self.size(abs(value))}" if abs(value) >= 0.01 * self.card.report.metrics["mae"] else ""
         self.reply.derived.append(("an effect, in percentage points", 100 * abs(value)))
-        return f"{way} {amount(100 * abs(value), 'points', places=1)}" if abs(value) >= 5e-5 else ""
+        return (
+            f"{way} {amount(round(100 * abs(value), 1 if abs(value) > 0.005 else 3), 'points', places=1)}"
+            if abs(value) >= 5e-5
+            else ""
+        )
 
     def recorded(self, prediction: Prediction) -> str:
-        if self.field.yes is not None and self.field.words.isalpha():
+        if self.field.yes is not None and short_name(self.field).isalpha():
             return f"{'not ' * (prediction.actual != self.field.yes)}{short_name(self.field)}"
         said = plain(prediction.actual) if self.is_chance else _said(prediction.actual, self.field.unit)
         return f"{said} for {short_name(self.field)}" if self.field.role == "flag" else said

@@ -223,6 +223,9 @@ class Predictors:
 
         target, done, counting = f"{entity.name}.{field.name}", 0.0, threading.Lock()
         settings, progress = self._settings(target), self._knowledge.progress
+        names, needed = columns_to_read(entity, field, settings), {field.name, *entity.key, *settings.asked_for}
+        stored = self._whole.catalog.tables[entity.name].columns
+        doubtful = [each.name for each in stored if each.doubt and each.name in names and each.name not in needed]
 
         def advance(share: float) -> None:
             nonlocal done
@@ -237,10 +240,11 @@ class Predictors:
             predictor = train(
                 entity,
                 field,
-                self._read(entity, columns_to_read(entity, field, settings)),
+                self._read(entity, [name for name in names if name not in doubtful]),
                 settings,
                 version=self._shelf.next_version(target),
                 data_version=self._whole.catalog.version,
+                doubtful=doubtful,
                 advance=advance,
             )
         finally:

@@ -18,6 +18,11 @@ class PredictorConfig(Section):
     order_by: Text | None = None
     synonyms: Texts = ()
 
+    @property
+    def asked_for(self) -> tuple[str, ...]:
+        """The columns that must be read, whatever they look like."""
+        return (*self.include, *filter(None, (self.group_by, self.order_by)))
+
     def learns_like(self, other: Self) -> bool:
         """Whether training with either would give the same predictor."""
         return self.model_dump(exclude={"synonyms"}) == other.model_dump(exclude={"synonyms"})
