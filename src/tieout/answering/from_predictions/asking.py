@@ -212,6 +212,8 @@ class _Asking:
             return _opens_a_case(words) and bool(words.links(Number))
         if aim.span or "predict" in kinds:
             return True
+        if self._snapshot.library.sources and self._lean() >= 0 and not routing.lean(self._question).fragment:
+            return False
         names_rows = bool(words.nouns() or words.values())
         return names_rows and kinds != {"estimate"} and not any(is_in_a_name(cue, self._model) for cue in cues)
 

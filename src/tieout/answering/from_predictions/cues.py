@@ -68,7 +68,9 @@ def _is_meant(cue: Cue, words: Words, cues: list[Cue]) -> bool:
     before, after = words.at(cue.span.start - 1), words.at(cue.span.end)
     if cue.kind == "assess":
         opens = all(words.at(at) in phrases("asking", "courtesy") for at in range(cue.span.start))
-        return opens or any(other.span.end == cue.span.start for other in cues)
+        return (
+            opens or cue.word in ("assessment", "evaluation") or any(other.span.end == cue.span.start for other in cues)
+        )
     if cue.kind == "future":
         polite = after in ("you", "u", "like", "love") or (cue.word != "will" and "i" in (before, after))
         if cue.word in ("going to", "about to"):

@@ -86,9 +86,14 @@ class CaseReader:
             if words.is_free(span) and (clock := _CLOCK.fullmatch(words.said(span))):
                 hour = int(clock[1]) % 12 + 12 * (clock[2].lower() == "p") if clock[2] else int(clock[1])
                 self._state(self._part("hour"), hour, span)
+        halves = {span.start: span for span in words.find(phrases("cases", "times_of_day"))}
         for link in words.links(Number):
             if link.unit == "hour":
                 self._state(self._part("hour"), link.value, Span.of(link))
+            elif link.value in range(1, 13) and (half := halves.get(words.skip(link.end, 1, {"o", "clock"}))):
+                said = words.text(half)
+                is_early = "morning" in said or ("night" in said and link.value % 12 < 6)
+                self._state(self._part("hour"), link.value % 12 + 12 * (not is_early), Span(link.start, half.end))
 
     def _days(self) -> None:
         dates = [each for each in self._entity.fields.values() if each.kind in ("date", "timestamp")]

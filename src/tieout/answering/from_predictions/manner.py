@@ -33,7 +33,7 @@ def read_manner(words: Words, cues: list[Cue], aim: Aim) -> Manner:
     core = set(words.taken)
     manner = Manner(
         lowest=any(cue.word in phrases("asking", "lowest_cues") for cue in cues),
-        ranked=any(cue.word.endswith("est") for cue in cues),
+        ranked=any(cue.word.endswith("est") or "most" in cue.word for cue in cues),
         assess=any(cue.kind == "assess" for cue in cues),
     )
     words.take(*words.said_as("reasons"), *(words.said_as("assessed") if manner.assess else ()))
@@ -84,6 +84,7 @@ def _read_direction(words: Words, core: set[int], manner: Manner) -> None:
 def _read_total(words: Words, core: set[int], aim: Aim, manner: Manner) -> None:
     if aim.is_number:
         words.take(*(span for span in words.said_as("amount") if words.skip(span.end, 1, ()) in core))
+        words.take(*words.find({"how much"}))
     for span in words.said_as("summing"):
         at_an_end = span.start < _OPENING_WORDS or not words.at(span.end).isalnum()
         if at_an_end or {words.skip(span.end, 1, _BETWEEN), span.start - 1} & core:

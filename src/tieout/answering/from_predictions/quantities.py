@@ -148,7 +148,13 @@ def _name_beside(words: Words, quantity: _Quantity, field: Field, entity: Entity
         return strength + 0.2 * ("name:exact" in term.features) - 2.0 * claimed - 0.15 * gap
 
     best = max(words.terms(Column(entity.name, field.name)), key=evidence, default=None)
-    return (Span.of(best), evidence(best)) if best and evidence(best) > 0 else (None, 0.0)
+    if best and evidence(best) > 0:
+        return Span.of(best), evidence(best)
+    word = words.at(clipped := words.skip(last, 1, ())).removesuffix("s")  # As "bed" is of "bedrooms".
+    is_clipped = (
+        len(word) > 2 and " " not in field.words and field.words.startswith(word) and clipped not in words.taken
+    )
+    return (Span(clipped, clipped + 1), _PART_OF_NAME) if is_clipped else (None, 0.0)
 
 
 def _doubt_the_unit(words: Words, match: _Match, known: Input | None) -> None:

@@ -89,6 +89,7 @@ class Subjects:
     def content(self, words: Words) -> set[int]:
         """The positions left that could narrow the rows."""
         idle = (question_words("function") - phrases("asking", "narrowing")) | phrases("asking", "courtesy")
+        idle |= phrases("asking", "rows")
         nouns = {at for link in self._nouns(words) for at in Span.of(link).positions}
         values = {
             at
