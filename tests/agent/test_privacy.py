@@ -25,6 +25,7 @@ def sent(mock):
         ("sql", {"sql": "PIVOT customers ON rating USING count(*) GROUP BY region"}),
         ("sql", {"sql": "SELECT CAST(rating AS INTEGER) FROM customers"}),
         ("sql", {"sql": "SELECT region FROM customers WHERE rating = 'Gold'"}),
+        ("sql", {"sql": "SELECT region FROM customers WHERE phone = '555'"}),
         ("query", {"question": "list the customers with their rating"}),
         ("query", {"question": "number of customers by rating"}),
         ("look_up", {"table": "customers", "column": "rating"}),
@@ -57,6 +58,21 @@ def test_masked_values_can_be_filtered_by_and_named(mock_models, open_with, turn
     first, second = (each.input for each in events if each.type == "tool_start" and each.tool == "model")
     messages = [each["content"] for each in mock_models.requests[1].body["messages"] if each["role"] != "assistant"]
     assert messages == [first["instructions"], *first["messages"], *second["messages"]]
+
+
+def test_what_an_earlier_turn_restored_is_masked_again(mock_models, open_with, turn):
+    def offer(request):
+        return (
+            "clarify",
+            {"question": "Which?", "options": [row[0] for row in json.loads(request.results[0])["tables"][0]["rows"]]},
+        )
+
+    mock_models.script(("sql", {"sql": "SELECT rating FROM customers"}), offer, ("decline", {"reason": "No."}))
+    workspace = open_with()
+    asked, _ = turn(workspace)
+    turn(workspace, "the first", thread=asked.thread_id)
+    assert "Platinum-7" in asked.text
+    assert [each for each in SECRETS if each in sent(mock_models)] == []
 
 
 def test_a_model_on_this_machine_sees_the_values(mock_models, open_with, turn):

@@ -48,12 +48,12 @@ def test_each_figure_is_traced_to_its_cell_or_passage(mock_models, open_with, tu
 
 
 def test_a_sentence_streams_before_the_rest_is_written(mock_models, open_with):
-    text = "Acme has 1,300.5. Beta has 415. Core has 88, and that is all of them."
-    mock_models.script(Reply("First I look. ", [BY_CUSTOMER]), Reply(text, stall_after=6))
+    text = "Acme has 1,300.5 [r1]. Beta has 415. Core has 88, and that is all of them."
+    mock_models.script(Reply("First I look. ", [BY_CUSTOMER]), Reply(text, stall_after=7))
     events = open_with().stream("Who?")
     assert next(each for each in events if each.type == "token").text == "Acme has 1,300.5."
     mock_models.resume.set()
-    assert list(events)[-1].answer.text == text
+    assert list(events)[-1].answer.text == text.replace(" [r1]", "")
 
 
 @pytest.mark.parametrize(
@@ -79,14 +79,20 @@ def test_a_lie_gets_one_retry_and_then_narration(lie, mock_models, open_with, tu
 
 
 def test_a_retry_goes_on_from_what_was_shown(mock_models, open_with, turn):
-    mock_models.script(BY_CUSTOMER, "Acme has 1,300.5. Beta has 415. Core has 89. So.", "Core has 88.")
+    mock_models.script(BY_CUSTOMER, "Acme has 1,300.5 [r1]. Beta has 415. Core has 89. So.", "Core has 88.")
     assert turn(open_with())[0].text == "Acme has 1,300.5. Beta has 415. Core has 88."
+
+
+def test_narration_is_of_the_result_that_the_model_meant(mock_models, open_with, turn):
+    completed = sql("SELECT sum(total) AS total FROM orders WHERE status = 'Completed'")
+    mock_models.script(completed, sql("SELECT sum(total) AS total FROM orders"), "They come to 650 [r1].")
+    assert turn(open_with())[0].text == "Total: 573."
 
 
 def test_an_answer_with_no_evidence_is_not_given(mock_models, open_with, turn):
     mock_models.script("Sales are booming.")
     answer, events = turn(open_with())
-    assert answer.status == "failed"
+    assert answer.status == "declined"
     assert "booming" not in str(events)
 
 
@@ -115,7 +121,7 @@ def test_faulty_sql_goes_back_with_its_remedy_three_times(mock_models, open_with
     wrong = sql("SELECT carrier, sum(total) FROM orders JOIN parcels USING (order_id) GROUP BY 1")
     mock_models.script(wrong)
     answer, _ = turn(open_with())
-    assert (answer.status, answer.tables, len(mock_models.requests)) == ("failed", [], 4)
+    assert (answer.status, answer.tables, len(mock_models.requests)) == ("declined", [], 4)
     assert "once for each row of parcels" in mock_models.requests[1].results[0]
 
 
@@ -167,6 +173,11 @@ def test_cancelling_stops_the_model_and_the_query(busy, mock_models, open_with):
     running.join(10)
     assert not running.is_alive()
     assert len(mock_models.requests) == 1
+
+
+def test_identical_calls_made_together_run_once(mock_models, open_with, turn):
+    mock_models.script([BY_CUSTOMER] * 3, "Acme [r1].")
+    assert len(calls(turn(open_with())[1], "sql")) == 1
 
 
 def test_independent_calls_run_together(mock_models, open_with):

@@ -55,6 +55,7 @@ def run(tmp_path_factory):
         ("SELECT count(*) FROM orders WHERE status LIKE '%hold%'", [[1]]),
         ("WITH a AS (SELECT * FROM orders) SELECT count(*) FROM a WHERE status = 'completed'", [[2]]),
         ("<think>SELECT 1</think>```sql\nSELECT count(*) FROM `orders`;\n```", [[3]]),
+        ("SELECT count(*) FROM orders WHERE coalesce(status, '') = 'completed'", [[2]]),
         ("SELECT max(CustomerName) FROM customer", [["Core"]]),
         (f"SELECT sum(o.weight) FROM {PARCELS}", [[10]]),
         (f"SELECT max(order_id) FROM {PARCELS}", [[3]]),
@@ -87,6 +88,18 @@ def test_what_is_certain_is_mended(run, sql, rows):
         ),
         (f"SELECT sum(total) FROM (SELECT DISTINCT o.order_id, total FROM {PARCELS})", [[100]]),
         ("SELECT total AS t FROM orders UNION SELECT weight FROM parcels ORDER BY t DESC LIMIT 1", [[70]]),
+        ("WITH p AS (SELECT DATE '2024-01-31' AS as_of) SELECT count(*) FROM orders, p WHERE placed <= as_of", [[1]]),
+        (
+            "WITH p AS (SELECT 60 AS days) "
+            "SELECT 'Last 60 days', count(*), 100.0 FROM orders, p WHERE placed > as_of - days",
+            [["Last 60 days", 2, 100]],
+        ),
+        ("SELECT avg(total) FROM parcels JOIN orders USING (order_id)", [[60]]),
+        (
+            f"SELECT carrier, sum(total) FROM (SELECT DISTINCT o.order_id, total, carrier FROM {PARCELS}) "
+            "GROUP BY 1 ORDER BY 1",
+            [["Air", 70], ["Sea", 100]],
+        ),
         ("SELECT sum(total) AS s FROM orders HAVING s > 1 ORDER BY s", [[130]]),
         (
             "SELECT max(date_diff('day', placed, DATE '2024-01-06')), min(extract(year FROM placed)) FROM orders",
@@ -113,6 +126,18 @@ def test_sound_sql_is_left_alone(run, sql, rows):
         (f"SELECT count(*) FROM {BOTH}", "combinations"),
         (f"SELECT count(o.order_id) FROM {PARCELS}", "count\\(DISTINCT"),
         ("SELECT count(*) FROM orders WHERE status = 'Shipped'", "Its values are 'Completed', 'On Hold'"),
+        (f"SELECT sum(o.total - coalesce(p.weight, 0)) FROM {PARCELS}", "once for each row"),
+        (f"SELECT sum(total) FROM (SELECT total, count(*) OVER () AS n FROM {PARCELS})", "once for each row"),
+        (f"SELECT sum(total) FROM (SELECT DISTINCT o.order_id, total, carrier FROM {PARCELS})", "once for each row"),
+        (f"SELECT sum(total) FROM (SELECT total, carrier, count(*) FROM {PARCELS} GROUP BY 1, 2)", "once for each row"),
+        (
+            f"SELECT sum(total) FROM (SELECT total FROM orders UNION ALL SELECT total FROM {PARCELS})",
+            "once for each row",
+        ),
+        ("SELECT count(*), sum(weight) FROM orders", "It is in parcels"),
+        ("SELECT count(*) FROM orders WHERE \"carrier\" <> 'Air'", "It is in parcels"),
+        ("SELECT count(*) FROM orders WHERE status ILIKE 'shipped'", "Its values are"),
+        ("SELECT CAST(4200 AS INT) FROM orders", "comes from no column"),
         ("SELECT totl FROM orders", 'Did you mean "total"'),
         ("SELECT carrier FROM orders", "It is in parcels"),
         ("SELECT 1 FROM orders o JOIN customers c ON c.customer_id = o.order_id", "orders.customer_id = customers"),

@@ -7,13 +7,13 @@ from typing import Any
 
 from tieout.agent.casefile import Casefile
 from tieout.agent.masking import Mask
-from tieout.agent.sensitive import is_sensitive
 from tieout.linking.linker import Linked
 from tieout.linking.meanings import Grounded, Period, Stored, Term
 from tieout.linking.tokens import spelled
 from tieout.semantic.compiler.text import identifier, literal
 from tieout.semantic.joins import JoinGraph
 from tieout.semantic.model import Entity, Field, SemanticModel
+from tieout.semantic.privacy import is_sensitive
 from tieout.semantic.query import Column, walk
 from tieout.steps.cells import mention, to_cell
 
@@ -63,10 +63,16 @@ def hints(case: Casefile, mask: Mask) -> list[str]:
 
 
 def hide_named_values(case: Casefile, text: str, mask: Mask) -> None:
-    """Have the mask look out for the values of sensitive columns that a person typed."""
-    found = case.parser.linker.link(text[:_LINKED_CHARS]) if mask.on and case.sensitivity.exists else Linked([], [])
+    """Have the mask look out for the values of sensitive columns that a text holds, or nearly does."""
+    if not mask.on or not case.sensitivity.exists:
+        return
+    model, found = case.executor.model, case.parser.linker.link(text[:_LINKED_CHARS])
+    for entity in model.entities.values():
+        for field in (each for each in entity.fields.values() if is_sensitive(each) and each.sql is None):
+            for value in (each for each in case.values(entity.name, field.name) if each in text):
+                mask.hide(value)
     for link in (each for each in found.links if isinstance(each, Stored)):
-        if is_sensitive(case.executor.model.field(link.column.table, link.column.name)):
+        if is_sensitive(model.field(link.column.table, link.column.name)):
             for value in link.values:
                 mask.hide(value)
             mask.hide(spelled(found.tokens[link.start : link.end]), same_as=link.values[0])

@@ -139,6 +139,7 @@ class Casefile:
     exhibits: list[Exhibit] = field(default_factory=list)
     passages: list[Citation] = field(default_factory=list)
     searches: dict[Search, Findings] = field(default_factory=dict)
+    _running: dict[Step, threading.Lock] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @cached_property
@@ -175,7 +176,8 @@ class Casefile:
 
     def run(self, step: Step, label: str = "") -> Any:
         """An identical call is served from the turn's memo."""
-        return self.executor.evidence.get(step) or self.executor.run(step, label)
+        with self._running.setdefault(step, threading.Lock()):
+            return self.executor.evidence.get(step) or self.executor.run(step, label)
 
     def run_sql(self, vetted: Vetted, purpose: str = "") -> Exhibit:
         rules, step = self.cite(vetted.rules), RunSql(vetted.sql)
@@ -191,8 +193,8 @@ class Casefile:
         return passages
 
     def search(self, text: str) -> Findings:
-        findings = self.searches[Search(text)] = self.executor.run(Search(text))
-        return findings
+        self.searches[Search(text)] = self.run(Search(text))
+        return self.searches[Search(text)]
 
     def file(self, exhibit: Exhibit) -> Exhibit:
         """Gives it an id, or returns the one that the same step made before."""

@@ -21,6 +21,10 @@ class ModelUnavailable(TieoutError):
     """A model could not be reached, or gave nothing usable."""
 
 
+class NothingUsable(ModelUnavailable):
+    """A model replied, and none of it could be used."""
+
+
 class Accounts(BaseSettings):
     """The providers' own variables. They are read only once TIEOUT_MODEL names that provider's model."""
 

@@ -12,7 +12,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
 from tieout.agent.casefile import REPAIRS, Casefile, Conclusion, Gathered, Listener, OutOfSteps
-from tieout.agent.choices import Accounts, Choice, ModelUnavailable, Pick, pick
+from tieout.agent.choices import Accounts, Choice, ModelUnavailable, NothingUsable, Pick, pick
 from tieout.agent.masking import Mask
 from tieout.agent.providers import connect
 from tieout.agent.strong import investigate
@@ -87,9 +87,9 @@ class Crew:
                 try:
                     return await self._with(choice, case, listener, is_last=choice is choices[-1])
                 except ModelUnavailable as error:
-                    causes.append(str(error))
+                    causes.append(error)
                     self._failed_at[choice] = time.monotonic()
-            raise ModelUnavailable(" ".join(causes))
+            raise type(causes[-1])(" ".join(map(str, causes)))
         finally:
             ended.set()
 
@@ -111,7 +111,7 @@ class Crew:
         except UsageLimitExceeded:
             raise
         except ToolRetriesExceeded:
-            raise ModelUnavailable(f"{wire.name} could not put its query right in {REPAIRS} more tries.") from None
+            raise NothingUsable(f"{wire.name} could not put its query right in {REPAIRS} more tries.") from None
         except AgentRunError as error:
             raise explained(error, wire.name) from None
 

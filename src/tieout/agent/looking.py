@@ -7,10 +7,10 @@ from rapidfuzz import fuzz, process
 from tieout.agent.briefing import in_full
 from tieout.agent.casefile import Casefile
 from tieout.agent.masking import Mask
-from tieout.agent.sensitive import is_sensitive
 from tieout.errors import QueryError
 from tieout.linking.meanings import Grounded, Stored
 from tieout.semantic.model import Entity, Field
+from tieout.semantic.privacy import is_sensitive
 from tieout.steps.cells import mention
 from tieout.warehouse.guard.closest import did_you_mean
 

@@ -4,23 +4,14 @@ from sqlglot import exp
 
 from tieout.answer import Table
 from tieout.errors import QueryError
-from tieout.semantic.model import Field, SemanticModel
-from tieout.semantic.naming import split_name
+from tieout.semantic.model import SemanticModel
+from tieout.semantic.privacy import is_sensitive
 from tieout.steps.vetting.statement import Source, Statement, aliased, called, enclosing
 from tieout.warehouse.catalog import Catalog
 from tieout.warehouse.guard import check
 from tieout.warehouse.guard.syntax import parse_query
 
-# Such values are written in too many ways for a pattern to find them all.
-_CONTACT_NAMES = ("phone", "telephone", "tel", "mobile", "fax", "email", "iban", "card number", "card no")
 _MAX_DEPTH = 30
-
-
-def is_sensitive(field: Field) -> bool:
-    name = " ".join(split_name(field.name))
-    name = name if name.endswith(_CONTACT_NAMES) else name.removesuffix(" number").removesuffix(" no")
-    named = any(f" {name}".endswith(f" {each}") for each in _CONTACT_NAMES)
-    return field.sensitive or (named and field.role != "flag" and field.kind in ("text", "integer"))
 
 
 class Sensitivity:
@@ -30,6 +21,7 @@ class Sensitivity:
         self._fields = [field for field in fields if is_sensitive(field)]
         self._names = {field.name.lower() for field in self._fields}
         self.exists = bool(self._fields)
+        self.has_numbers = any(field.kind != "text" for field in self._fields)
         self._derived = {field.name.lower() for field in self._fields if field.sql}
 
     def reads(self, sql: str) -> bool:

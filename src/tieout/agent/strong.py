@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterable, Awaitable, Callable
 from typing import Any
 
@@ -12,7 +13,7 @@ from pydantic_ai.settings import ModelSettings
 
 from tieout.agent import briefing
 from tieout.agent.casefile import REPAIRS, Asks, Casefile, Conclusion, Declines, Gathered, Listener, Written
-from tieout.agent.choices import ModelUnavailable
+from tieout.agent.choices import ModelUnavailable, NothingUsable
 from tieout.agent.instructions import ANALYST, ON_A_SERVER, RESEARCHER
 from tieout.agent.masking import Mask
 from tieout.agent.showing import show_passage
@@ -25,6 +26,8 @@ _SCHEMA_CHARS = 1
 _NAMES_CHARS = 600
 _HISTORY = 4
 _HISTORY_CHARS = 700
+_NUMBER = re.compile(r"\d[\d,.]{2,}")
+_CONSTANT = re.compile(rf"'(?:[^']|'')*'?|\b{_NUMBER.pattern}")
 _SEARCHES = 6
 _OPTIONS = 4
 _RELIED_ON = 6
@@ -92,7 +95,7 @@ async def investigate(
     if not isinstance(output, str):
         return output
     if complaints and not case.exhibits and not case.searches:
-        raise ModelUnavailable(f"{wire.name} gave no answer that rests on the workspace's data or documents.")
+        raise NothingUsable(f"{wire.name} gave no answer that rests on the workspace's data or documents.")
     return Gathered() if complaints else Written()
 
 
@@ -146,12 +149,17 @@ def _briefing(case: Casefile, mask: Mask, schema_chars: int) -> tuple[str, str]:
 
 
 def _exchange(case: Casefile, mask: Mask, at: int) -> dict[str, Any]:
-    exchange = case.history[at]
-    briefing.hide_named_values(case, exchange.question, mask)
-    said = {"question": exchange.question, "answer": exchange.text, "sql": " ".join("".join(exchange.sql[:1]).split())}
-    if mask.on and any(case.sensitivity.reads(sql) for sql in exchange.sql):
-        said["answer"] = "(masked)"
-    return {name: mask.text(text)[:_HISTORY_CHARS] for name, text in said.items() if text}
+    """An earlier turn's masks are gone, so what they hid has to be found again."""
+    exchange, sensitivity = case.history[at], case.sensitivity
+    sql, text = " ".join("".join(exchange.sql[:1]).split())[:_HISTORY_CHARS], exchange.text[:_HISTORY_CHARS]
+    if mask.on and any(sensitivity.reads(each) for each in exchange.sql):
+        sql, text = _CONSTANT.sub("…", sql), "(masked)"
+    elif mask.on and sensitivity.has_numbers and not exchange.sql:
+        text = _NUMBER.sub("…", text)
+    for each in (exchange.question, text):
+        briefing.hide_named_values(case, each, mask)
+    said = {"question": exchange.question, "answer": text, "sql": sql}
+    return {name: mask.text(each)[:_HISTORY_CHARS] for name, each in said.items() if each}
 
 
 def _names(heading: str, names: list[str]) -> str:

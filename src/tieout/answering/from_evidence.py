@@ -1,6 +1,7 @@
 """Say what steps brought back, with no language model, whoever planned them."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any, cast
 
 from tieout.answer import MAX_ROWS, Citation, Table
@@ -64,7 +65,11 @@ def _narrate(result: Result) -> Iterator[str]:
         column = shape.columns[at]
         if column.kind == "measure" and is_number(row[at]):
             return amount(row[at])
-        return period(row[at]) if column.kind == "time" else plain(row[at])
+        if column.kind != "time" or not isinstance(row[at], str):
+            return plain(row[at])
+        days = [str(each[at]).removesuffix("T00:00:00") for each in rows if each[at]]
+        monthly = "month" in column.words and all(len(day) == 10 and day.endswith("-01") for day in days)
+        return period(row[at][:7]) if monthly else period(row[at]) if len(row[at]) < 10 else _day(row[at])
 
     def name(row: Row) -> str:
         naming = [at for at in shape.labels if shape.columns[at].kind != "key"][:2]
@@ -79,8 +84,8 @@ def _narrate(result: Result) -> Iterator[str]:
     if not rows or rows == [(None,) * len(shape.columns)]:
         yield "No rows match."
     elif len(rows) == 1:
-        said = [f"the {column.words} is {value(rows[0], at)}" for at, column in enumerate(shape.columns[:_NAMED])]
-        yield f"{capital(listed(said))}."
+        for at, column in enumerate(shape.columns[:_NAMED]):
+            yield f"{capital(column.words)}: {value(rows[0], at)}."
     elif result.table.truncated:
         yield f"The table shows the first {MAX_ROWS:,} rows, and there are more."
     elif facts.highest and facts.lowest and shape.measure is not None:
@@ -90,3 +95,10 @@ def _narrate(result: Result) -> Iterator[str]:
     else:
         names = f": {listed([name(row) for row in rows])}" if len(rows) <= _NAMED and shape.labels else ""
         yield f"The table has {counted(len(rows), 'row')}{names}."
+
+
+def _day(text: str) -> str:
+    try:
+        return plain(datetime.fromisoformat(text))
+    except ValueError:
+        return text

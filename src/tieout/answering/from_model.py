@@ -4,8 +4,9 @@ import threading
 from dataclasses import replace
 
 from tieout.agent.casefile import Asks, Casefile, Conclusion, Declines, Exchange, Gathered, Written
-from tieout.agent.choices import ModelUnavailable
+from tieout.agent.choices import ModelUnavailable, NothingUsable
 from tieout.agent.models import Models
+from tieout.answer import Status
 from tieout.answering.context import Context
 from tieout.answering.dictation import Dictation
 from tieout.answering.from_evidence import reply_from
@@ -39,7 +40,7 @@ def consult(
         reply = dictation.reply.notice(str(cause), PARAGRAPH)
         reply.status = "declined"
     except ModelUnavailable as error:
-        reply = _without_the_model(str(error), case, dictation, parsed)
+        reply = _without_the_model(error, case, dictation, parsed)
     finally:
         executor.cancel = cancel
     if reply.route == "model":
@@ -96,11 +97,14 @@ def _reply(conclusion: Conclusion, case: Casefile, dictation: Dictation, parsed:
 
 
 def _narrated(gap: str, case: Casefile, dictation: Dictation, parsed: Reply | None) -> Reply:
-    """The latest results, or else the best search, in the words that the parser's answers use."""
-    reply = dictation.reply
-    exhibits = [each for each in case.exhibits if not each.is_empty][-(_NARRATED if gap else 1) :] or case.exhibits[-1:]
+    """The results that the model meant, or else the latest, and the best search, in the parser's kind of words."""
+    reply, meant = dictation.reply, dictation.meant()
+    latest = [each for each in reversed(case.exhibits) if not each.is_empty][:_NARRATED] or case.exhibits[-1:]
+    exhibits = meant or latest
+    if not gap and not meant and len(case.exhibits) > 1:
+        gap = "The model's own answer did not tie out"
     searches = sorted(case.searches.items(), key=lambda each: -each[1].confidence)[:1]
-    for exhibit in reversed(exhibits):
+    for exhibit in exhibits:
         dictation.use([exhibit])
         first, *rest = dictation.part(exhibit).sentences
         lead = f"{exhibit.purpose.rstrip('.')}: " if exhibit.purpose else ""
@@ -119,10 +123,11 @@ def _narrated(gap: str, case: Casefile, dictation: Dictation, parsed: Reply | No
     return reply.notice(f"Still to do: {listed([each.rstrip('.') for each in left])}.") if left else reply
 
 
-def _without_the_model(cause: str, case: Casefile, dictation: Dictation, parsed: Reply | None) -> Reply:
+def _without_the_model(error: ModelUnavailable, case: Casefile, dictation: Dictation, parsed: Reply | None) -> Reply:
     if dictation.reply.spoken or any(not each.is_empty for each in case.exhibits):
-        return _narrated(f"{cause} I stopped there", case, dictation, parsed)
+        return _narrated(f"{error} I stopped there", case, dictation, parsed)
+    status: Status = "declined" if isinstance(error, NothingUsable) else "failed"
     if parsed is None:
-        return replace(dictation.reply, status="failed").notice(cause)
-    parsed.status = "failed" if parsed.status == "declined" else parsed.status
-    return parsed.notice(f"The language model could not help: {cause}", PARAGRAPH)
+        return replace(dictation.reply, status=status).notice(str(error))
+    parsed.status = status if parsed.status == "declined" else parsed.status
+    return parsed.notice(f"The language model could not help: {error}", PARAGRAPH)

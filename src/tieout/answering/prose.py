@@ -9,16 +9,25 @@ MARKER = re.compile(r" ?\[([rp]\d+(?:, ?[rp]\d+)*)\]")
 """The ids of the results and passages that a sentence rests on."""
 
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_BREAK = re.compile(r"(?<=\S)(?=[ \t]*\n)|(?:(?<=[.!?])|(?<=[.!?][\"”\])]))(?= +[A-Z\"“])")
+_BREAK = re.compile(r"(?<=\S)(?=[ \t]*\n)|(?:(?<=[.!?])|(?<=[.!?][\"”\])]))(?= +[A-Z\d$\"“])")
 _MONTH_FIRST = re.compile(
     rf"\b((?:{'|'.join(name[:3] for name in MONTHS)})[a-z]*)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{{4}})\b"
 )
+_DECIMAL_COMMA = re.compile(
+    r"(?<![\d,.])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}(?!\.?\d)|\d+,\d\d?(?=%| [mb]il))"
+)
+_NOT_AN_END = re.compile(r"(?:^\s*\d\d?|\b(?:[A-Z]|Mrs?|Ms|Dr|St|No|vs|Inc|Ltd|Co|Corp))\.$")
 _TIDYING = (
-    (re.compile(r"!\[[^\]]*\]\([^)]*\)|</?[a-zA-Z][^<>]*>"), ""),
+    (
+        re.compile(r"!\[[^\]]*\]\([^)]*\)|</?(?:a|b|i|p|br|em|strong|div|span|img|script|iframe|style|link)\b[^<>]*>"),
+        "",
+    ),
     (re.compile(r"\[([^\]]*)\]\([^)]*\)"), r"\1"),
     (re.compile(r"\*\*|`|^\s*#+ ", re.M), ""),
     (re.compile(r"^([ \t]*)(?:\d\d?[.)]|[*•]) ", re.M), r"\1- "),
     (re.compile(r"(?<!\w)['‘]((?:[^\s'‘’]+ ){3,}[^\s'‘’]+)['’](?!\w)"), r'"\1"'),
+    (re.compile(r'(?<![\w"])["“]([^\W\d]+(?: [^\W\d]+)?)([.,]?)["”](?!\w)'), r"\1\2"),  # Too short to be a quotation.
+    (re.compile(r"(?<=\d)–(?=\d)"), "-"),
     (_MONTH_FIRST, r"\2 \1 \3"),
 )
 
@@ -32,7 +41,7 @@ def whole_sentences(heard: str, *, ended: bool) -> list[str]:
     text = _CODE.sub("", without_thoughts(heard))
     sentences, start = [], 0
     for cut in (found.start() for found in _BREAK.finditer(text)):
-        if not has_open_quote(text[start:cut]) and not re.fullmatch(r"\s*\d\d?\.", text[start:cut]):
+        if not has_open_quote(text[start:cut]) and not (text[cut] == " " and _NOT_AN_END.search(text[start:cut])):
             sentences.append(text[start:cut])
             start = cut
     return [*sentences, text[start:]] if ended and text[start:].strip() else sentences
@@ -50,4 +59,4 @@ def tidied(sentence: str) -> str:
     """
     for pattern, replacement in _TIDYING:
         sentence = pattern.sub(replacement, sentence)
-    return sentence
+    return _DECIMAL_COMMA.sub(lambda number: number[0].translate(str.maketrans(",.", ".,")), sentence)

@@ -33,6 +33,7 @@ class Timeline:
         self.route: Route = "parser"
         self.todos: tuple[Todo, ...] = ()
         self._planned: dict[Hashable, PlannedStep] = {}
+        self._started: set[str] = set()
         self._ids = (f"call_{number}" for number in itertools.count(1))
         self._lock = threading.RLock()
 
@@ -56,7 +57,11 @@ class Timeline:
     @contextmanager
     def step(self, step: Hashable, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
         """Brackets a planned step. What is put in the dictionary is reported as its output."""
-        with self._reported(self._planned[step], given) as output:
+        with self._lock:
+            if self._planned[step].call_id in self._started:  # It failed before, and each call has an id of its own.
+                self.plan({step: (self._planned[step].tool, self._planned[step].label)})
+            self._started.add((planned := self._planned[step]).call_id)
+        with self._reported(planned, given) as output:
             yield output
 
     @contextmanager

@@ -13,8 +13,9 @@ from tieout.semantic.model import Rule
 from tieout.semantic.reading.constants import listed
 from tieout.steps.plan import Data
 from tieout.steps.vetting.definitions import expanded, rules_used, with_rules_as_fields
+from tieout.steps.vetting.keys import check_joins
 from tieout.steps.vetting.literals import check_constants, check_literals
-from tieout.steps.vetting.multiplying import check_joins, check_totals
+from tieout.steps.vetting.multiplying import check_totals
 from tieout.steps.vetting.naming import mend_columns, mend_tables
 from tieout.steps.vetting.statement import Flawed, Statement, written
 from tieout.warehouse.guard.syntax import parse_query
@@ -39,6 +40,10 @@ class Vetted:
     def condition(self) -> str:
         """Its WHERE clause, with each rule's own condition in place of its name."""
         tree, rules = self.statement.tree.copy(), {rule.name: rule for rule in self.rules}
+        if not isinstance(tree, exp.Select) or any(
+            tree.args.get(name) for name in ("group", "having", "order", "limit")
+        ):
+            raise Flawed("Give only a condition, as it would follow WHERE.")
         for column in [each for each in tree.find_all(exp.Column) if each.name in rules]:
             column.replace(exp.paren(parse_query(f"SELECT {rules[column.name].where}").expressions[0]))
         return written(tree.args["where"].this)

@@ -7,7 +7,7 @@ from sqlglot import exp
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Field, Rule, SemanticModel
 from tieout.semantic.query import Column, Query
-from tieout.steps.vetting.statement import Source, Statement, called, written
+from tieout.steps.vetting.statement import Source, Statement, aliased, called, enclosing, written
 from tieout.warehouse.guard.syntax import parse_query
 
 _TODAY = ("today", "now", "current_date", "getdate", "curdate", "get_current_timestamp")
@@ -44,8 +44,11 @@ def expanded(statement: Statement) -> str:
     used: dict[Source, dict[str, None]] = {}
     for column in copy.columns():
         holders = copy.holders(column)
-        if column.name.lower() == "as_of" and not column.table and not any(each.entity for each in holders):
-            days.append(column)
+        if column.name.lower() == "as_of" and not column.table:
+            is_its_own = any(copy.offers(each, "as_of") for each in holders) or any(
+                aliased(each, column) for each in enclosing(column)
+            )
+            days += [] if is_its_own else [column]
         for source in holders:
             _note_use(copy, source, column.name, used)
     for day in days:

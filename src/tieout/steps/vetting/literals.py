@@ -8,6 +8,7 @@ from rapidfuzz import fuzz, process
 from sqlglot import exp
 
 from tieout.semantic.model import Entity, Field
+from tieout.semantic.privacy import is_sensitive
 from tieout.steps.vetting.statement import Flawed, Statement, called
 from tieout.warehouse.guard.syntax import parse_query
 from tieout.warehouse.quoting import identifier
@@ -15,12 +16,16 @@ from tieout.warehouse.quoting import identifier
 _OFFERED = 8
 _SMALL = 12
 """Positions and months are selected as constants, to sort by."""
+_YEARS = range(1900, 2100)
+_MAX_DEPTH = 10
 _NUMBER = re.compile(r"(?<![\w.-])\d+(?:\.\d+)?(?![\w-])")
 _CASES = {"lower": str.lower, "upper": str.upper, "trim": str.strip}
 
 
 def check_literals(statement: Statement) -> None:
     for compared, literal in list(_comparisons(statement.tree)):
+        if called(compared) in ("coalesce", "ifnull") and literal not in compared.expressions:
+            compared = compared.expressions[0] if compared.expressions else compared
         recased = _CASES.get(called(compared))
         origin = statement.origin(compared.expressions[0] if recased and compared.expressions else compared)
         if origin is None or origin[1].kind != "text":
@@ -34,7 +39,7 @@ def check_literals(statement: Statement) -> None:
             literal.replace(exp.Literal.string(alike[0]))
             statement.mended.append(f'Read "{text}" as "{alike[0]}".')
         elif alike or not _is_stored(statement, entity, field, text, called(compared)):
-            offered = "" if field.sensitive else _offer(text, alike or values)
+            offered = "" if is_sensitive(field) else _offer(text, alike or values)
             raise Flawed(f"No row of {entity.name} has the {field.name} '{text}'.{offered}")
     for test in list(statement.tree.find_all(exp.Like)):
         _mend_pattern(statement, test)
@@ -42,18 +47,34 @@ def check_literals(statement: Statement) -> None:
 
 def check_constants(statement: Statement, known: str) -> None:
     """A number that is only selected would come back as a cell, and pass for evidence."""
-    tested = [each.name for test in statement.tree.find_all(exp.Predicate) for each in test.find_all(exp.Literal)]
-    allowed = set(_NUMBER.findall(" ".join([known.replace(",", ""), *tested])))
-    for selected in (each for select in statement.selects() for each in select.expressions):
-        constant = not selected.find(exp.Column, exp.Star, exp.Anonymous, exp.Query, exp.Cast, exp.Interval)
-        texts = [selected.alias, *(each.name for each in selected.find_all(exp.Literal) if constant)]
-        numbers = set(_NUMBER.findall(" ".join(texts).replace(",", ""))) - allowed
-        if any(float(each) > _SMALL and not re.fullmatch(r"(19|20)\d\d", each) for each in numbers):
-            raise Flawed("The query selects a number that comes from no column. Work it out from the data.")
+    allowed = {100, *map(float, _NUMBER.findall(known.replace(",", "")))}
+    branches = [statement.tree]
+    for query in (each.unnest() for each in branches):
+        branches += [query.this, query.expression] if isinstance(query, exp.SetOperation) else []
+        for selected in query.expressions if isinstance(query, exp.Select) else ():
+            for number in _constants(statement, selected):
+                if number > _SMALL and number not in allowed and number not in _YEARS:
+                    raise Flawed("The query selects a number that comes from no column. Work it out from the data.")
+
+
+def _constants(statement: Statement, node: exp.Expr | None, depth: int = 0) -> list[float]:
+    """The numbers that an expression is made of, if it is made of nothing else."""
+    if isinstance(node, exp.Column) and depth < _MAX_DEPTH and (holders := statement.holders(node)):
+        return _constants(statement, statement.behind(holders[0], node.name), depth + 1)
+    if isinstance(node, exp.Literal):
+        return [float(text)] if _NUMBER.fullmatch(text := node.name.replace(",", "")) else []
+    if isinstance(node, exp.Alias | exp.Paren | exp.Cast | exp.Neg):
+        return _constants(statement, node.this, depth)
+    if node and (isinstance(node, exp.Binary) or called(node) in ("max", "min", "avg", "any_value", "round")):
+        parts = [_constants(statement, each, depth) for each in node.iter_expressions()]
+        return [number for part in parts for number in part] if all(parts) else []
+    return []
 
 
 def _comparisons(tree: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr]]:
-    for test in tree.find_all(exp.EQ, exp.NEQ, exp.In, exp.Case):
+    for test in tree.find_all(exp.EQ, exp.NEQ, exp.In, exp.Case, exp.Like, exp.ILike):
+        if isinstance(test, exp.Like | exp.ILike) and re.search("[%_]", test.expression.name):
+            continue
         if isinstance(test, exp.In):
             pairs = [(test.this, each) for each in test.expressions]
         elif isinstance(test, exp.Case):

@@ -1,4 +1,4 @@
-"""Find joins that pair unrelated keys, or that repeat the rows being added up."""
+"""Find joins that repeat the rows being added up."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -6,7 +6,6 @@ from dataclasses import replace
 from sqlglot import exp
 
 from tieout.errors import QueryError, QueryStopped
-from tieout.semantic.model import SemanticModel
 from tieout.steps.vetting.statement import (
     AGGREGATES,
     SUMS,
@@ -22,23 +21,7 @@ from tieout.steps.vetting.statement import (
     written,
 )
 
-Key = tuple[str, str]
-"""A table and one of its columns."""
-
 _AGGREGATE_FIRST = "Aggregate each table in a subquery of its own before joining, or filter with EXISTS."
-
-
-def check_joins(statement: Statement) -> None:
-    for test in statement.tree.find_all(exp.EQ, exp.In):
-        inner = test.args.get("query")
-        other = inner.unnest().expressions[:1] if inner else [test.args.get("expression")]
-        sides = [found for side in (test.this, *other) if (found := statement.origin(side))]
-        if len(sides) == 2:
-            first, second = (_identified((entity.name, field.name), statement.model) for entity, field in sides)
-            if first and second and first.isdisjoint(second):
-                raise Flawed(
-                    f"{written(test)} pairs keys of different things. {_links(statement.model, first | second)}"
-                )
 
 
 def check_totals(statement: Statement) -> None:
@@ -47,22 +30,6 @@ def check_totals(statement: Statement) -> None:
             problem = _miscount(statement, select, call)
             if problem and not (_filter_instead(statement, select, call) and not _miscount(statement, select, call)):
                 raise Flawed(problem)
-
-
-def _identified(key: Key, model: SemanticModel) -> set[Key]:
-    """The keys that a column points to, and itself when it is one that is pointed to."""
-    found = set()
-    for link in (each for each in model.relationships if len(each.columns) == 1):
-        target = (link.to_table, link.to_columns[0])
-        if key in (target, (link.table, link.columns[0])):
-            found |= {key, target}
-    return found
-
-
-def _links(model: SemanticModel, keys: set[Key]) -> str:
-    tables = {table for table, _ in keys}
-    links = [each for each in model.relationships if {each.table, each.to_table} & tables]
-    return "Join on " + "; ".join(f"{e.table}.{e.columns[0]} = {e.to_table}.{e.to_columns[0]}" for e in links[:8]) + "."
 
 
 def _miscount(statement: Statement, select: exp.Select, call: exp.Expr) -> str | None:
@@ -74,18 +41,31 @@ def _miscount(statement: Statement, select: exp.Select, call: exp.Expr) -> str |
         return equal if name != "count" and len(sources) > 1 else None
     columns = list(_amounts(call))
     if not columns:
-        joined = len(sources) > 2 and all(each.entity for each in sources) and len({e.node.name for e in sources}) > 2
+        joined = all(each.entity for each in sources) and len({each.node.name for each in sources}) == len(sources) > 2
         if name == "count" and joined and all(_undetermined(statement, select, [each]) for each in sources):
             return f"{written(call)} counts combinations of rows from several tables. Count DISTINCT keys instead."
         return None
     origins = [found for column in columns if (found := statement.origin(column))]
     if name == "sum" and len(origins) == 1 and (key := origins[0][1].repeats_for) and not _is_reduced(sources):
         return f"Every row with one {key} repeats its {origins[0][1].name}. Add up one value for each {key}."
-    if not (repeating := _repeating(statement, select, columns)):
+    if name not in ("sum", "count") and len(sources) > 1 and not _undetermined(statement, select, sources[:1]):
+        return None  # An average over the first table's rows, of what each points to.
+    terms = _terms(statement, call.expressions[0]) if name == "sum" else []
+    found = (_repeating(statement, select, each) for each in (columns, *(t for t in terms if t != columns)))
+    if not (repeating := next(filter(None, found), None)):
         return None
     remedy = "Use count(DISTINCT ...), or count(*) for the joined rows." if name == "count" else _AGGREGATE_FIRST
     names = " and ".join(each.node.name or each.alias or "a subquery" for each in repeating)
     return f"{written(call)} would count a row once for each row of {names} that it is joined to. {remedy}"
+
+
+def _terms(statement: Statement, node: exp.Expr) -> list[list[exp.Column]]:
+    """The columns of each amount that is added or taken away. A price or a date may be used any number of times."""
+    if isinstance(node, exp.Add | exp.Sub | exp.Paren) or called(node) in ("coalesce", "ifnull", "greatest", "round"):
+        return [term for each in node.iter_expressions() for term in _terms(statement, each)]
+    columns = list(_amounts(node))
+    origins = [statement.origin(each) for each in columns]
+    return [columns] if any(not each or (each[1].role == "measure" and each[1].additive) for each in origins) else []
 
 
 def _is_reduced(sources: list[Source]) -> bool:
@@ -110,19 +90,50 @@ def _repeating(statement: Statement, select: exp.Select, columns: list[exp.Colum
         return []
     if (extra := _undetermined(statement, select, measured)) and _repeats_in_fact(statement, select, measured):
         return extra
-    if len(measured) == 1 and (inner := measured[0].select) and not _is_reduced(measured) and not aggregates(inner):
-        behind = (statement.behind(source, column.name) for source, column in holders)
-        passed = [column for each in behind if each is not None for column in _amounts(each)]
-        return [] if inner.args.get("qualify") else _repeating(statement, inner, passed)
-    return []
+    if len(measured) > 1:
+        return []
+    choosing = [*grouping(select), *_conditions(select)]
+    apart = {each.name.lower() for node in choosing for each in node.find_all(exp.Column)}
+    inner = _behind(statement, measured[0], [column.name.lower() for _, column in holders])
+    return next(filter(None, (_repeating_within(statement, *each, apart) for each in inner)), [])
 
 
-def _undetermined(statement: Statement, select: exp.Select, start: list[Source]) -> list[Source]:
+def _behind(statement: Statement, source: Source, names: list[str]) -> Iterator[tuple[exp.Select, list[exp.Column]]]:
+    """Each SELECT that a subquery's columns come from, with the columns there that they pass on unaggregated."""
+    found = [(source.select, [statement.behind(source, name) for name in names])] if source.select else []
+    if isinstance(source.query, exp.Union) and not source.query.args.get("distinct"):
+        positions = [at for at, name in enumerate(source.query.named_selects) if name.lower() in names]
+        branches = [each for each in source.query.find_all(exp.Select) if isinstance(each.parent, exp.Union)]
+        found = [(each, [e for at in positions for e in each.expressions[at : at + 1]]) for each in branches]
+    for inner, values in found:
+        plain = [each for each in values if each is not None and not aggregates(each)]
+        yield inner, [column for each in plain for column in _amounts(each)]
+
+
+def _repeating_within(
+    statement: Statement, inner: exp.Select, columns: list[exp.Column], apart: set[str]
+) -> list[Source]:
+    """`apart` names the subquery's columns that the query around it groups or filters by."""
+    ranks = [e.alias.lower() for e in inner.expressions if "row_number" in map(called, own(e, exp.Anonymous))]
+    if inner.args.get("qualify") or apart.intersection(ranks):
+        return []
+    if not inner.args.get("group") and not inner.args.get("distinct"):
+        return _repeating(statement, inner, columns)
+    measured = [found[0] for each in columns if (found := statement.holders(each))]
+    extra = _undetermined(statement, inner, measured, within_groups=False) if measured else []
+    splits = [each for by in grouping(inner) or inner.expressions for each in by.find_all(exp.Column)]
+    holders = [source for each in splits if each.name.lower() not in apart for source in statement.holders(each)]
+    return [source for source in extra if source in holders]
+
+
+def _undetermined(
+    statement: Statement, select: exp.Select, start: list[Source], *, within_groups: bool = True
+) -> list[Source]:
     """The sources of which one row of `start` can meet several rows within a group."""
     sources, known = statement.sources(select), set(start)
     known |= {each for each in sources if each.join and each.join.kind in ("SEMI", "ANTI")}
     known |= {each for each in sources if each.join and each.join.method == "ASOF"}
-    grouped = [each for each in grouping(select) if isinstance(each, exp.Column)]
+    grouped = [each for each in grouping(select) if isinstance(each, exp.Column) and within_groups]
     fixed = {(source, each.name.lower()) for each in grouped for source in statement.holders(each)}
     equalities = list(_equalities(statement, select))
     while True:
@@ -211,7 +222,8 @@ def _filter_instead(statement: Statement, select: exp.Select, call: exp.Expr) ->
     """Turn joins that only choose rows into EXISTS, so that each row counts once. False where that is not certain."""
     columns, sources = list(_amounts(call)), statement.sources(select)
     origins = [statement.origin(column) for column in columns]
-    counts = any(called(each) == "count" and not each.find(exp.Distinct) for each in aggregates(select))
+    counting = (each for each in aggregates(select) if called(each) == "count" or not any(_amounts(each)))
+    counts = any(not each.find(exp.Distinct) for each in counting)
     if (
         counts
         or call.find(exp.Distinct)

@@ -12,6 +12,7 @@ from tieout.steps.vetting.statement import (
     Flawed,
     Source,
     Statement,
+    aggregates,
     aliased,
     ancestors,
     called,
@@ -78,10 +79,18 @@ def _mend_unknown(statement: Statement, select: exp.Select, column: exp.Column) 
     in_join = column.find_ancestor(exp.Join, exp.Select) is not select
     if len(here) == 1 and (not in_join or qualifier in ("", here[0][0].alias, here[0][0].node.name.lower())):
         column.replace(exp.column(here[0][1], here[0][0].alias))
-    elif not here and column.this.quoted and not column.table and isinstance(column.parent, exp.EQ | exp.NEQ | exp.In):
+    elif not here and _is_text_in_double_quotes(statement, column):
         column.replace(exp.Literal.string(column.name))
     elif here or in_join or not _join_its_table(statement, select, column):
         raise Flawed(_remedy(statement, sources, column))
+
+
+def _is_text_in_double_quotes(statement: Statement, column: exp.Column) -> bool:
+    test = column.parent
+    if not column.this.quoted or column.table or not isinstance(test, exp.EQ | exp.NEQ | exp.In):
+        return False
+    is_a_name = any(alike(each, column.name) for each in statement.model.entities.values())
+    return statement.origin(test.this) is not None and not is_a_name
 
 
 def _join_its_table(statement: Statement, select: exp.Select, column: exp.Column) -> bool:
@@ -95,7 +104,7 @@ def _join_its_table(statement: Statement, select: exp.Select, column: exp.Column
     if not paths:
         return False
     path, start = min(paths, key=lambda found: len(found[0]))
-    totalled = any(called(each) in AGGREGATES for each in ancestors(column))
+    totalled = len(aggregates(select)) == 1 and any(called(each) in AGGREGATES for each in ancestors(column))
     rivals = any(sum(other.end == hop.end for other in graph.hops(hop.start)) > 1 for hop in path)
     if rivals or (any(hop.to_many for hop in path) and not totalled):
         return False
