@@ -6,14 +6,14 @@ import { capital, t } from "../text";
 const MOST_FIGURES = 4;
 const FEW_ROWS = 10;
 // An amount, count or rate. Four digits with no separator are a year or a code.
-const AMOUNT = /^[-−+]?[A-Z]{0,3}\p{Sc}? ?(?!\d{4})\d[\d,.]*%?$/u;
+const AMOUNT = /^[-−+]?[A-Z]{0,3}\p{Sc}? ?(?!\d{4})\d[\d,.]*( ?(%|percent|thousand|million|billion|k|M|bn))?$/u;
 
 // What the words before a figure say of it. A change is written with no sign.
 const FALL = /\b(fell|down|dropped|declined|decreased)( by)? $/i;
 const RISE = /\b(rose|up|grew|increased)( by)? $/i;
 const BACKGROUND = /\b(of|among)( the)? $/i;
 
-type Shown = { figure: Figure; caption: string };
+type Shown = { figure: Figure; caption: string; unit?: string };
 
 const before = (figure: Figure, text: string) => [...text].slice(0, figure.start).slice(-30).join("");
 
@@ -33,7 +33,8 @@ function headlineOf({ text, figures, tables, status }: Answer): Shown[] {
     }
     const column = columnsOf(table)[figure.column ?? -1];
     if (!column?.numeric) return [];
-    return [{ figure, caption: [column.heading, rowName(table, figure.row ?? 0)].filter(Boolean).join(" · ") }];
+    const unit = table.units[figure.column ?? -1]?.match(/^(?!money$)\p{L}+$/u)?.[0];
+    return [{ figure, unit, caption: [column.heading, rowName(table, figure.row ?? 0)].filter(Boolean).join(" · ") }];
   });
   const cells = amounts.filter(({ figure }) => figure.origin === "cell" && figure.table === 0);
   if (tables[0]?.rows.length !== 1 || !cells.length) {
@@ -59,7 +60,7 @@ export function Headline({ answer, onFigure }: { answer: Answer; onFigure: (figu
   if (!shown.length) return null;
   return (
     <dl className="headline">
-      {shown.map(({ figure, caption }) => (
+      {shown.map(({ figure, caption, unit }) => (
         <div key={figure.start}>
           <dt>{caption}</dt>
           <dd>
@@ -68,6 +69,7 @@ export function Headline({ answer, onFigure }: { answer: Answer; onFigure: (figu
             <button type="button" title={t("Show the source")} onClick={() => onFigure(figure)}>
               {figure.text}
             </button>
+            {unit && !figure.text.includes(unit) && <span className="muted">{unit}</span>}
           </dd>
         </div>
       ))}

@@ -20,14 +20,14 @@ export function columnsOf(table: Table): Column[] {
 
 function describe(table: Table, name: string, at: number): Column {
   const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").replaceAll("_", " ");
-  const unit = table.units?.[at];
+  const unit = table.units[at];
   const cells = table.rows.map((row) => row[at]).filter((cell) => cell != null);
   const numbers = cells.filter((cell) => typeof cell === "number");
   const isLabel =
     !unit && LABEL.test(words.toLowerCase()) && !AMOUNT.test(words.toLowerCase()) && numbers.every(Number.isInteger);
   const numeric = numbers.length > 0 && numbers.length === cells.length && !isLabel;
   const figure = numeric ? figureWriter(numbers, unit) : String;
-  const heading = table.headings?.[at] ?? capital(words);
+  const heading = table.headings[at] ?? capital(words);
   return {
     name,
     heading: unit && /^[A-Z]{3}$/.test(unit) && !heading.includes(unit) ? `${heading} (${unit})` : heading,
