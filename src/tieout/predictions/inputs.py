@@ -72,7 +72,8 @@ class Input(BaseModel, frozen=True):
             hours: Floats = np.round(values * 86_400) // 3_600 % 24
             return hours
         if self.part == "weekday":
-            return (np.floor(values) + 3) % 7
+            weekdays: Floats = (np.floor(values) + 3) % 7  # 1970 began on a Thursday.
+            return weekdays
         if self.part == "month":
             months = np.floor(np.nan_to_num(values)).astype("datetime64[D]").astype("datetime64[M]").astype(int)
             return np.where(np.isnan(values), np.nan, months % 12)

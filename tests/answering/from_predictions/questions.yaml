@@ -41,3 +41,4 @@ no prediction:
   - When must a lease at risk be reported?
   - How good is the default model?
   - riskiest leases / how many repairs are there?
+  - What would the total monthly rent be in York?

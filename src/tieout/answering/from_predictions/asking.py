@@ -112,6 +112,8 @@ class _Asking:
             assesses_one = bool(kinds and aim.span) and subjects.identifies(words)
             if not (assesses_one if stored else kinds or opens_a_case):
                 return None
+        if stored and {cue.word for cue in cues} <= {"would", "could"} and not subjects.identifies(words):
+            return None  # "What would the average be?" is only polite.
         fewest = 1 if kinds or (aim.span and words.at(0) != "what") else 2
         if not stored and _stated(words, aim) < fewest and (fewest > 1 or self._lean() > 0 or not aim.span):
             return None  # Before the predictor is opened, which may train it.

@@ -148,12 +148,10 @@ class _Voice:
         way = "up" if value > 0 else "down"
         if not self.is_chance:
             return f"{way} {self.size(abs(value))}" if abs(value) >= 0.01 * self.card.report.metrics["mae"] else ""
-        self.reply.derived.append(("an effect, in percentage points", 100 * abs(value)))
-        return (
-            f"{way} {amount(round(100 * abs(value), 1 if abs(value) > 0.005 else 3), 'points', places=1)}"
-            if abs(value) >= 5e-5
-            else ""
-        )
+        points = 100 * abs(value)
+        self.reply.derived.append(("an effect, in percentage points", points))
+        shown = round(points, 1) if points >= 0.95 else points
+        return f"{way} {amount(shown, 'points', places=1)}" if points >= 0.005 else ""
 
     def recorded(self, prediction: Prediction) -> str:
         if self.field.yes is not None and short_name(self.field).isalpha():
