@@ -172,3 +172,19 @@ def test_format_1_still_opens(tmp_path):
         for target, arguments, value, out_of_fold in json.loads((stored / "expected.txt").read_text()):
             [each] = workspace.predict(target, **arguments).predictions
             assert (each.probability or each.value, each.out_of_fold) == (pytest.approx(value, abs=1e-5), out_of_fold)
+
+
+@pytest.mark.parametrize("kind", ["postgresql", "mariadb"])
+def test_a_table_on_a_server(kind, request, tmp_path):
+    server, rng = request.getfixturevalue(kind), np.random.default_rng(0)
+    sizes = rng.uniform(1, 99, 200).round(2)
+    rows = (f"({at}, {x}, '{'ab'[at % 2]}', {x + rng.normal(0, 30) > 50})" for at, x in enumerate(sizes))
+    database = server.new_database()
+    table = "CREATE TABLE deals (deal_id INT PRIMARY KEY, size DECIMAL(9, 2), kind VARCHAR(9), won BOOLEAN)"
+    server.execute(table, f"INSERT INTO deals VALUES {', '.join(rows)}", database=database)
+    (tmp_path / "tieout.yaml").write_text(f'sources: {{crm: {{url: "{server.url(database)}"}}}}')
+    with Workspace.open(tmp_path) as workspace:
+        assert workspace.train("deals.won").beats_baseline
+        [best] = workspace.predict("won", where="kind = 'a'", top=1).predictions
+        assert best.out_of_fold and sizes[best.key["deal_id"]] > 75
+        assert workspace.predict("won", key=best.key["deal_id"]).predictions == [best]

@@ -43,7 +43,7 @@ class Trees:
 
     def _predict(self, rows: Floats, **options: bool) -> Floats:
         # Threads that wait for each other on a busy machine cost far more than they save on a few rows.
-        threads = 1 if len(rows) <= 10 * _ROWS_PER_THREAD else 0
+        threads = 1 if len(rows) <= _ROWS_PER_THREAD else 0
         return np.asarray(self._booster.predict(rows, num_threads=threads, **options))
 
 
