@@ -176,7 +176,7 @@ class Trino(Server):
             f"coordinator={leads}\nhttp-server.http.port={self.port}\nhttp-server.log.enabled=false\n"
             f"discovery.uri=http://127.0.0.1:{self._coordinator.port}\nnode.environment=test\nnode.id=n{self.port}\n"
             "node.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\ntask.concurrency=1\n"
-            "query.max-history=10\nquery.min-expire-age=10s\n"
+            "query.max-history=10\nquery.min-expire-age=10s\noptimizer.join-reordering-strategy=NONE\n"
             + (f"node-scheduler.include-coordinator={self._works}\n" if leads else "")
         )
 

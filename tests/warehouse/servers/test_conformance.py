@@ -209,7 +209,7 @@ def test_trinos_tpch_needs_only_its_url(trino, tmp_path):
     (tmp_path / "tieout.yaml").write_text(f"sources: {{tpch: {{url: 'trino://me@127.0.0.1:{trino.port}/tpch/tiny'}}}}")
     same_rows_as = {
         "how many orders in 1995": "count(*) FROM orders WHERE year(orderdate) = 1995",
-        "how many customers in germany": "count(*) FROM customer JOIN nation n USING (nationkey) WHERE n.name = 'GERMANY'",
+        "how many customers in germany": "count(*) FROM customer WHERE nationkey = 7",
         "total quantity by ship mode": "shipmode, sum(quantity) FROM lineitem GROUP BY 1 ORDER BY 2 DESC",
     }
     with Workspace.open(tmp_path) as workspace:

@@ -20,7 +20,7 @@ MAX_BYTES = 20 * 2**20
 def _by_dialect(written: Any) -> Any:
     if isinstance(written, str):
         return {"ANSI_SQL": written}
-    listed = written.get("dialects") if isinstance(written, dict) else written
+    listed: Any = written.get("dialects") if isinstance(written, dict) else written
     with suppress(TypeError, KeyError):
         return {str(each["dialect"]).upper(): each["expression"] for each in listed}
     raise ValueError("should list dialects, each with its expression")

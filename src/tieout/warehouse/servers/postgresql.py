@@ -76,9 +76,8 @@ class PostgreSQL(Driver):
         login = {"host": address.host, "port": address.port, "user": address.user, "password": address.password}
         login |= {"dbname": "/".join(address.path), "connect_timeout": CONNECT_TIMEOUT_S, "application_name": "tieout"}
         given: dict[str, Any] = {name: value for name, value in (login | address.settings).items() if value}
-        self._connection = psycopg.connect(
-            autocommit=True, prepare_threshold=None, **given | {"client_encoding": "utf8"}
-        )
+        given |= {"autocommit": True, "prepare_threshold": None, "client_encoding": "utf8"}
+        self._connection = psycopg.connect(**given)
         for name, loader in (("date", _Date), ("timestamp", _Timestamp), ("timestamptz", _Timestamp)):
             self._connection.adapters.register_loader(name, loader)
 

@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from contextlib import closing, suppress
 from importlib import import_module
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tieout.errors import ConfigError, QueryError, QueryStopped
 from tieout.warehouse.catalog import BeyondSource, SourceChanged, SourceError
@@ -139,7 +139,7 @@ class _Run:
         self._sql, self._timeout_s = sql, timeout_s
         self._rows: Generator[Row, None, None] | None = None
         self.connection: Driver | None = None
-        self.busy: Future[object] | None = None
+        self.busy: Future[Any] | None = None
         self.abandoned = self.succeeded = False
 
     def start(self, connection: Driver, wanted: int | None) -> list[Row]:
@@ -160,9 +160,10 @@ class _Run:
 
     def discard(self) -> None:
         rows, connection, self._rows, self.connection = self._rows, self.connection, None, None
-        for each in filter(None, (rows, connection)):
+        for each in (rows, connection):
             with suppress(Exception):
-                each.close()
+                if each:
+                    each.close()
 
     def abandon(self) -> None:
         """Stop whatever is left of the query on the server, and close its connection once it is free."""

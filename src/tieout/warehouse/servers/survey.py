@@ -75,7 +75,7 @@ class Survey:
             )
             for each in saved["tables"]
         ]
-        return cls(**saved | {"dialect": Dialect(**saved["dialect"]), "tables": tables})
+        return replace(cls(**saved), dialect=Dialect(**saved["dialect"]), tables=tables)
 
 
 def trusted_s(took_s: float) -> float:
@@ -164,7 +164,8 @@ def _profiled(table: Listed, sample: _Sample, source: str, repeating: tuple[str,
     rows = len(sample.rows) if sample.whole else max(table.rows or 0, len(sample.rows))
     raw = list(zip(*sample.rows, strict=True)) or [()] * len(table.columns)
     natives = [_settled(column, cells) for column, cells in zip(table.columns, raw, strict=True)]
-    columns, values, presumed = [], {}, {}
+    columns, values = [], {}
+    presumed: dict[str, float] = {}
     for column, cells in zip(natives, as_columns(sample.rows, [each.type for each in natives]), strict=True):
         _, profile, values[column.name] = _counted(column.type, cells)
         if not sample.whole:

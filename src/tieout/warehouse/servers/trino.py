@@ -86,15 +86,17 @@ class Trino(Driver):
             if status.next_uri is None:
                 break
             response = request.get(status.next_uri)
-        self._query = client.TrinoQuery(
-            request, sql, stats_callback=lambda _: self._cancelled.is_set() and self.cancel()
-        )
+        self._query = client.TrinoQuery(request, sql, stats_callback=self._polled)
         try:
             yield from self._query.execute()
         finally:
             # Ending the transaction also ends a query that is still running in it.
             with suppress(Exception):
                 list(client.TrinoQuery(request, "ROLLBACK").execute())
+
+    def _polled(self, stats: object) -> None:
+        if self._cancelled.is_set():  # It may have come before the server had named the query.
+            self.cancel()
 
     def cancel(self) -> None:
         self._cancelled.set()

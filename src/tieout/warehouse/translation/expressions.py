@@ -4,6 +4,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from sqlglot import exp
 
@@ -208,6 +209,9 @@ class Expressions(Functions):
                 pattern = self.call("replace", pattern, escape, self.text("!!"))
             else:
                 pattern = self.text(pattern.constant.replace("!", "!!"))
+        elif (mark := escape.constant) and pattern.constant:  # Trino lets only wildcards, and the mark, be escaped.
+            escaped = re.compile(f"{re.escape(mark)}(.)", re.DOTALL)
+            pattern = self.text(escaped.sub(lambda each: each[0 if each[1] in f"%_{mark}" else 1], pattern.constant))
         if isinstance(node, exp.ILike):
             text, pattern = self.call("lower", text), self.call("lower", pattern)
         return self.call("_like", text, pattern, escape)
@@ -340,11 +344,11 @@ class Expressions(Functions):
         return scope.lift(value)
 
     def _window(self, node: exp.Window, scope: Scope) -> tuple[str, str]:
-        parts: dict[str, exp.Expr] = {}
+        parts: dict[str, Any] = {}
         for _ in range(len(scope.windows) + 1):
             parts = {key: each for key, each in node.args.items() if each} | parts
             node = scope.windows.get(fold(node.text("alias")), node)
-        values = [self.value(each, scope) for each in parts.get("partition_by") or ()]  # type: ignore[union-attr]
+        values = [self.value(each, scope) for each in parts.get("partition_by") or ()]
         keys = ", ".join(each.sql for each in values if each.constant is None)
         order = [
             self.sort_key(each, self.value(each.this, scope)) for each in parts.get("order", exp.Order()).expressions
