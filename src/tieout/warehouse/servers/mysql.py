@@ -4,8 +4,8 @@ from collections.abc import Generator
 from itertools import groupby, pairwise
 from typing import Any
 
-import pymysql  # type: ignore[import-untyped]
-from pymysql.cursors import SSCursor  # type: ignore[import-untyped]
+import pymysql
+from pymysql.cursors import SSCursor
 
 from tieout.errors import ConfigError
 from tieout.warehouse.servers.address import Address
