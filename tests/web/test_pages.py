@@ -100,7 +100,7 @@ def test_the_board_runs_its_pins_again_and_the_page_outlasts_the_server(visit, s
 
 
 def test_signing_in_and_out(visit, shop):
-    app, (_, secret) = visit(shop, "/workspace"), shop.new_key(role="west")
+    app, (_, secret) = visit(shop, "/workspace/files"), shop.new_key(role="west")
     app.expected = "401"
     key = app.page.get_by_label("Access key")
     key.fill("wrong")

@@ -5,6 +5,8 @@ import { t } from "../text";
 // While the text is split into blocks, each figure is one private-use character, so that none is cut in two.
 const FIRST_MARK = 0xe000;
 const MARK = /([\ue000-\uf8ff])/g;
+// A line may break on either side of a button, which would strand a bracket or full stop.
+const PUNCTUATED = /([("]?[\ue000-\uf8ff][.,;:)"]*)/;
 
 type Props = {
   text: string;
@@ -17,20 +19,25 @@ type Inline = (text: string) => ReactNode;
 /** An answer's text, built from text nodes only: no HTML, link or image in it ever becomes one. */
 export function Prose({ text, figures, chosen, onFigure }: Props) {
   const inline: Inline = (piece) =>
-    piece.split(MARK).map((part, at) => {
-      const figure = at % 2 ? figures[part.charCodeAt(0) - FIRST_MARK] : undefined;
-      if (!figure || !onFigure) return figure?.text ?? part;
+    piece.split(PUNCTUATED).map((part, at) => {
+      const [opening, mark = "", closing] = part.split(MARK);
+      const figure = figures[mark.charCodeAt(0) - FIRST_MARK];
+      if (!figure) return part;
+      if (!onFigure) return `${opening}${figure.text}${closing}`;
       return (
-        <button
-          key={at}
-          type="button"
-          className="figure"
-          title={t("Show the source")}
-          aria-expanded={figure.start === chosen?.start}
-          onClick={() => onFigure(figure)}
-        >
-          {figure.text}
-        </button>
+        <span key={at} className="unbroken">
+          {opening}
+          <button
+            type="button"
+            className="figure"
+            title={t("Show the source")}
+            aria-expanded={figure.start === chosen?.start}
+            onClick={() => onFigure(figure)}
+          >
+            {figure.text}
+          </button>
+          {closing}
+        </span>
       );
     });
   return <div className="prose">{paragraphs(withMarks(text, figures), inline)}</div>;

@@ -3,11 +3,11 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { useSession } from "../api/session";
 import type { Schema } from "../api/types";
-import { useSchema, useSuggestions } from "../api/workspace";
+import { useCheck, useSchema, useSuggestions } from "../api/workspace";
 import { day, t } from "../text";
 import { Loaded, Notice } from "../ui/states";
 import { DropZone } from "../workspace/DropZone";
-import { Problems, useReport } from "../workspace/Files";
+import { Problems, useSeesEveryFile } from "../workspace/Files";
 import { startThread } from "./turns";
 
 export function Welcome() {
@@ -24,7 +24,7 @@ function Invitation({ schema }: { schema: Schema }) {
   const empty = !schema.tables.length && !schema.documents.length;
   const [beganEmpty] = useState(empty); // A newcomer's first file is seldom the only one.
   const admin = useSession().data?.admin;
-  const report = useReport(beganEmpty).data;
+  const report = useCheck(useSeesEveryFile() && beganEmpty).data;
   return (
     <>
       <h2>{t(empty ? "Start with your own files" : "What would you like to know?")}</h2>

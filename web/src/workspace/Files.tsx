@@ -1,5 +1,6 @@
 import { Check, FileText, Sheet, Trash2 } from "lucide-react";
 import { Link } from "wouter";
+import { refusedWith } from "../api/client";
 import { useSession } from "../api/session";
 import type { Report } from "../api/types";
 import { useCheck, useDocuments, useRemoveUpload, useUploads } from "../api/workspace";
@@ -13,14 +14,14 @@ import { DropZone } from "./DropZone";
 import { tableAddress } from "./Tables";
 
 /** The report covers every file, so someone who sees only part of the workspace does not get it. */
-export function useReport(wanted = true) {
+export function useSeesEveryFile(): boolean {
   const session = useSession().data;
-  return useCheck(wanted && !!session && !session.role && !session.public);
+  return !!session && !session.role && !session.public;
 }
 
 export function Files() {
   const admin = useSession().data?.admin ?? false;
-  const report = useReport();
+  const report = useCheck(useSeesEveryFile());
   const documents = useDocuments();
   const uploads = useUploads(admin).data ?? [];
   const remove = useRemoveUpload();
@@ -69,36 +70,39 @@ export function Files() {
       ) : (
         <p className="muted">{t("How the data files were read is shown only to those who can see all of them.")}</p>
       )}
-      <Loaded query={documents}>
-        {(all) => (
-          <Grid
-            title={t("Documents")}
-            rows={all}
-            columns={[
-              [
-                t("File"),
-                ({ source }) => (
-                  <button type="button" className="link" onClick={() => opened.set({ kind: "document", source })}>
-                    <FileText />
-                    {source}
-                  </button>
-                ),
-              ],
-              [t("Pages"), ({ pages }) => count(pages), "numeric"],
-              [t("Passages"), ({ passages }) => count(passages), "numeric"],
-              [
-                t("How it was read"),
-                ({ problem }) =>
-                  problem ? (
-                    <span className="error-text">{problem}</span>
-                  ) : (
-                    <span className="muted">{t("Read whole")}</span>
+      {/* A wrong tieout.yaml stops this list too, and the report has already said why. */}
+      {!(report.isEnabled && refusedWith(409, documents.error)) && (
+        <Loaded query={documents}>
+          {(all) => (
+            <Grid
+              title={t("Documents")}
+              rows={all}
+              columns={[
+                [
+                  t("File"),
+                  ({ source }) => (
+                    <button type="button" className="link" onClick={() => opened.set({ kind: "document", source })}>
+                      <FileText />
+                      {source}
+                    </button>
                   ),
-              ],
-            ]}
-          />
-        )}
-      </Loaded>
+                ],
+                [t("Pages"), ({ pages }) => count(pages), "numeric"],
+                [t("Passages"), ({ passages }) => count(passages), "numeric"],
+                [
+                  t("How it was read"),
+                  ({ problem }) =>
+                    problem ? (
+                      <span className="error-text">{problem}</span>
+                    ) : (
+                      <span className="muted">{t("Read whole")}</span>
+                    ),
+                ],
+              ]}
+            />
+          )}
+        </Loaded>
+      )}
       <Grid
         title={t("Added here")}
         rows={uploads}

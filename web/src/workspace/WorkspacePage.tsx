@@ -5,13 +5,14 @@ import { t } from "../text";
 import { Loaded } from "../ui/states";
 import { Tabs } from "../ui/Tabs";
 import { Metrics, Rules } from "./Definitions";
-import { Files } from "./Files";
+import { Files, useSeesEveryFile } from "./Files";
 import { Predictors } from "./Predictors";
 import { Tables } from "./Tables";
 import "./workspace.css";
 
 export function WorkspacePage({ params: { section } }: { params: { section?: string } }) {
   const [, navigate] = useLocation();
+  const seesFiles = useSeesEveryFile();
   const schema = useSchema();
   const part = (id: "tables" | "metrics" | "rules", label: string, Part: typeof Tables) => ({
     id,
@@ -24,7 +25,7 @@ export function WorkspacePage({ params: { section } }: { params: { section?: str
       <div className="wide workspace">
         <Tabs
           label={t("Workspace")}
-          chosen={section}
+          chosen={section ?? (seesFiles ? "files" : "tables")}
           onChoose={(id) => navigate(`/workspace/${id}`)}
           tabs={[
             { id: "files", label: t("Files"), panel: <Files /> },
