@@ -22,7 +22,8 @@ regexp_matches(s, '^a.t'), regexp_extract(code, '(\d+)\.(\d+)', 2), regexp_extra
 SELECT id FROM t ORDER BY n, id
 SELECT id FROM t ORDER BY n DESC, id LIMIT 4 OFFSET 5
 SELECT id, x AS n FROM t ORDER BY n NULLS FIRST, 1 DESC OFFSET 1
-SELECT id FROM (SELECT id FROM t ORDER BY m DESC, id) LIMIT 3
+SELECT id, row_number() OVER () FROM (SELECT id FROM t ORDER BY m DESC, id) LIMIT 3
+SELECT string_agg(s, '|') FROM (SELECT s FROM t ORDER BY m DESC, id)
 
 -- Weeks start on Monday, and time is UTC
 date_trunc('week', d), date_trunc('month', d), date_trunc('quarter', ts), date_trunc('year', d), date_trunc('day', ts), date_trunc('hour', ts), date_trunc('minute', ts), last_day(d)

@@ -8,7 +8,9 @@ from typing import Any
 
 from sqlglot import exp
 
+from tieout.warehouse.catalog import BeyondSource
 from tieout.warehouse.guard.names import fold
+from tieout.warehouse.guard.syntax import regenerate
 from tieout.warehouse.translation.functions import MARIADB_CONSTANT, NULL, Functions
 from tieout.warehouse.translation.rules import rules
 from tieout.warehouse.translation.scope import Scope, SortKey
@@ -28,6 +30,7 @@ _CASTS: dict[str, Type] = {
         "TIME": "time",
     },
 }
+_BY_POSITION = ("row_number", "ntile", "lag", "lead", "first_value", "last_value", "nth_value")
 _MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 _SECONDS_IN = {"week": 604_800, "day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 _ANY_VALUE = {"text": "''", "boolean": "FALSE", "time": "TIME '00:00:00'", **dict.fromkeys(DAYS, "DATE '2000-01-01'")}
@@ -98,6 +101,9 @@ class Expressions(Functions):
             case exp.Tuple() if isinstance(node.parent, exp.Distinct) and len(node.expressions) == 2:
                 return self._applied("_row", node.expressions, scope)
         return self._test(node, scope)
+
+    def unknown(self, node: exp.Expr) -> BeyondSource:
+        return self.dialect.refusal(regenerate(node.copy(), 0)[:60])
 
     def condition(self, node: exp.Expr, scope: Scope) -> str:
         return self.convert(self.value(node, scope), "boolean").sql
@@ -193,7 +199,7 @@ class Expressions(Functions):
             case exp.StartsWith():
                 test = self.call("starts_with", of(), of("expression"))
             case _:
-                raise self.dialect.refusal(node.sql("duckdb")[:60])
+                raise self.unknown(node)
         return Value(f"(NOT {test.sql})", "boolean") if node.args.get("negate") else test
 
     def _compare(self, sign: str, left: Value, right: Value) -> Value:
@@ -316,7 +322,7 @@ class Expressions(Functions):
             fraction = exp.Sub(this=exp.Literal.number(1), expression=fraction) if key.args.get("desc") else fraction
             name, nodes = "quantile_cont", [key.this, fraction]
         elif not isinstance(node, exp.Anonymous):
-            raise self.dialect.refusal(node.sql("duckdb")[:60])
+            raise self.unknown(node)
         if name == "epoch" and len(nodes) == 1 and isinstance(gap := nodes[0].unnest(), exp.Sub):
             end = self.value(gap.left, scope)
             if not isinstance(gap.right, exp.Interval) and (start := self.value(gap.right, scope)).type in DAYS:
@@ -328,6 +334,8 @@ class Expressions(Functions):
             if name not in ("string_agg", "group_concat", "listagg") or not nodes[-1].this:
                 raise self.dialect.refusal(f"ORDER BY inside {name}()")
             clauses, nodes[-1] = replace(clauses, order=self.order_by(keys)), nodes[-1].this
+        elif aggregates and nodes and not isinstance(nodes[0], exp.Distinct) and not clauses.order:
+            clauses = replace(clauses, order=self.order_by(scope.order))
         if nodes and isinstance(nodes[0], exp.Distinct):
             clauses, nodes = replace(clauses, distinct=True), [*nodes[0].expressions, *nodes[1:]]
         arguments = [self.value(each, inner) for each in nodes]
@@ -345,6 +353,7 @@ class Expressions(Functions):
 
     def _window(self, node: exp.Window, scope: Scope) -> tuple[str, str]:
         parts: dict[str, Any] = {}
+        by_position = node.this.name.lower() in _BY_POSITION or node.args.get("spec")
         for _ in range(len(scope.windows) + 1):
             parts = {key: each for key, each in node.args.items() if each} | parts
             node = scope.windows.get(fold(node.text("alias")), node)
@@ -353,7 +362,7 @@ class Expressions(Functions):
         order = [
             self.sort_key(each, self.value(each.this, scope)) for each in parts.get("order", exp.Order()).expressions
         ]
-        frame = self.order_by(order).strip()
+        frame = self.order_by(order or (scope.order if by_position and scope.groups is None else ())).strip()
         if self.dialect.name == "mariadb" and not keys and not frame:
             keys = MARIADB_CONSTANT  # After a window with nothing to sort by, it forgets to sort for the next.
         if spec := parts.get("spec"):

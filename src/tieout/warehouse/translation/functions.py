@@ -132,7 +132,9 @@ class Functions(ABC):
             if to == "time":
                 return Value(f"TIME '{time.fromisoformat(text).replace(tzinfo=None)}'", to)
             if to in DAYS:
-                moment = datetime.fromisoformat(re.sub(r"(?<=-)(\d)\b", r"0\1", text)).replace(tzinfo=None)
+                moment = datetime.fromisoformat(re.sub(r"(?<=-)(\d)\b", r"0\1", text))
+                if moment.tzinfo:
+                    raise self.dialect.refusal("A time with a zone", "Give it in UTC, with none.")
                 return Value(f"DATE '{moment.date()}'" if to == "date" else f"TIMESTAMP '{moment}'", to)
         except ValueError:
             raise QueryError(f'"{text[:40]}" is not a {to}. Write it as in 2024-12-31 or 23:59:00.') from None

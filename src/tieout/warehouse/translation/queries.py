@@ -78,7 +78,7 @@ class Queries(Tables):
                 ]
                 select = self._combined(" UNION ALL ", rows)
             case _:
-                raise self.dialect.refusal(node.sql("duckdb")[:60])
+                raise self.unknown(node)
         select = replace(
             select, limit=self._count(node.args.get("limit")), offset=self._count(node.args.get("offset")) or 0
         )
@@ -134,8 +134,8 @@ class Queries(Tables):
         if qualify:
             outer = self._from(replace(select, carried=[Value(qualify, "boolean")]))
             select = replace(outer, body=f"{outer.body} WHERE {outer.carried[0].sql}", carried=())
-        elif not select.order and scope.groups is None and len(scope.relations) == 1 and not node.args.get("distinct"):
-            select = replace(select, order=scope.relations[0].order)
+        elif not select.order and scope.groups is None and not node.args.get("distinct"):
+            select = replace(select, order=scope.order)
         return self._distinct(node.args["distinct"], select) if node.args.get("distinct") else select
 
     def _clause(self, node: exp.Select, name: str, scope: Scope) -> str:

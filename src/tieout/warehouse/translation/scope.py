@@ -65,6 +65,11 @@ class Scope:
     totals: list[Value] = field(default_factory=list)
     """The aggregates written so far."""
 
+    @property
+    def order(self) -> Sequence[SortKey]:
+        """The order in which its rows arrive, when they come from one sorted subquery."""
+        return self.relations[0].order if len(self.relations) == 1 else ()
+
     def before_grouping(self) -> "Scope":
         return replace(self, groups=None, lift=_as_it_is)
 

@@ -112,7 +112,11 @@ class Tables(Expressions):
         sql, relation = self._source(from_.this, Scope(scope.outer, ctes=scope.ctes), passes_on)
         sql = f"{lateral.name} CROSS JOIN {sql}" if lateral and not passes_on else sql
         scope.relations, scope.columns = [relation], list(relation.columns)
+        after_comma = False
         for join in node.args.get("joins") or ():
+            if after_comma and join.side in ("RIGHT", "FULL"):  # A comma binds less tightly than JOIN.
+                raise self.dialect.refusal(f"{join.side} JOIN after a comma", "Use CROSS JOIN.")
+            after_comma |= not (join.kind or join.args.get("on") or join.args.get("using"))
             sql += self._join(join, sql, scope)
         return f" FROM {sql}"
 
