@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import pytest
@@ -7,7 +8,7 @@ from starlette.exceptions import HTTPException
 from tieout import Workspace
 from tieout.errors import ConfigError
 from tieout.server import ServerSettings, pages
-from tieout.server.limits import Allowances
+from tieout.server.limits import Allowances, Turns
 
 OPEN = {"/api/health", "/auth/session", "/docs", "/docs/{name}", "/openapi.json"}
 
@@ -147,6 +148,27 @@ def test_an_allowance_refills_with_time():
     allowances.spend("ana", 60)
     with pytest.raises(HTTPException):
         allowances.spend("ana", 60)
+
+
+@pytest.mark.parametrize(("head_start_s", "admitted"), [(600, 2), (0, 4)])
+def test_slow_turns_make_way_up_to_the_cap(head_start_s, admitted):
+    async def count():
+        turns, inside, finish = Turns(4, 2, head_start_s), [], asyncio.Event()
+
+        async def turn():
+            async with turns.taken():
+                inside.append(None)
+                await finish.wait()
+
+        everyone = asyncio.gather(*(turn() for _ in range(9)))
+        for _ in range(50):
+            await asyncio.sleep(0)
+        at_once = len(inside)
+        finish.set()
+        await everyone
+        return at_once, len(inside)
+
+    assert asyncio.run(count()) == (admitted, 9)
 
 
 @pytest.mark.parametrize("path", ["/api/chat", "/mcp"])

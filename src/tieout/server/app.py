@@ -18,6 +18,7 @@ from tieout.server import pages
 from tieout.server.callers import VISITOR, Callers
 from tieout.server.errors import ErrorBody, handle_errors
 from tieout.server.gate import Gate
+from tieout.server.limits import Turns
 from tieout.server.routes import answers, chat, contents, health, predictions, session, threads
 from tieout.server.settings import ServerSettings, load_server_settings
 from tieout.server.site import Site, workspace_of
@@ -26,7 +27,7 @@ from tieout.store import Store, StoreError
 from tieout.workspace import Workspace
 
 VISITORS_KEPT = timedelta(days=1)
-_TURNS = 8
+_TURNS = 16
 _MODEL_TURNS = 64
 """A model's turn is mostly waiting."""
 _CHORES = 2
@@ -52,7 +53,7 @@ def create_app(
         public,
         model,
         first_planner="model" if load_settings().route == "model" else "parser",
-        turns=asyncio.Semaphore(turns),
+        turns=Turns(turns),
         chores=asyncio.Semaphore(_CHORES),
     )
 

@@ -1,9 +1,11 @@
 """How often, and how much, a caller may send."""
 
+import asyncio
 import math
 import time
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
@@ -34,6 +36,28 @@ class Allowances:
             self._full_at[name] = max(self._full_at.pop(name, -math.inf), self._clock()) + 60 / per_minute
             if len(self._full_at) > _REMEMBERED:
                 self._full_at.popitem(last=False)
+
+
+class Turns:
+    """Admits a few questions at a time. More would only share the interpreter, with the event loop too.
+
+    One that has had its head start is waiting on a query, a model or the index, and makes way for the next.
+    """
+
+    def __init__(self, at_most: int, starting: int = 3, head_start_s: float = 0.3) -> None:
+        self._running, self._starting = asyncio.Semaphore(at_most), asyncio.Semaphore(starting)
+        self._head_start_s = head_start_s
+
+    @asynccontextmanager
+    async def taken(self) -> AsyncIterator[None]:
+        async with self._running:
+            await self._starting.acquire()
+            head_start = asyncio.ensure_future(asyncio.sleep(self._head_start_s))
+            head_start.add_done_callback(lambda _: self._starting.release())
+            try:
+                yield
+            finally:
+                head_start.cancel()
 
 
 def limited(request: HTTPConnection, receive: Receive, limit_mb: int, advice: str = "") -> Receive:

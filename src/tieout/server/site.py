@@ -8,6 +8,7 @@ from fastapi import Depends, Request
 
 from tieout.answer import Route
 from tieout.server.callers import Caller, Callers
+from tieout.server.limits import Turns
 from tieout.server.settings import ServerSettings
 from tieout.store import Store
 from tieout.workspace import Workspace
@@ -28,10 +29,9 @@ class Site:
     public: bool
     model: str | None
     first_planner: Route
-    turns: asyncio.Semaphore
-    """Further questions wait here, where they cost no thread."""
+    turns: Turns
     chores: asyncio.Semaphore
-    """The same for exports and training."""
+    """For exports and training."""
 
 
 async def disconnected(request: Request) -> None:

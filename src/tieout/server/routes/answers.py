@@ -103,5 +103,5 @@ async def get_records(
     column: Annotated[int | None, Query(ge=0, description="Which measure, when the row has several.")] = None,
 ) -> Records:
     """The stored rows behind one row of a result."""
-    async with site.turns:
+    async with site.turns.taken():
         return await run_in_threadpool(workspace.desk.records, answer_id, table, row, column)

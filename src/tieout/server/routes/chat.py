@@ -58,7 +58,7 @@ async def run_pin(pin_id: str, request: Request, workspace: Acting, site: ThisSi
 @router.post("/sql")
 async def run_sql(body: Statement, workspace: Acting, site: ThisSite) -> Table:
     """Run one read-only statement through the guard."""
-    async with site.turns:
+    async with site.turns.taken():
         return await run_in_threadpool(workspace.sql, body.query)
 
 
@@ -72,12 +72,12 @@ async def _answer(asked: Question, request: Request, workspace: Workspace, site:
     async def events() -> AsyncIterator[ServerSentEvent]:
         # Before the wait for a turn, so that a client knows at once that its question was taken.
         yield _framed(PlanEvent(route=route or site.first_planner, steps=()))
-        async with site.turns, aclosing(workspace.stream_async(question, thread=thread, route=route)) as stream:
+        async with site.turns.taken(), aclosing(workspace.stream_async(question, thread=thread, route=route)) as stream:
             async for event in stream:
                 yield _framed(event)
 
     async def whole() -> Answer:
-        async with site.turns:
+        async with site.turns.taken():
             return await workspace.ask_async(question, thread=thread, route=route)
 
     if _wants_events(request):

@@ -35,5 +35,5 @@ async def train_predictor(body: Training, workspace: Acting, caller: Who, site: 
 @router.post("/predict")
 async def predict(body: Scoring, workspace: Acting, site: ThisSite) -> Predictions:
     """Score one row, the rows that meet a condition, or a case that is described."""
-    async with site.turns:
+    async with site.turns.taken():
         return await run_in_threadpool(lambda: workspace.predict(**dict(body)))
