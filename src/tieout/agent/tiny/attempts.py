@@ -9,6 +9,7 @@ from typing import Any
 from pydantic_ai import Agent, NativeOutput, PromptedOutput, StructuredDict
 from pydantic_ai.exceptions import UnexpectedModelBehavior
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, SystemPromptPart, TextPart, UserPromptPart
+from pydantic_ai.output import OutputSpec
 from pydantic_ai.settings import ModelSettings
 
 from tieout.agent import briefing
@@ -16,7 +17,7 @@ from tieout.agent.casefile import REPAIRS, Casefile, Conclusion, Declines, Exhib
 from tieout.agent.choices import ModelUnavailable
 from tieout.agent.masking import Mask
 from tieout.agent.showing import show_error
-from tieout.agent.tiny import prompt
+from tieout.agent.tiny import grammar, prompt
 from tieout.agent.tiny.agreement import objection
 from tieout.agent.tiny.clues import Clues, find_clues, hints
 from tieout.agent.tiny.rejoining import rejoined, with_groups_complete
@@ -30,8 +31,8 @@ from tieout.steps.vetting import Flawed, Vetted, bare_sql, vet
 _SCHEMA_CHARS = 2_400
 _REPLY_TOKENS = 200
 _REMEDY_CHARS = 200
-_SQL_PATTERN = r'^SELECT ([^{};"\\\x00-\x1f]|\\")+$'
-"""Left free, a tiny model wraps its SQL in quotes or runs on after it."""
+_CONSTRAINED = 3
+"""How many of the attempts are held to a plain SELECT."""
 
 
 async def attempt(case: Casefile, wire: Wire, mask: Mask, settings: ModelSettings) -> Conclusion:
@@ -40,12 +41,8 @@ async def attempt(case: Casefile, wire: Wire, mask: Mask, settings: ModelSetting
     if not case.documents and (reason := _beyond(case, ways)):
         return Declines(f"{reason} A model as small as {wire.name} is not trusted to guess.", by_model=False)
     prefix, tables = await asyncio.to_thread(_prefix, case, mask)
-    tools = ["sql"] * bool(model.entities) + ["search"] * bool(case.documents)
-    properties: dict[str, dict[str, Any]] = {"tool": {"type": "string", "enum": tools}, "input": {"type": "string"}}
-    properties["input"] |= {} if case.documents else {"pattern": _SQL_PATTERN}
-    schema = StructuredDict({"type": "object", "properties": properties, "required": [*properties]}, "step")
-    output = NativeOutput if wire.profile.get("supports_json_schema_output") else PromptedOutput
-    agent: Agent[None, dict[str, Any]] = Agent(wire, output_type=output(schema), retries=0)
+    plain = grammar.plain_select(ways[0], model, mask.text)
+    agent: Agent[None, str] = Agent(wire, retries=0)
     asked, remedy, usable = f"{tables}{case.question}{hints(ways[0], model)}", "", False
     for number in range(1 + REPAIRS):
         case.spend_step()
@@ -54,7 +51,13 @@ async def attempt(case: Casefile, wire: Wire, mask: Mask, settings: ModelSetting
             temperature=0.6 if number else 0, seed=number, max_tokens=_REPLY_TOKENS, thinking=False
         )
         try:
-            run = agent.run(mask.text(asked + remedy), message_history=prefix, model_settings=settings | sampling)
+            output = _output(case, wire, plain if plain and number < _CONSTRAINED else grammar.ANY_SELECT)
+            run = agent.run(
+                mask.text(asked + remedy),
+                output_type=output,
+                message_history=prefix,
+                model_settings=settings | sampling,
+            )
             step = (await run).output
         except UnexpectedModelBehavior:
             continue
@@ -78,6 +81,15 @@ async def attempt(case: Casefile, wire: Wire, mask: Mask, settings: ModelSetting
     return Declines(
         f"{wire.name} wrote no query that agrees with the question, in {1 + REPAIRS} tries.", by_model=False
     )
+
+
+def _output(case: Casefile, wire: Wire, sql: str) -> OutputSpec[dict[str, Any]]:
+    inputs = {"sql": sql} if case.executor.model.entities else {}
+    inputs |= {"search": grammar.SEARCH_TEXT} if case.documents else {}
+    text = {"type": "string", "pattern": f"^({'|'.join(inputs.values())})$"}
+    properties = {"tool": {"type": "string", "enum": list(inputs)}, "input": text}
+    step = StructuredDict({"type": "object", "properties": properties, "required": list(properties)}, "step")
+    return NativeOutput(step) if wire.profile.get("supports_json_schema_output") else PromptedOutput(step)
 
 
 def _beyond(case: Casefile, ways: list[Clues]) -> str | None:

@@ -93,19 +93,15 @@ def find_clues(question: str, parser: Parser) -> list[Clues]:
 
 
 def _only_links(slot: Slot, slots: tuple[Slot, ...]) -> bool:
-    """In "how many members paid by card", the verb names no amount."""
-    tags = {each.tag for each in slots}
-    return (
-        slot.tag == "measure"
-        and slot.meanings[0].verbal
-        and slots[0].tag == "count"
-        and slots[1].tag == "table"
-        and "number" not in tags
-    )
+    """In "how many members paid by card" or "the weight of what we sold", the verb names no amount."""
+    tags = [each.tag for each in slots]
+    named = any(each.tag == "measure" and not each.meanings[0].verbal for each in slots)
+    counts = tags[:2] == ["count", "table"] and "number" not in tags
+    return slot.tag == "measure" and slot.meanings[0].verbal and (counts or named)
 
 
 def hints(clues: Clues, model: SemanticModel) -> str:
-    said = dict.fromkeys(hint for slot in clues.slots for hint in _hints(slot, clues, model))
+    said = dict.fromkeys(hint for slot in clues.slots for hint in hints_for(slot.meanings[0], slot, clues, model))
     if (highest := clues.wants_highest()) is not None and any(
         slot.tag in ("table", "attribute") for slot in clues.slots
     ):
@@ -114,8 +110,8 @@ def hints(clues: Clues, model: SemanticModel) -> str:
     return f"\nHints: {'; '.join(said)}" if said else ""
 
 
-def _hints(slot: Slot, clues: Clues, model: SemanticModel) -> Iterator[str]:
-    meaning, after, before = slot.meanings[0], clues.beside(slot, 1), clues.beside(slot, -1)
+def hints_for(meaning: Phrase, slot: Slot, clues: Clues, model: SemanticModel) -> Iterator[str]:
+    after, before = clues.beside(slot, 1), clues.beside(slot, -1)
     day, negated = _day(clues, model), before is not None and before.tag in ("not", "except")
     match meaning:
         case Table(table=name):

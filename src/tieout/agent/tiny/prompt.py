@@ -58,14 +58,14 @@ def examples(model: SemanticModel) -> Iterator[tuple[str, str]]:
         day, year = column_name(model, dated.name, dated.time or ""), model.as_of.year
         yield (
             f"Number of {plural(dated.words)} per month in {year}",
-            f"SELECT strftime({day}, '%Y-%m') AS month, COUNT(*) FROM {table_name(dated)} "
-            f"WHERE year({day}) = {year} GROUP BY month ORDER BY month",
+            f"SELECT strftime({day}, '%Y-%m'), COUNT(*) FROM {table_name(dated)} "
+            f"WHERE year({day}) = {year} GROUP BY strftime({day}, '%Y-%m')",
         )
     if named := next((each for each in tables[1:] if each.label), None):
         name = ", ".join(column_name(model, named.name, each) for each in named.label)
         yield (
             f"Top 3 {plural(named.words)} by {what}",
-            f"SELECT {name}, {total} AS total {source} GROUP BY {name} ORDER BY total DESC LIMIT 3",
+            f"SELECT {name}, {total} {source} GROUP BY {name} ORDER BY {total} DESC LIMIT 3",
         )
     if groups:
         table, field = groups[0]

@@ -51,8 +51,8 @@ class Done:
     def _only_joins(self, test: exp.Expr) -> bool:
         inner = test.args.get("query")
         others = inner.unnest().expressions[:1] if inner else [test.args.get("expression")]
-        tables = {found[0].name for side in (test.this, *others) if (found := self.statement.origin(side))}
-        return isinstance(test, exp.EQ | exp.In) and len(tables) == 2
+        keys = [found for side in (test.this, *others) if (found := self.statement.origin(side))]
+        return isinstance(test, exp.EQ | exp.In) and [field.role for _, field in keys] == ["key"] * 2
 
 
 class Asked:
