@@ -96,3 +96,14 @@ def test_what_a_sample_missed_is_looked_up_and_new_rows_count(postgresql, tmp_pa
         postgresql.execute(f"DROP DATABASE {name} WITH (FORCE)")
         answer = workspace.ask("total weight in 2021")
         assert answer.status == "failed" and 'connection to the source "post"' in answer.text
+
+
+def test_namesakes_in_two_schemas_are_told_apart(postgresql, tmp_path):
+    name = postgresql.new_database()
+    tables = "CREATE SCHEMA {0}; CREATE TABLE {0}.customers AS SELECT generate_series(1, {1}) AS customer_id"
+    postgresql.execute(tables.format("emea", 5), tables.format("apac", 7), database=name)
+    (tmp_path / "tieout.yaml").write_text(f"sources: {{crm: '{postgresql.url(name)}'}}")
+    with Workspace.open(tmp_path) as workspace:
+        asked = workspace.ask("how many customers are there")
+        assert asked.status == "clarify" and "(in emea)" in asked.text and "(in apac)" in asked.text
+        assert workspace.ask("how many customers in apac").tables[0].rows == [[7]]

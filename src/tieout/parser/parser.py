@@ -94,8 +94,9 @@ class Parser:
     def _decide(self, linked: Linked, composed: Composed, run: Run) -> Understood | Ambiguous | NotUnderstood:
         def result_of(candidate: Candidate) -> Fingerprint | None:
             costly = self.schema.entities[candidate.query.table].rows > LARGE_TABLE_ROWS
+            unknown = Fingerprint(-1, frozenset({hash(candidate.query)}), False)
             if costly and candidate.score < composed.candidates[0].score - 1:
-                return Fingerprint(-1, frozenset({hash(candidate.query)}), False)
+                return unknown
             try:
                 return fingerprint(run(candidate.query))
             except QueryError as error:
@@ -104,7 +105,8 @@ class Parser:
                     and candidate is composed.candidates[0]
                 ):
                     raise
-                return None
+                # A reading that is sound but could not be run is still a rival.
+                return unknown if isinstance(error, QueryStopped | SourceError) else None
 
         rivals = contenders(composed, len(linked.tokens), self.ranker.weights, result_of)
         found = sorted((_understood(each, self.ranker) for each in rivals), key=lambda each: -each.confidence)

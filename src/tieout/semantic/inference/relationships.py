@@ -79,6 +79,7 @@ class _Targets:
     """The keys of every table, indexed by the words and values that suggest them."""
 
     def __init__(self, entities: dict[str, Entity]) -> None:
+        self._paths = {entity.path for entity in entities.values() if len(entity.path) > 1}
         self._by_column: dict[str, list[Target]] = defaultdict(list)
         self._by_thing: dict[str, list[Target]] = defaultdict(list)
         self._by_value: dict[object, list[Target]] = defaultdict(list)
@@ -102,6 +103,9 @@ class _Targets:
             assert key.profile is not None
             own_key = (field.name,) == entity.key and stem(field) in ("", "id", entity.words)
             fits = key.kind == field.kind or (needed == NAMED and field.role == "key")
+            # A table does not point into another schema when its own has a table of that name.
+            nearer = (*entity.path[:-1], target.path[-1])
+            fits = fits and (nearer == target.path or nearer not in self._paths)
             if key is not field and not own_key and fits and (target.name, key.name) not in seen:
                 seen.add((target.name, key.name))
                 yield (target, key), needed

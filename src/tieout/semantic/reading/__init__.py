@@ -28,6 +28,8 @@ def read_aloud(query: q.Query, model: SemanticModel) -> str:
     """One sentence for the query, and one for each definition that it relies on."""
     main, definitions = _sentence(query, Phrases(model, _sentence)), list(dict.fromkeys(_definitions(query, model)))
     sentences = definitions if definitions and definitions[0].startswith(f"{main}: ") else [main, *definitions]
+    if len(path := entity_of(query.table, model).path) > 1:  # Only a table that has a namesake is qualified.
+        sentences[0] = f"{sentences[0].removesuffix('.')} (in {path[0]})"
     return " ".join(f"{sentence[:1].upper()}{sentence[1:].removesuffix('.')}." for sentence in sentences)
 
 
