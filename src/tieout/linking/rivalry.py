@@ -211,6 +211,8 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         or (isinstance(link, Term) and link.whole and "whole table" in longer)
         # "Revenue" as the revenue target, where there is revenue.
         or ("name:plan_unsaid" in link.features and "amount" in here)
+        # "Items" as any table's rows, where there are items.
+        or ("concept:rows" in link.features and "named table" in here)
         # "Deals" as the deal type, where there are deals.
         or (isinstance(link, Term) and "name:qualifier_unsaid" in link.features and "named table" in here)
         # "Sales" as the sales reps, and "orders" as the order lines.

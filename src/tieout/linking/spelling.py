@@ -19,7 +19,7 @@ def respelled(question: str, tokens: list[Token], links: list[Phrase]) -> tuple[
     'what is the total'
     """
     linked = {at for link in links for at in range(link.start, link.end)}
-    notes = []
+    notes: list[str] = []
     for at, token in reversed(list(enumerate(tokens))):
         named = token.quoted or not (token.text[1:] if at == 0 else token.text).islower()
         if at not in linked and not named and (meant := _meant(token.word)):

@@ -115,7 +115,7 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
     amends = (
         amending
         and (not complete or words[-1] == "instead")
-        and len(words) <= _MAX_AMENDMENT_WORDS
+        and (len(words) <= _MAX_AMENDMENT_WORDS or words[-1] == "instead")
         and not (words[0] in ("sort", "order", "for", "in") and names_table and names_amount)
     )
 

@@ -1,6 +1,7 @@
 """A question's phrases, sorted by the part that each plays."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import holds
@@ -76,6 +77,8 @@ def _check_nothing_lost(scene: Scene, draft: Draft) -> None:
     if "again" in scene.words and scene.previous is None:
         raise Unfit
     if "same" in scene.words and scene.previous is None and not draft.havings and not draft.groups:
+        raise Unfit
+    if not draft.groups and any(("by", "how") in pairwise(lead) for lead in scene.leads.values()):
         raise Unfit
     last_words = scene.leads[len(scene.tokens)]
     if "by" in last_words[:-2] and not {"them", "it", "that", "those", "him", "her", "us"} & {

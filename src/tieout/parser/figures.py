@@ -87,6 +87,9 @@ def _total_measures(scene: Scene, draft: Draft, measures: list[Term], cues: list
         f"totals:{bool(draft.totals)}",
     )
     options = ["total", "list"] if likely else ["list", "total"]
+    if scene.lead(first) == ("what",) and "concept:amount" in first.features and not (others or by_row or first.plural):
+        # "What value of orders was cancelled?" asks for one figure.
+        options = ["total"]
     if scene.trail.which("bare_measure", options, *cues, *own_cues) == "total":
         draft.totals += [replace(totalled(each), verbal=False) for each in measures]
         draft.shown = [each for each in others if not is_its_row(each)]

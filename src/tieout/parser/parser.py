@@ -9,6 +9,7 @@ from typing import cast
 
 from tieout.errors import DataInDoubt, NotDefinedThen, QueryError, QueryStopped
 from tieout.linking.linker import Linked, Linker
+from tieout.linking.meanings import GUESSED
 from tieout.linking.tokens import tokenize
 from tieout.parser import intents
 from tieout.parser.compose import Candidate, Composed, compose
@@ -31,7 +32,9 @@ LARGE_TABLE_ROWS = 100_000
 """On such a table, an unlikely rival is taken to give another result rather than run to find out."""
 SURE_OF_NOTHING = 0.85
 """An empty result is more often a misreading than a fact, so it needs this much confidence."""
-SURE_OF_FOLLOW_UP = 0.85
+SURE_OF_A_GUESS = 0.85
+"""A word that is only like a column's name may be something that the data lacks."""
+SURE_OF_FOLLOW_UP = 0.91
 """A follow-up also inherits whatever was misread before it."""
 WORTH_OFFERING = 0.25
 GUESS_WORTH_OFFERING = 0.5
@@ -120,9 +123,8 @@ class Parser:
         if chosen.rival:
             return Ambiguous((best, replace(best, query=chosen.rival)))
         dead_heat = len(rivals) > 1 and rivals[1].share >= DEAD_HEAT * rivals[0].share
-        if not dead_heat and best.confidence >= max(
-            self._bar("follow:turn" in chosen.features), SURE_OF_NOTHING * is_nothing(run(best.query))
-        ):
+        bar = self._bar("follow:turn" in chosen.features, guesses=not GUESSED.isdisjoint(chosen.features))
+        if not dead_heat and best.confidence >= max(bar, SURE_OF_NOTHING * is_nothing(run(best.query))):
             return best
         if composed.segmentation.unread or told_reason(composed):
             return not_understood(linked, composed, self.schema, self.linker)
@@ -130,8 +132,8 @@ class Parser:
             tuple(each for each in found[:3] if each is best or dead_heat or each.confidence >= WORTH_OFFERING / 2)
         )
 
-    def _bar(self, follows: bool) -> float:
-        return max(self.ranker.threshold, SURE_OF_FOLLOW_UP * follows)
+    def _bar(self, follows: bool, *, guesses: bool = False) -> float:
+        return max(self.ranker.threshold, SURE_OF_FOLLOW_UP * follows, SURE_OF_A_GUESS * guesses)
 
     def _best_reading(self, question: str, previous: q.Query | None) -> Understood | None:
         """The likeliest reading, judged without running anything."""

@@ -44,6 +44,9 @@ def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
         scene.trail.note(f"follow:{feature}")
     _check_verbs_mean_amounts(query, links)
     _check_revenue_is_of_lines(scene, query, links)
+    if [link.tag for link in links] == ["total", "table"] and links[1].plural and not scene.lead(links[1]):
+        # "The overdue invoices" are rows, though a metric too may go by "overdue".
+        raise Unfit
 
 
 def _check_revenue_is_of_lines(scene: Scene, query: q.Query, links: list[Phrase]) -> None:

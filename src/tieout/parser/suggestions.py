@@ -6,14 +6,17 @@ from itertools import chain, zip_longest
 from tieout.parser.schema import Schema, mentions_figure
 from tieout.semantic import query as q
 from tieout.semantic.model import Entity, Field
-from tieout.semantic.naming import plural
+from tieout.semantic.naming import plural, singular
 
 TABLES_TRIED = 3
 
 
 def opening_questions(schema: Schema) -> Iterator[str]:
     model = schema.model
-    metrics = (f"What is our {metric.words}?" for metric in model.metrics.values())
+    metrics = (
+        f"What {'is' if singular(metric.words) == metric.words else 'are'} our {metric.words}?"
+        for metric in model.metrics.values()
+    )
     rules = (
         f"Show the {rule.words} {plural(model.entities[rule.table].words)}"
         for rule in model.rules.values()

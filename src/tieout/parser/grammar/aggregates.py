@@ -7,7 +7,7 @@ from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, 
 from tieout.parser.grammar.counting import OF, count_of, default_amount, stands_for_money
 from tieout.parser.grammar.filters import filtered, joint_filter
 from tieout.parser.grammar.patterns import rule
-from tieout.parser.phrases import Having, Thing
+from tieout.parser.phrases import Bound, Having, Thing
 from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, rises_with, totalled
 from tieout.parser.search import Unfit
@@ -150,7 +150,11 @@ def echoes(scene: Scene) -> None:
     for term in scene.terms("measure"):
         earlier = (each.expression for each in scene.before(term) if isinstance(each, Term) and each.role == "total")
         idle = "concept:revenue" in term.features and not scene.lead(term)
-        if term.verbal and any(idle or getattr(total, "of", None) == term.expression for total in earlier):
+        # Nor does that of "revenue from the items sold" add a figure.
+        asked = any(each.tag == "measure" and getattr(each, "table", None) == term.table for each in scene.before(term))
+        describes = asked and scene.follows(term, "table") and not scene.lead(term) and not scene.every(Bound)
+        repeats = any(idle or getattr(total, "of", None) == term.expression for total in earlier)
+        if term.verbal and (repeats or describes):
             scene.remove(term)
 
 
@@ -176,6 +180,9 @@ def average_per(scene: Scene, total: Term, word: Operator, thing: Thing) -> Term
     ):
         return None
     if not scene.schema.is_coarser(thing, total.table):
+        if not scene.schema.determines(total.table, thing.table):
+            # A product's stock is not averaged per order line.
+            raise Unfit
         return total
     if total.field is not None and not total.field.additive:
         return None

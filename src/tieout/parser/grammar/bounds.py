@@ -132,13 +132,16 @@ def _test(scene: Scene, term: Term, bound: Bound, rising: bool | None = None) ->
             headline = scene.schema.is_headline(term)
             equality = bound.operator == "=" and bound.upper is None
             options = ["total", "row"] if (term.verbal or headline) and not equality else ["row", "total"]
+            # An amount worked out for each line is nobody's idea of a product's or a customer's revenue.
+            of_lines = headline and term.field and term.field.sql and isinstance(subject, Table)
+            in_total = of_lines and not equality and not {"single", "any", "one"} & scene.words
             cues = (
                 subject.tag,
                 f"verbal:{term.verbal}",
                 f"headline:{headline}",
                 f"total:{bool(scene.operators('aggregate'))}",
             )
-            term = totalled(term) if scene.trail.which("tested", options, *cues) == "total" else term
+            term = totalled(term) if in_total or scene.trail.which("tested", options, *cues) == "total" else term
     test = compared(scene, term, bound, rising)
     return (
         Having(term.table, term.expression, test)

@@ -300,6 +300,7 @@ def _quantities_moved(scene: Scene, goods: str) -> list[Term]:
         if field.role == "measure"
         and not {"quantity", "units"}.isdisjoint(field.words.split())
         and field.additive
+        and name_words("planned").isdisjoint(field.words.split())
         and {"stock", "hand"}.isdisjoint(field.words.split()) != stocked
     ]
 

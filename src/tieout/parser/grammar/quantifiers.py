@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tieout.language.lexicon import look_up
 from tieout.linking.meanings import Condition, Grounded, Number, Operator, Phrase, Table, Term
-from tieout.parser.grammar.filters import both, having_some, joint_filter, negated
+from tieout.parser.grammar.filters import both, having_some, holds, joint_filter, negated
 from tieout.parser.grammar.logic import subjects_beyond
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import Bound, Having
@@ -97,6 +97,9 @@ def same_as(scene: Scene, shared: Table | Term, _: Table | Term | None, other: C
 def inclusions(scene: Scene) -> None:
     """ "Including the cancelled ones" leaves nothing out, whereas "orders including tea" are those that have some."""
     words = scene.all_words
+    for event in scene.terms("event"):
+        if event.plural and (scene.led_by(event, "including") or words[event.end : event.end + 1] == ["included"]):
+            scene.put(holds(event), event)
     for condition in scene.every(Condition):
         earlier = [each for each in scene.before(condition) if isinstance(each, Grounded)]
         introduced = scene.led_by(condition, "including", "incl", "counting", "even")

@@ -66,6 +66,8 @@ def comparisons(scene: Scene) -> None:
         anchor = left if left is not None and scene.holds(left) else None
         if left is None:
             left = _implied_left(scene, word, rest)
+        if word.kind == "when" and left.role == "measure" and scene.said(word).lower() in ("after", "before"):
+            raise Unfit
         operator = cast(q.Operator, word.variant)
         operator = operator if rises_with(word.scale, left) else MIRRORED[operator]
         right = next((each for each in rest[:2] if isinstance(each, Term) and each.role in _ORDERED), None)

@@ -191,14 +191,13 @@ def _of_the_top(scene: Scene, word: Operator, amount: Thing) -> bool:
     most = next((each for each in scene.operators("most") if each.start > max(word.start, amount.start)), None)
     if most is None or not (most.variant in ("top", "bottom") or most.scale in GENERAL_SCALES):
         return False
-    number, thing, *rest = [*scene.after(most), None, None]
-    if not isinstance(number, Number):
-        number, thing, rest = scene.last(most), number, [thing]
-        number = number if isinstance(number, Number) else None
+    number = next((each for each in (scene.next(most), scene.last(most)) if isinstance(each, Number)), None)
+    rest = [each for each in scene.after(most) if each is not number]
+    thing = rest[0] if rest else None
     take = take_of(number) if number else "first"
     if not (isinstance(thing, Table | Term) and is_thing(thing) and take) or (thing.plural and number is None):
         return False
-    stated = rest[0] if isinstance(rest[0], Term) and rest[0].role in ("measure", "total") else None
+    stated = next((each for each in rest[1:2] if isinstance(each, Term) and each.role in ("measure", "total")), None)
     if any(scene.is_grouping_or_asked(each) for each in scene.phrases if each is not stated):
         raise Unfit
     base = figure_of(scene, amount)
