@@ -73,31 +73,47 @@ class Clues:
 
 
 def find_clues(question: str, parser: Parser) -> list[Clues]:
-    """The likeliest ways first."""
+    """The likeliest ways first. Where some name only tables that can be joined, the rest are left out."""
     linked, weights = parser.linker.link(question), parser.ranker.weights
+    graph, ways = JoinGraph(parser.schema.model), segment(linked, weights)
 
     def likely(slot: Slot) -> Slot:
-        kept = [each for each in slot.meanings if score(each.features, weights) >= slot.promise - _NEARLY_AS_LIKELY]
-        return replace(slot, meanings=kept or slot.meanings[:1])
+        scores = [score(each.features, weights) for each in slot.meanings]
+        kept = [
+            each for each, mark in zip(slot.meanings, scores, strict=True) if mark >= max(scores) - _NEARLY_AS_LIKELY
+        ]
+        return replace(slot, meanings=kept)
 
-    ways = segment(linked, weights)
-    return [
-        Clues(
-            linked.tokens,
-            tuple(likely(slot) for slot in way.slots if slot.tag not in SILENT and not _only_links(slot, way.slots)),
-            tuple(linked.tokens[at].text for at in way.unread),
-        )
-        for way in ways[:_WAYS]
-        if way.promise >= ways[0].promise - _PLAUSIBLE
-    ]
+    found = []
+    for way in (each for each in ways if each.promise >= ways[0].promise - _PLAUSIBLE):
+        slots = [slot for slot in way.slots if slot.tag not in SILENT and not _names_no_amount(slot, way.slots)]
+        joinable, unread = _joinable(slots, graph), tuple(linked.tokens[at].text for at in way.unread)
+        found.append((bool(joinable), Clues(linked.tokens, tuple(map(likely, joinable or slots)), unread)))
+    return ([clues for joinable, clues in found if joinable] or [clues for _, clues in found])[:_WAYS]
 
 
-def _only_links(slot: Slot, slots: tuple[Slot, ...]) -> bool:
-    """In "how many members paid by card" or "the weight of what we sold", the verb names no amount."""
-    tags = [each.tag for each in slots]
+def _joinable(slots: list[Slot], graph: JoinGraph) -> list[Slot] | None:
+    """With only the meanings that one table's rows can reach, if some table reaches one for every slot."""
+    grounded = [[each.table for each in slot.meanings if isinstance(each, Grounded)] for slot in slots]
+    named = dict.fromkeys(table for tables in grounded for table in tables)
+    starts = [*named, *(hop.end for table in named for hop in graph.hops(table) if hop.to_many)]
+    reaches = [above(start, graph) for start in starts]
+    reached = {
+        table for reach in reaches if all(set(each) & set(reach) for each in grounded if each) for table in reach
+    }
+    kept = [[e for e in slot.meanings if not isinstance(e, Grounded) or e.table in reached] for slot in slots]
+    return [replace(slot, meanings=each) for slot, each in zip(slots, kept, strict=True)] if all(kept) else None
+
+
+def _names_no_amount(slot: Slot, slots: tuple[Slot, ...]) -> bool:
+    """As in "how many members paid by card", "the weight of what we sold" and "each sales office"."""
+    if slot.tag != "measure":
+        return False
+    tags, at = [each.tag for each in slots], slots.index(slot)
+    if at and tags[at - 1 : at + 2 : 2] == ["each", "attribute"] and slots[at + 1].start == slot.end:
+        return True
     named = any(each.tag == "measure" and not each.meanings[0].verbal for each in slots)
-    counts = tags[:2] == ["count", "table"] and "number" not in tags
-    return slot.tag == "measure" and slot.meanings[0].verbal and (counts or named)
+    return slot.meanings[0].verbal and (named or (tags[:2] == ["count", "table"] and "number" not in tags))
 
 
 def hints(clues: Clues, model: SemanticModel) -> str:
