@@ -51,9 +51,9 @@ class Statements(logging.Handler):
         self.sent.append(record.args[1])
 
 
-def timed(work) -> float:
+def timed(work, *arguments) -> float:
     started = time.perf_counter()
-    work()
+    work(*arguments)
     return 1000 * (time.perf_counter() - started)
 
 
@@ -61,15 +61,15 @@ def measure(url: str, connection, folder: str) -> None:
     def tieout(*arguments: str) -> None:
         subprocess.run([sys.executable, "-m", "tieout", *arguments, "-w", folder], check=True, capture_output=True)
 
-    print(f"tieout connect, as a new process: {timed(lambda: tieout('connect', url)):.0f} ms")
-    print(f"The first question, as a new process: {timed(lambda: tieout('ask', QUESTIONS[0])):.0f} ms")
+    print(f"tieout connect, as a new process: {timed(tieout, 'connect', url):.0f} ms")
+    print(f"The first question, as a new process: {timed(tieout, 'ask', QUESTIONS[0]):.0f} ms")
     [(scanned,)] = connection.execute("SELECT seq_tup_read FROM pg_stat_user_tables WHERE relname = 'payments'")
     print(f"Rows scanned by both: {scanned:,}\n")
     statements, log = Statements(), logging.getLogger("tieout.warehouse.servers")
     log.addHandler(statements)
     log.setLevel(logging.DEBUG)
     connection.execute("SET jit = off")
-    print("| Question | Statements | SQL alone, ms | Answer, ms | More, ms |\n|---|---|---|---|---|")
+    print("| Question | Statements | SQL alone, ms | Answer, ms | More, ms | Own CPU, ms |\n|---|---|---|---|---|---|")
     with Workspace.open(folder) as workspace:
         for question in QUESTIONS:
             answer = workspace.ask(question)
@@ -77,15 +77,15 @@ def measure(url: str, connection, folder: str) -> None:
             workspace.sql(answer.tables[0].sql)
             sql = statements.sent[-1]
             statements.sent.clear()
-            pairs = [
-                (timed(lambda: connection.execute(sql).fetchall()), timed(lambda: workspace.ask(question)))  # noqa: B023
-                for _ in range(RUNS)
-            ]
+            pairs, cpu = [], []
+            for _ in range(RUNS):
+                alone, before = timed(lambda text: connection.execute(text).fetchall(), sql), time.process_time()
+                pairs.append((alone, timed(workspace.ask, question)))
+                cpu.append(1000 * (time.process_time() - before))
             alone, whole = (statistics.median(each) for each in zip(*pairs, strict=True))
             more = statistics.median(whole - alone for alone, whole in pairs)
-            print(
-                f"| {question} | {len(statements.sent) / RUNS:g} | {alone:.0f} | {whole:.0f} | {more:.0f} |", flush=True
-            )
+            figures = (len(statements.sent) / RUNS, alone, whole, more, statistics.median(cpu))
+            print("|", question, *(f"| {each:.0f}" for each in figures), "|", flush=True)
 
 
 def main(rows: int) -> None:

@@ -60,8 +60,9 @@ class MySQL(Driver):
         login |= {"password": address.password.encode(), "database": "/".join(address.path) or None, **address.settings}
         if "ssl_ca" in login:
             login |= {"ssl_verify_cert": True, "ssl_verify_identity": True}
-        waits = {"connect_timeout": CONNECT_TIMEOUT_S, "read_timeout": CONNECT_TIMEOUT_S}
-        return pymysql.connect(**login | waits | {"charset": "utf8mb4", "autocommit": True})
+        login |= {"connect_timeout": CONNECT_TIMEOUT_S, "read_timeout": CONNECT_TIMEOUT_S}
+        login |= {"charset": "utf8mb4", "autocommit": True}
+        return pymysql.connect(**login)
 
     def _execute(self, sql: str) -> None:
         self._connection.cursor().execute(sql)
