@@ -80,7 +80,7 @@ def test_sql_reads_stdin(folder, tieout_says, monkeypatch):
         (["sql", "--json", 'FROM "\x1b[2J"'], 1, r'no table "\x1b[2J"'),
         (["ask", "-w", "nowhere", "hello"], 1, "nowhere does not exist"),
         (["ask", "--stream", "--thread", "lost", "hello"], 1, 'no thread "lost"'),
-        (["demo", "nosuch"], 1, "Choose from: receivables"),
+        (["demo", "nosuch"], 1, "Choose from: fraud, receivables, retail"),
         (["ask"], 2, "Missing argument"),
     ],
 )
@@ -161,7 +161,7 @@ def test_help_imports_nothing_heavy():
 
 def test_every_command_and_setting_is_documented():
     manual, example = (PROJECT / "docs/cli.md").read_text("utf-8"), (PROJECT / ".env.example").read_text("utf-8")
-    assert all(f"`tieout {command.callback.__name__}" in manual for command in app.registered_commands)
+    assert all(f"`tieout {command.name or command.callback.__name__}" in manual for command in app.registered_commands)
     assert all(f"TIEOUT_{name.upper()}=" in example for name in Settings.model_fields)
 
 

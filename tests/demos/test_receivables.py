@@ -173,7 +173,7 @@ def test_nothing_is_overwritten(tmp_path):
     (tmp_path / "tieout.yaml").write_text("mine")
     with pytest.raises(ConfigError, match="not an empty folder"):
         generate("receivables", tmp_path)
-    with pytest.raises(ConfigError, match="Choose from: receivables"):
+    with pytest.raises(ConfigError, match="Choose from: fraud, receivables, retail"):
         generate("payables", tmp_path / "new")
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("tieout.yaml", "mine")]
 
