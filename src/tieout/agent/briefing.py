@@ -73,8 +73,8 @@ def hide_named_values(case: Casefile, text: str, mask: Mask) -> None:
                 mask.hide(value)
     for link in (each for each in found.links if isinstance(each, Stored)):
         if is_sensitive(model.field(link.column.table, link.column.name)):
-            for value in link.values:
-                mask.hide(value)
+            for stored in link.values:
+                mask.hide(stored)
             mask.hide(spelled(found.tokens[link.start : link.end]), same_as=link.values[0])
 
 

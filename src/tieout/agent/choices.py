@@ -1,7 +1,7 @@
 """Which models TIEOUT_MODEL names, and how each would be used."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, cast, get_args
 
 from pydantic import AliasChoices, BaseModel, Field, SecretStr
@@ -34,12 +34,14 @@ class Accounts(BaseSettings):
     openai_base_url: str | None = None
     anthropic_api_key: SecretStr | None = None
     anthropic_base_url: str | None = None
-    google_api_key: SecretStr | None = Field(None, validation_alias=AliasChoices("google_api_key", "gemini_api_key"))
-    google_base_url: str | None = Field(None, validation_alias="google_gemini_base_url")
+    google_api_key: SecretStr | None = Field(
+        default=None, validation_alias=AliasChoices("google_api_key", "gemini_api_key")
+    )
+    google_base_url: str | None = Field(default=None, validation_alias="google_gemini_base_url")
     groq_api_key: SecretStr | None = None
     groq_base_url: str | None = None
     ollama_api_key: SecretStr | None = None
-    ollama_base_url: str | None = Field(None, validation_alias=AliasChoices("ollama_base_url", "ollama_host"))
+    ollama_base_url: str | None = Field(default=None, validation_alias=AliasChoices("ollama_base_url", "ollama_host"))
 
     def key(self, provider: Provider) -> str | None:
         secret: SecretStr | None = getattr(self, f"{provider}_api_key")
@@ -111,8 +113,7 @@ def pick(choice: Choice, settings: Settings, accounts: Accounts) -> Pick:
         picked = Pick(choice, "strong", "It is taken to call tools.")
     if settings.model_tier in ("auto", picked.tier):
         return picked
-    tier = cast(Tier, settings.model_tier)
-    return Pick(picked.choice, tier, "TIEOUT_MODEL_TIER says so.", picked.local, picked.context_tokens)
+    return replace(picked, tier=settings.model_tier, why="TIEOUT_MODEL_TIER says so.")
 
 
 def status(choice: Choice, settings: Settings, accounts: Accounts) -> ModelStatus:

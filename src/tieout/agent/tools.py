@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from pydantic import ValidationError
 from pydantic_ai import ModelRetry
 
 from tieout.agent.casefile import Casefile, Exhibit, Listener
@@ -109,7 +108,7 @@ class Tools:
         with self._step(where or ""):
             assert self._case.predict
             where = self._condition(target.rpartition(".")[0], where)
-            request = PredictRequest(target=target, where=where, case=stated or None, top=top, lowest=lowest)
+            request = PredictRequest.checked(target=target, where=where, case=stated or None, top=top, lowest=lowest)
             return self._compute(self._case.predict(request))
 
     def explain(
@@ -160,8 +159,6 @@ class Tools:
             yield
         except (DataInDoubt, StaleRule):
             raise
-        except ValidationError as error:
-            raise ModelRetry("; ".join(each["msg"] for each in error.errors())) from None
         except TieoutError as error:
             if isinstance(error, QueryStopped) and self._executor.cancel.is_set():
                 raise

@@ -136,7 +136,8 @@ def _shortened(messages: list[ModelMessage], budget_tokens: int) -> list[ModelMe
             for at, part in enumerate(parts):
                 if excess > 0 and isinstance(part, ToolReturnPart) and len(text := part.model_response_str()) > 200:
                     stub = f"{text[:_KEPT_CHARS]} (cut; repeat the call to see it)"
-                    parts[at], excess = replace(part, content=stub), excess - count_tokens(text) + count_tokens(stub)
+                    parts[at] = ToolReturnPart(part.tool_name, stub, part.tool_call_id)
+                    excess -= count_tokens(text) - count_tokens(stub)
             sent[position] = replace(message, parts=parts)
     return sent
 

@@ -93,10 +93,9 @@ class Dictation:
             purpose = f"{exhibit.purpose.rstrip('.')}." if exhibit.purpose else ""
             read = exhibit.vetted.reading() if exhibit.vetted else ""
             part.reading = " ".join(filter(None, [purpose, read, part.reading, *exhibit.assumptions]))
-            values = [
-                cell for table in exhibit.tables for row in ([table.sql], *table.rows[:ROWS_SHOWN]) for cell in row
-            ]
-            part.notes += [part.reading, *(table.sql for table in exhibit.tables), *spelled_dates(values)]
+            cells = [cell for table in exhibit.tables for row in table.rows[:ROWS_SHOWN] for cell in row]
+            statements = [table.sql for table in exhibit.tables]
+            part.notes += [part.reading, *statements, *spelled_dates([*statements, *cells])]
             self._parts[exhibit.id] = part
         return self._parts[exhibit.id]
 

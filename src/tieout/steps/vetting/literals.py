@@ -1,7 +1,7 @@
 """Check that text compared with a column is among that column's values, and that no figure is made up."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from rapidfuzz import fuzz, process
@@ -19,7 +19,7 @@ _SMALL = 12
 _YEARS = range(1900, 2100)
 _MAX_DEPTH = 10
 _NUMBER = re.compile(r"(?<![\w.-])\d+(?:\.\d+)?(?![\w-])")
-_CASES = {"lower": str.lower, "upper": str.upper, "trim": str.strip}
+_CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "upper": str.upper, "trim": str.strip}
 
 
 def check_literals(statement: Statement) -> None:

@@ -51,8 +51,8 @@ def _miscount(statement: Statement, select: exp.Select, call: exp.Expr) -> str |
     if name not in ("sum", "count") and len(sources) > 1 and not _undetermined(statement, select, sources[:1]):
         return None  # An average over the first table's rows, of what each points to.
     terms = _terms(statement, call.expressions[0]) if name == "sum" else []
-    found = (_repeating(statement, select, each) for each in (columns, *(t for t in terms if t != columns)))
-    if not (repeating := next(filter(None, found), None)):
+    repeats = (_repeating(statement, select, each) for each in (columns, *(t for t in terms if t != columns)))
+    if not (repeating := next(filter(None, repeats), None)):
         return None
     remedy = "Use count(DISTINCT ...), or count(*) for the joined rows." if name == "count" else _AGGREGATE_FIRST
     names = " and ".join(each.node.name or each.alias or "a subquery" for each in repeating)

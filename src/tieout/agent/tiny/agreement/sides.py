@@ -16,7 +16,7 @@ from tieout.steps.vetting.statement import Statement, aggregates, called, conjun
 Name = tuple[str, str]
 """A table and one of its columns."""
 
-_SIGNS = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<=", exp.EQ: "=", exp.NEQ: "!="}
+_SIGNS: dict[type, str] = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<=", exp.EQ: "=", exp.NEQ: "!="}
 
 
 class Done:
@@ -31,7 +31,7 @@ class Done:
         self.calls = [call for each in statement.selects() for call in aggregates(each)]
         self.functions = {called(each) for each in self.calls}
         self.conditions = [test for each in select.find_all(exp.Where) for test in conjuncts(each)]
-        self.tests = [each for each in select.find_all(exp.Predicate) if not self._only_joins(each)]
+        self.tests: list[exp.Expr] = [each for each in select.find_all(exp.Predicate) if not self._only_joins(each)]
         self.tests += [each for each in self.conditions if not each.find(exp.Predicate)]
         self.signs = {_SIGNS.get(type(each)) for each in self.tests}
         self.is_grouped = bool(select.args.get("group"))
