@@ -145,7 +145,7 @@ def _shortened(messages: list[ModelMessage], budget_tokens: int) -> list[ModelMe
 def count_tokens(text: str) -> int:
     """An estimate on the high side, as some tokenizers give each digit a token.
 
-    >>> count_tokens('{"receivables": 2024}')
+    >>> count_tokens('{"temperature": 2024}')
     9
     """
     return len(_TOKEN.findall(text))
