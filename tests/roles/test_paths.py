@@ -141,15 +141,15 @@ def test_words_are_taught_and_forgotten_only_with_no_role(owner, west, leaks):
 
 
 def test_memory(owner, west, leaks):
-    question = "invoices of Zanzibr Acme"
+    question = "list the invoices of Zanzibr Acme"
     assert owner.verify(owner.ask(question).id).remembered
     assert owner.ask(question).route == "memory"
     assert not leaks([west.ask(question), west.remembered()])
 
     ann, bo = (owner.acting_for(Principal(name, "collector")) for name in ("ann", "bo"))
-    ann.verify(ann.ask("invoices of Birh Ltd").id)
+    ann.verify(ann.ask("list the invoices of Birh Ltd").id)
     assert "Birch" in str(ann.remembered())
-    assert "Birch" not in str([bo.ask("invoices of Birh Ltd"), bo.remembered()])
+    assert "Birch" not in str([bo.ask("list the invoices of Birh Ltd"), bo.remembered()])
 
 
 def test_a_thread_begun_with_no_role(owner, leaks):
