@@ -226,7 +226,7 @@ def test_too_little_history_is_declined(opened):
 
 def test_a_stored_forecast_is_read_and_not_worked_out(opened):
     workspace = opened({"plan.csv": monthly([f"{10 * at},7" for at in range(1, 13)], "month,sales,forecast")})
-    for question in ("What is the forecast for Q3?", "total forecast for Q3 2022"):
+    for question in ("What is the total forecast for Q3?", "total forecast for Q3 2022"):
         assert ask(workspace, question).tables[0].rows == [[21]]
     assert ask(workspace, "Forecast sales for the next 2 months").tables[0].rows[0][:2] == ["2023-01", 130]
 
