@@ -21,6 +21,7 @@ from tieout.warehouse.engine import Engine
 from tieout.warehouse.guard import Checked, check
 from tieout.warehouse.options import FileOptions
 from tieout.warehouse.quoting import identifier
+from tieout.warehouse.recent import Recent
 from tieout.warehouse.rows import Rows
 from tieout.warehouse.servers.options import SourceOptions
 
@@ -52,6 +53,7 @@ class Warehouse:
         self._sources: dict[str, Source] = {}
         self._federation: Federation | None = None
         self._federated: object = None
+        self._recent = Recent()
         self._seen: object = None
         self._retry_at = 0.0
         self._refreshing = threading.Lock()
@@ -99,8 +101,13 @@ class Warehouse:
         cancel: threading.Event | None = None,
     ) -> Rows:
         catalog, checked = self._admit(sql, principal)
-        with closing(self.checked_batches(checked, max_rows, cancel, only_first=True)) as batches:
-            return replace(next(batches), **self._caveats(checked, catalog))
+        key = Recent.key(checked, catalog, max_rows) if principal.via and principal.role is None else None
+        if not key or (rows := self._recent.get(key)) is None:
+            with closing(self.checked_batches(checked, max_rows, cancel, only_first=True)) as batches:
+                rows = next(batches)
+            if key and self.catalog is catalog:  # After a refresh, it may have read either version.
+                self._recent.keep(key, rows)
+        return replace(rows, **self._caveats(checked, catalog))
 
     def batches(
         self, sql: str, principal: Principal = OWNER, *, size: int = 10_000, cancel: threading.Event | None = None
