@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tieout.cli import connect, demo, evaluate, keys, mcp, memory, ossie, serve, train
-from tieout.cli.options import AsJson, Folder, Model, Role, Thread, User, bars, opened
+from tieout.cli.options import AsJson, Folder, Model, Role, Thread, User, bars, opened, remember_folder
 from tieout.cli.terminal import print_aside, print_json, say
 from tieout.errors import ConfigError
 
@@ -22,10 +22,8 @@ rules = typer.Typer(help="Work with rules: sentences of policy made executable."
 app.add_typer(rules, name="rules")
 
 
-@app.callback()
-@rules.callback()
-def remember_folder(context: typer.Context, folder: Folder = None) -> None:
-    context.obj = folder or context.obj
+app.callback()(remember_folder)
+rules.callback()(remember_folder)
 
 
 @app.command()

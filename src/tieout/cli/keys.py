@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tieout.cli.options import AsJson, Folder
+from tieout.cli.options import AsJson, Folder, remember_folder
 from tieout.cli.terminal import one_line, print_aside, print_json, say
 from tieout.errors import ConfigError
 
@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Make, list and revoke the keys that a server asks for.", rich_markup_mode=None)
 
 
-@app.callback()
-def remember_folder(context: typer.Context, folder: Folder = None) -> None:
-    context.obj = folder or context.obj
+app.callback()(remember_folder)
 
 
 @app.command()

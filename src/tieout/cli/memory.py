@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tieout.cli.options import AsJson, Folder, bars, opened
+from tieout.cli.options import AsJson, Folder, bars, opened, remember_folder
 from tieout.cli.terminal import one_line, print_json, say
 from tieout.errors import TieoutError
 
@@ -13,9 +13,7 @@ AnswerId = Annotated[str, typer.Argument(metavar="ANSWER_ID", help="From `tieout
 _STYLES = {"kept": "dim", "verified": "green", "rejected": "red"}
 
 
-@memory.callback()
-def remember_folder(context: typer.Context, folder: Folder = None) -> None:
-    context.obj = folder or context.obj
+memory.callback()(remember_folder)
 
 
 @memory.command("list")

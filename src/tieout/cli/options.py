@@ -25,6 +25,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 bars = Bars()
 
 
+def remember_folder(context: typer.Context, folder: Folder = None) -> None:
+    context.obj = folder or context.obj
+
+
 @contextmanager
 def opened(
     folder: Path | None, model: str | None = None, role: str | None = None, user: str | None = None
