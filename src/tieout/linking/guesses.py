@@ -158,7 +158,7 @@ def _guess(said: str, target: Target, grouping: bool) -> Guess | None:
         return Guess(target, _cosine(rest, own_rest) + sum(_KINSHIP[name] for name in kinship), features)
     meaning = target.meaning
     if grouping and words[-1] in shared and isinstance(meaning, Term) and meaning.role == "attribute" and meaning.field:
-        # "By loyalty tier" is by the tier, if its table or its values have to do with loyalty.
+        # "By pension tier" is by the tier, if its table or its values have to do with pensions.
         values = meaning.field.profile.common[:4] if meaning.field.profile else ()
         about = (meaning.table.replace("_", " "), *(str(value)[:30].lower() for value in values))
         return Guess(target, max(_cosine(rest, each) for each in about), {"guess:modifier": 1.0})

@@ -116,7 +116,7 @@ def rows_in_words(entity: Entity, conditions: list[str]) -> str:
 
 
 def predicted_words(field: Field, outcome: Label | None) -> str:
-    """What the reported figure is: "probability of fraud", "probability that status is Open" or "salary"."""
+    """What the reported figure is: "probability of churn", "probability that status is Open" or "salary"."""
     if outcome is None:
         return field.words
     if field.yes is not None and outcome == field.yes:
