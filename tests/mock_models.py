@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -169,21 +170,29 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def mock_models(monkeypatch):
-    """Every provider's address points at it, and every key is a made-up one."""
+@contextmanager
+def serving_mock():
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     server.handle_error = lambda *args: None  # A client may hang up.
     mock = server.mock = Mock(f"http://127.0.0.1:{server.server_port}")
-    for name in ("ANTHROPIC", "GOOGLE_GEMINI", "GROQ", "OLLAMA"):
-        monkeypatch.setenv(f"{name}_BASE_URL", mock.url)
-    monkeypatch.setenv("OPENAI_BASE_URL", f"{mock.url}/v1")
-    for name in ("OPENAI", "ANTHROPIC", "GOOGLE", "GROQ", "OLLAMA"):
-        monkeypatch.setenv(f"{name}_API_KEY", "made-up-key")
-    for name in ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "GEMINI_API_KEY"):
-        monkeypatch.delenv(name, raising=False)
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield mock
-    mock.resume.set()
-    server.shutdown()
-    server.server_close()
+    try:
+        yield mock
+    finally:
+        mock.resume.set()
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture
+def mock_models(monkeypatch):
+    """Every provider's address points at it, and every key is a made-up one."""
+    with serving_mock() as mock:
+        for name in ("ANTHROPIC", "GOOGLE_GEMINI", "GROQ", "OLLAMA"):
+            monkeypatch.setenv(f"{name}_BASE_URL", mock.url)
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{mock.url}/v1")
+        for name in ("OPENAI", "ANTHROPIC", "GOOGLE", "GROQ", "OLLAMA"):
+            monkeypatch.setenv(f"{name}_API_KEY", "made-up-key")
+        for name in ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "GEMINI_API_KEY"):
+            monkeypatch.delenv(name, raising=False)
+        yield mock
