@@ -8,7 +8,7 @@ UV := $(or $(OWN_UV),uv)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install test demo check lint lock web api-types
+.PHONY: install test demo check lint lock web api-types wheel check-wheel bench
 
 install: web
 
@@ -26,6 +26,20 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python hatch_build.py lint
+
+# For one part: make bench ONLY="--size small --interface http"
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/bench.py $(ONLY)
+
+# The sdist, and the wheel from it, in dist/.
+wheel: | $(OWN_UV)
+	$(UV) build --quiet --clear --python "$(NEED_PYTHON)"
+
+# With no extras, so that one which the demo needs is missed.
+check-wheel: wheel
+	$(UV) venv --quiet --clear --python "$(NEED_PYTHON)" .tools/wheel
+	$(UV) pip install --quiet --python .tools/wheel/bin/python --constraints requirements.txt dist/*.whl
+	.tools/wheel/bin/python .ci/check_install.py .tools/wheel
 
 # Does nothing unless web/ has changed.
 web: $(INSTALLED)

@@ -16,20 +16,20 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 ROOT = Path(__file__).resolve().parent
 WEB = ROOT / "web"
 STATIC = ROOT / "src" / "tieout" / "server" / "static"
+BUILT = STATIC / ".built-from"
 
 
 class WebApp(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         build()
-        build_data["artifacts"].append(f"/{STATIC.relative_to(ROOT).as_posix()}")
+        build_data["artifacts"] += [f"/{STATIC.relative_to(ROOT).as_posix()}/**", f"!{BUILT.name}"]
 
 
 def build() -> None:
-    stamp = STATIC / ".built-from"
     sources = _digest([*WEB.glob("*.*"), *(WEB / "src").rglob("*")])
-    if not _holds(stamp, sources):
+    if not _holds(BUILT, sources):
         run("build")
-        stamp.write_text(sources)
+        BUILT.write_text(sources)
 
 
 def run(script: str) -> None:
