@@ -6,7 +6,7 @@ from tieout.answer import Table
 from tieout.semantic.naming import split_name
 from tieout.semantic.query import Column, Query
 from tieout.semantic.results import ColumnKind, ResultColumn
-from tieout.steps.digest import Digest, digest, is_number
+from tieout.steps.digest import digest, is_number
 from tieout.steps.evidence import Result
 from tieout.steps.shape import Shape
 from tieout.warehouse.rows import Rows
@@ -30,8 +30,7 @@ def described(table: Table) -> Result:
     rising = ranked and orders[measure or 0] > 0
     shape = Shape(columns, grouped, labels, measure, period if grouped else None, 0, False, ranked, rising)
     rows = Rows(tuple(table.columns), [tuple(row) for row in table.rows], table.truncated, table.sql)
-    facts = Digest(len(table.rows)) if table.truncated else digest(rows, shape, None, lambda sql: rows)
-    return Result(Query("", tuple(Column("", name) for name in table.columns)), rows, table, shape, facts)
+    return Result(Query("", tuple(Column("", name) for name in table.columns)), rows, table, shape, digest(rows, shape))
 
 
 def _column(name: str, cells: list[object]) -> ResultColumn:

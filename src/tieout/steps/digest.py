@@ -1,24 +1,19 @@
 """The few facts worth saying about a result, computed from all of it and not only the rows returned."""
 
 import math
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from tieout.errors import QueryStopped
 from tieout.steps.periods import Coverage
 from tieout.steps.shape import Shape
+from tieout.steps.whole import NAMED_TIES, Row, Whole, is_number
 from tieout.warehouse.rows import Rows
 
-Row = tuple[Any, ...]
-Number = int | float | Decimal
+__all__ = ["Digest", "Extreme", "Number", "Row", "Trend", "digest", "is_number"]
 
-NAMED_TIES = 3
-_EDGE_PERIODS = 4
-_MORE_THAN_A_SCAN = re.compile(r"\b(WITH|JOIN|GROUP|ORDER|DISTINCT|OVER|LIMIT)\b|\(\s*SELECT")
+Number = int | float | Decimal
 
 
 @dataclass(frozen=True)
@@ -51,6 +46,8 @@ class Digest:
     """The first and last period, where the data covers only part of them."""
     tied_beyond: int = 0
     """Rows that tie with the last one, but fall outside the limit."""
+    more: bool = False
+    """There are more rows than `count`, and they were not counted."""
 
     def share(self, extreme: Extreme) -> float | None:
         if not self.total or self.lowest is None or self.lowest.value < 0:
@@ -74,41 +71,27 @@ class Digest:
         yield "rows beyond the limit that tie with the last", self.tied_beyond or None
 
 
-def digest(rows: Rows, shape: Shape, covered: Coverage | None, run: Callable[[str], Rows]) -> Digest:
-    """`run` is called only for a truncated result, to fetch what tells about the rest."""
-    at = shape.measure
-    if at is None or any(isinstance(row[at], str | date) for row in rows.rows[:1]):
-        return _count_only(rows, run)
-    if rows.truncated:
-        try:
-            found = run(_telling_rows_sql(rows, at, shape.period)).rows
-        except QueryStopped:  # Too big to rank within the limits, which is no reason to withhold the rows.
-            return _count_only(rows, run)
-        count, total, highs, lows = found[0][:4]
-        telling = [row[4:] for row in found if is_number(row[4 + at])]
-    else:
-        telling = [row for row in rows.rows if is_number(row[at])]
-        count, total, highs, lows = len(rows.rows), _sum([row[at] for row in telling]), 0, 0
-    if not telling:
+def digest(rows: Rows, shape: Shape, covered: Coverage | None = None, whole: Whole | None = None) -> Digest:
+    """Of a truncated result, nothing is said that `whole` does not tell."""
+    if not rows.truncated:
+        whole = None
+    elif whole is None:
+        return Digest(len(rows.rows), more=True)
+    count, at = whole.count if whole else len(rows.rows), shape.measure
+    if at is None or not (telling := [row for row in (whole.telling if whole else rows.rows) if is_number(row[at])]):
         return Digest(count)
+    total = whole.total if whole else _sum([row[at] for row in telling])
     trend, partial = _trend(telling, shape, at, covered)
     if covered and shape.looks_back and shape.period is not None and count > 1:
         # A change to or from half a period says nothing.
         telling = [row for row in telling if covered.is_comparable(row[shape.period], shape.looks_back)]
-        if not telling or rows.truncated:
+        if not telling or whole:
             return Digest(count, partial=partial)
         trend = None
+    highs, lows = (whole.highs, whole.lows) if whole else (0, 0)
     highest, lowest = _extreme(max, telling, at, highs), _extreme(min, telling, at, lows)
-    return Digest(count, total if shape.adds_up and is_number(total) else None, highest, lowest, trend, partial)
-
-
-def _count_only(rows: Rows, run: Callable[[str], Rows]) -> Digest:
-    return Digest(run(f"SELECT count(*) FROM ({rows.sql}) AS result").rows[0][0] if rows.truncated else len(rows.rows))
-
-
-def is_number(value: Any) -> bool:
-    kind = type(value)
-    return kind is int or kind is Decimal or (kind is float and math.isfinite(value))
+    total = total if shape.adds_up and is_number(total) else None
+    return Digest(count, total, highest, lowest, None if whole else trend, partial)
 
 
 def _sum(values: list[Any]) -> Number:
@@ -116,7 +99,7 @@ def _sum(values: list[Any]) -> Number:
 
 
 def _extreme(pick: Callable[..., Any], rows: list[Row], at: int, known_count: int) -> Extreme:
-    value = pick(row[at] for row in rows)
+    value = pick([row[at] for row in rows])
     holders = [row for row in rows if row[at] == value]
     return Extreme(value, tuple(holders[:NAMED_TIES]), known_count or len(holders))
 
@@ -132,22 +115,3 @@ def _trend(rows: list[Row], shape: Shape, at: int, covered: Coverage | None) -> 
         return None, partial
     before, after = float(whole[0][at]), float(whole[-1][at])
     return Trend(whole[0], whole[-1], (after - before) / before if before > 0 and after >= 0 else None), partial
-
-
-def _telling_rows_sql(rows: Rows, at: int, period: int | None) -> str:
-    """The whole result's count, sum and ties, beside its rows at either end by measure and by period."""
-    names = ", ".join(f"c{position}" for position in range(len(rows.columns)))
-    ends = [(at, NAMED_TIES), *([] if period is None else [(period, _EDGE_PERIODS)])]
-    picks = " UNION ".join(
-        f"(SELECT * FROM whole_result ORDER BY c{by} {way} NULLS LAST LIMIT {keep})"
-        for by, keep in ends
-        for way in ("DESC", "ASC")
-    )
-    ties = ", ".join(f"count(*) FILTER (c{at} = (SELECT {end}(c{at}) FROM whole_result))" for end in ("max", "min"))
-    # Scanning one table again for the column that is needed is quicker than keeping a copy of every column.
-    kept = "" if _MORE_THAN_A_SCAN.search(rows.sql) else "NOT "
-    return (
-        f"WITH whole_result({names}) AS {kept}MATERIALIZED ({rows.sql}) SELECT * "
-        f"FROM (SELECT count(*), sum(c{at}), {ties} FROM whole_result) AS totals(n, total, highs, lows) "
-        f"CROSS JOIN ({picks}) AS telling ORDER BY {names}"
-    )

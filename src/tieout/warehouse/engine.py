@@ -31,9 +31,17 @@ MAX_WORKERS = 4
 START_TIMEOUT_S = 60
 _POLL_S = 0.02
 
+
+def _date(text: str) -> date | str:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:  # Python has no year before 1 or after 9999.
+        return {"infinity": date.max, "-infinity": date.min}.get(text, text)
+
+
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "decimal": Decimal,
-    "date": date.fromisoformat,
+    "date": _date,
     "datetime": datetime.fromisoformat,
     "time": time_of_day.fromisoformat,
     "timedelta": lambda parts: timedelta(*parts),
@@ -64,10 +72,16 @@ class Engine:
             self.warm_up()
 
     def batches(
-        self, checked: Checked, *, size: int, timeout_s: float, cancel: threading.Event | None = None
+        self,
+        checked: Checked,
+        *,
+        size: int,
+        timeout_s: float,
+        cancel: threading.Event | None = None,
+        only_first: bool = False,
     ) -> Generator[Rows, None, None]:
         """At least one batch; all but the last are `truncated`. The deadline applies to each."""
-        job = self._job(checked, size)
+        job = self._job(checked, size) | {"only_first": only_first}
         with self._worker(timeout_s, cancel) as ask:
             while True:
                 reply = ask(job)

@@ -17,3 +17,9 @@ class Rows:
     """A sentence for each stale table that it read."""
     notes: tuple[str, ...] = ()
     """What was assumed in loading the tables and columns that it read."""
+    left_out: int = 0
+    """Of a truncated result, how many more rows there are, if they were counted."""
+
+    @property
+    def count(self) -> int:
+        return len(self.rows) + self.left_out

@@ -131,11 +131,11 @@ class Warehouse:
     def checked_batches(
         self, checked: Checked, size: int, cancel: threading.Event | None, *, only_first: bool = False
     ) -> Generator[Rows, None, None]:
-        """Run what the guard has passed. `only_first` tells a server that no second batch will be asked for."""
+        """Run what the guard has passed. `only_first` says that no second batch will be asked for."""
         if (federation := self._federation) and federation.holds(checked):
             return federation.batches(checked, size, self._timeout_s, cancel, only_first=only_first)
         self._restore(*checked.tables)
-        return self._engine.batches(checked, size=size, timeout_s=self._timeout_s, cancel=cancel)
+        return self._engine.batches(checked, size=size, timeout_s=self._timeout_s, cancel=cancel, only_first=only_first)
 
     def checked_arrays(self, checked: Checked, max_rows: int, cancel: threading.Event | None) -> "Arrays":
         if (federation := self._federation) and federation.holds(checked):

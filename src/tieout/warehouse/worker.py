@@ -24,6 +24,8 @@ import duckdb
 MAX_ATTACHED = 64
 MAX_REPLY_MB = 64
 _MANY_ROWS = 1_000
+_AS_TEXT = ("decimal", "date")
+"""Making a Python value of each, only to send it as text, would double the time that fetching takes."""
 SPILL_PER_MEMORY = 8
 """A query may spill this many times the memory cap to disk."""
 
@@ -53,7 +55,7 @@ class Database:
         self.attached: dict[str, str] = {}
         self.views: Mounted = {}
         self.columns: list[str] = []
-        self.decimal: list[bool] = []
+        self.as_text: list[str | None] = []
         self.ahead: list[tuple[Any, ...]] = []
         self.connection = duckdb.connect(
             config={
@@ -99,24 +101,27 @@ class Database:
             if len(self.attached) > MAX_ATTACHED or not Path(file).exists():
                 self.connection.execute(f"DETACH {self.attached.pop(file)}")
 
-    def begin(self, sql: str, max_rows: int) -> None:
+    def begin(self, sql: str, max_rows: int, *, only_first: bool) -> None:
         self.ahead = []
-        if max_rows > _MANY_ROWS:
-            # Making a Decimal of each value, only to send it as text, would double the time that fetching takes.
+        if max_rows >= _MANY_ROWS:
             relation = self.connection.sql(sql)
-            self.columns, self.decimal = relation.columns, [type_.id == "decimal" for type_ in relation.types]
-            cells = ", ".join(f"#{at}{'::VARCHAR' * as_text}" for at, as_text in enumerate(self.decimal, 1))
-            self.connection.execute(f"SELECT {cells} FROM ({sql})")
+            self.columns, self.as_text = (
+                relation.columns,
+                [type_.id if type_.id in _AS_TEXT else None for type_ in relation.types],
+            )
+            cells = ", ".join(f"#{at}{'::VARCHAR' * bool(tag)}" for at, tag in enumerate(self.as_text, 1))
+            # With a limit, DuckDB neither reads far ahead nor sorts the rest.
+            self.connection.execute(f"SELECT {cells} FROM ({sql})" + f" LIMIT {max_rows + 1}" * only_first)
         else:
             self.columns = [column[0] for column in self.connection.execute(sql).description]
-            self.decimal = [False] * len(self.columns)
+            self.as_text = [None] * len(self.columns)
 
     def fetch(self, max_rows: int) -> dict[str, Any]:
         """The next rows of the query that was begun. One more is read, to tell whether any are left."""
         rows = self.ahead + self.connection.fetchmany(max_rows + 1 - len(self.ahead))
         self.ahead = rows[max_rows:]
         encoded = [
-            ("decimal", values) if self.decimal[at] else _encode_column(values)
+            (self.as_text[at], values) if self.as_text[at] else _encode_column(values)
             for at, values in enumerate(zip(*rows[:max_rows], strict=True))
         ]
         return {"columns": self.columns, "cells": encoded, "truncated": bool(self.ahead)}
@@ -203,7 +208,7 @@ def _do(database: Database, job: dict[str, Any]) -> dict[str, Any]:
             return {"columns": relation.columns, "types": [type_.id for type_ in relation.types]}
         if "arrays" in job:
             return database.save_arrays(job["sql"], job["max_rows"], Path(job["arrays"]))
-        database.begin(job["sql"], job["max_rows"])
+        database.begin(job["sql"], job["max_rows"], only_first=job["only_first"])
     return database.fetch(job["max_rows"])
 
 

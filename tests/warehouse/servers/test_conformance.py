@@ -15,6 +15,7 @@ from tieout.errors import QueryError, QueryRefused, QueryStopped
 from tieout.semantic import query as q
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Entity, Field, SemanticModel
+from tieout.steps import whole
 from tieout.workspace import Workspace
 
 from ...semantic.compiler.random_queries import Queries
@@ -45,8 +46,8 @@ def _cases():
     for line in Path(__file__).with_name("same.sql").read_text("utf-8").splitlines():
         if line and not line.startswith("--"):
             sql, _, only = line.partition(" -- only: ")
-            whole = sql if sql.startswith(("SELECT", "WITH")) else f"SELECT {sql} FROM t ORDER BY id"
-            yield pytest.param(whole, only.split(), id=sql[:40])
+            statement = sql if sql.startswith(("SELECT", "WITH")) else f"SELECT {sql} FROM t ORDER BY id"
+            yield pytest.param(statement, only.split(), id=sql[:40])
 
 
 def load(engine, server, root, tables):
@@ -132,6 +133,18 @@ def test_queries_give_what_was_worked_out_by_hand(pair, query, expected):
         assert [round(cell, 9) if isinstance(cell, float) else cell for (cell,) in rows] == expected
 
 
+@pytest.mark.parametrize(("at", "period"), [(2, 1), (3, None), (None, None)])
+def test_a_long_result_is_outlined_alike(pair, monkeypatch, at, period):
+    warehouse, here = pair
+    monkeypatch.setattr(whole, "MAX_ROWS", 2)
+    sql = "SELECT s, d, sum(m), count(n) FROM t GROUP BY s, d, id ORDER BY s DESC, id"
+    rows, found = whole.with_first_rows(sql, 4, at, period, lambda text, most: warehouse.run(text, max_rows=most))
+    _, expected = whole.with_first_rows(
+        sql, 4, at, period, lambda text, _: replace(rows, rows=here.execute(text).fetchall())
+    )
+    assert (rows.rows, rows.count, found) == (here.execute(sql).fetchmany(2), 9, expected)
+
+
 def draw(shape, count):
     rng = random.Random(f"servers {shape}")
     world = random_world(rng, shape)
@@ -188,12 +201,12 @@ def test_text_stays_text(pair):
 
 def test_rows_come_capped_in_batches_or_as_arrays(pair):
     warehouse, sql = pair[0], "SELECT id, s, m, d, ok FROM t ORDER BY id"
-    whole = warehouse.run(sql, max_rows=9)
-    assert not whole.truncated
-    assert warehouse.run(sql, max_rows=8) == replace(whole, rows=whole.rows[:8], truncated=True)
+    every = warehouse.run(sql, max_rows=9)
+    assert not every.truncated
+    assert warehouse.run(sql, max_rows=8) == replace(every, rows=every.rows[:8], truncated=True)
     for size in (1, 3, 4, 8):
         batches = list(warehouse.batches(sql, size=size))
-        assert [row for each in batches for row in each.rows] == whole.rows
+        assert [row for each in batches for row in each.rows] == every.rows
         assert [each.truncated for each in batches] == [True] * (8 // size) + [False]
     found = warehouse.arrays(sql, max_rows=4)
     ids, s, m, d, ok = found.columns
