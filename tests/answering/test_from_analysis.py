@@ -211,6 +211,71 @@ def test_a_period_under_way_adds_what_has_happened(freight):
     assert "come to 14,640 " in ask(freight, "Forecast fees for Acme for 2024").text
 
 
+def daily(first, last):
+    return [first + timedelta(at) for at in range((last - first).days + 1)]
+
+
+def test_the_rest_of_a_period_leaves_out_what_has_happened(freight):
+    answer = ask(freight, "Forecast fees for Acme for the rest of August")
+    assert answer.tables[0].rows[0][:2] == ["2024-08", 21 * 40]
+    assert "840 (80% interval 840 to 840) from 11 August 2024 to 31 August 2024" in answer.text
+    assert "come to 5,720 " in ask(freight, "Forecast fees for Acme for the rest of the year").text
+
+
+def test_a_period_under_way_builds_on_its_actual_figure(opened):
+    """Half of each month comes on its 25th, and this month began with a windfall."""
+    days = daily(date(2023, 1, 1), date(2024, 4, 10))
+    rows = [f"{day},{5000 if day == date(2024, 4, 2) else 300 if day.day == 25 else 10}" for day in days]
+    answer = ask(opened({"takings.csv": "\n".join(["taken_on,sales", *rows])}), "forecast sales for April 2024")
+    assert answer.tables[0].rows[0][1] == pytest.approx(5090 + 490, abs=15)
+    assert "includes the actual 5,090 so far" in answer.text
+
+
+@pytest.mark.parametrize("stray", ["2042-03-01", "2024-06-30", "9999-12-31"])
+def test_a_stray_date_does_not_make_the_last_month_look_whole(opened, stray):
+    rows = [f"{day},50" for day in [*daily(date(2023, 1, 1), date(2024, 6, 12)), stray]]
+    workspace = opened({"takings.csv": "\n".join(["taken_on,sales", *rows])})
+    text = ask(workspace, "Why did sales fall in June 2024?").text
+    assert "did not change: it was 600" in text and "1 row has a stray taken on" in text
+    answer = ask(workspace, "forecast sales")
+    assert [row[:2] for row in answer.tables[0].rows] == [["2024-06", 1500], ["2024-07", 1550], ["2024-08", 1550]]
+    assert "average error was 0%" in answer.text
+
+
+@pytest.fixture(scope="module")
+def mondays(opened):
+    days = daily(date(2024, 1, 1), date(2025, 6, 30))[::7]
+    rows = [
+        f"{day},{depot},700,{30 if depot == 'Hull' and day > date(2025, 3, 20) else 40}"
+        for day in days
+        for depot in ("Hull", "Cork")
+    ]
+    return opened({"weeks.csv": "\n".join(["week_start,depot,sales,headcount", *rows])})
+
+
+def test_weekly_rows_come_four_or_five_to_a_month(mondays):
+    assert "4 weeks against 5; per week, the figure did not" in ask(mondays, "Why did sales fall in April?").text
+    answer = ask(mondays, "forecast sales")
+    assert [row[1] for row in answer.tables[0].rows] == [5600, 5600, 7000]
+    assert "incomplete" not in answer.text
+
+
+def test_a_level_is_not_added_up_over_time(mondays):
+    for question in ("Why did headcount fall in March?", "Why did headcount fall in Q1?", "Why did headcount fall?"):
+        assert ask(mondays, question).tables[0].rows[0][:4] == ["Hull", 40, 30, -10]
+    answer = ask(mondays, "forecast headcount")
+    assert [row[1] for row in answer.tables[0].rows] == pytest.approx([70] * 3, abs=2)
+    assert "come to" not in answer.text
+
+
+def test_the_rate_of_a_flag_is_a_figure_and_an_unknown_word_is_named(opened):
+    days = daily(date(2024, 1, 1), date(2024, 4, 30))
+    rows = [f"{day},{at < day.month},5" for day in days for at in range(10)]
+    workspace = opened({"parcels.csv": "\n".join(["sent_on,returned,fee", *rows])})
+    assert "from 30% in March 2024 to 40%" in ask(workspace, "Why did the return rate rise in April?").text
+    assert '"unicorns"' in ask(workspace, "Why did unicorns fall in April?", status="declined").text
+
+
 def test_a_missing_month_is_filled_in_and_named(opened):
     answer = ask(opened({"takings.csv": monthly([100, 110, 120, None, 140, 150, 160, 170])}), "forecast sales")
     assert [row[1] for row in answer.tables[0].rows] == [180, 190, 200]

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from tieout.analysis.spans import Unit
 from tieout.analysis.subject import CannotAnalyse, Subject, measured_tables
+from tieout.language.vocabulary import section
 from tieout.semantic import query as q
-from tieout.semantic.kinds import metric_of, totals_in, unnamed
+from tieout.semantic.kinds import field_of, metric_of, totals_in, unnamed
 from tieout.semantic.model import MetricDefinition, SemanticModel
 from tieout.semantic.results import result_columns
 
@@ -18,6 +20,8 @@ class Form:
     adds: bool = False
     """A sum or a count: its values for separate periods add up."""
     distinct: bool = False
+    level: bool = False
+    """A total of what stands on each date, such as balances. A period's figure is that of its last date."""
     weight: q.Expression | None = None
     """For a ratio, its denominator; for an average, the number of values."""
     defines: tuple[MetricDefinition, ...] = ()
@@ -25,7 +29,7 @@ class Form:
 
     @property
     def zero_when_empty(self) -> bool:
-        return self.adds or self.distinct
+        return self.adds or self.distinct or self.level
 
 
 def form_of(subject: Subject, model: SemanticModel) -> Form:
@@ -43,6 +47,21 @@ def form_of(subject: Subject, model: SemanticModel) -> Form:
         distinct=isinstance(measure, q.Aggregate) and measure.function == "count" and not adds,
         weight=_weight(measure),
     )
+
+
+def sums_a_level(subject: Subject, model: SemanticModel) -> bool:
+    match unnamed(subject.measure):
+        case q.Aggregate("sum", table, q.Column() as column) if table == subject.time.table:
+            words = f" {field_of(column, model).words}"
+            return any(words.endswith(f" {each}") for each in section("analysis", "columns")["levels"])
+    return False
+
+
+def by_period(subject: Subject, form: Form, unit: Unit, during: q.Filter, *groups: q.Expression) -> q.Query:
+    """The figure for each period, and for each group within it."""
+    time, bucket = subject.time, q.TimeBucket(unit, subject.time)
+    closing = q.Among(time, q.Query(time.table, (q.Aggregate("max", time.table, time),), during, (bucket,)))
+    return subject.query(bucket, *groups, where=q.all_of(during, closing if form.level else None))
 
 
 def _adds_over_time(subject: Subject, model: SemanticModel) -> bool:

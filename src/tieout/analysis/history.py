@@ -1,9 +1,10 @@
 """Turn a query's periods into an unbroken series."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import median
 
-from tieout.analysis.spans import DAY, Span, Unit
+from tieout.analysis.spans import Span, Unit
 
 SEASONS: dict[Unit, int] = {"day": 7, "week": 52, "month": 12, "quarter": 4, "year": 1}
 _SURELY_SOME = 8
@@ -70,10 +71,10 @@ def _ramp(values: list[float]) -> int:
     return next((count for count in lengths if 0 < max(values[:count]) < 0.75 * min(values[count:])), 0)
 
 
-def calendars(numbers: range, unit: Unit) -> list[list[float]]:
-    """Each period's days, and its days from Monday to Friday, where these differ between periods."""
+def calendars(numbers: range, unit: Unit, weekday: int | None = None) -> list[list[float]]:
+    """Each period's days, and its days from Monday to Friday; or its weeks, for rows that are all on one `weekday`."""
     if unit not in ("month", "quarter"):
         return []
     spans = [Span.numbered(each, unit) for each in numbers]
-    weekdays = [sum((span.first + day * DAY).weekday() < 5 for day in range(span.days)) for span in spans]
-    return [[float(span.days) for span in spans], [float(each) for each in weekdays]]
+    kinds: list[Collection[int]] = [range(7), range(5)] if weekday is None else [[weekday]]
+    return [[float(span.count(weekdays)) for span in spans] for weekdays in kinds]

@@ -1,5 +1,6 @@
 """Runs of days, and the calendar periods that a series is counted in."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal, Self
@@ -61,6 +62,10 @@ class Span:
     def when(self) -> str:
         """Its words after the preposition that suits them: "in March 2024"."""
         return period(self.first, self.after)
+
+    def count(self, weekdays: Collection[int]) -> int:
+        """How many of its days are on one of these, from 0 for Monday."""
+        return sum((self.first.weekday() + day) % 7 in weekdays for day in range(self.days))
 
     def overlaps(self, other: "Span") -> bool:
         return self.first < other.after and other.first < self.after

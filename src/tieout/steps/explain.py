@@ -8,15 +8,16 @@ from tieout.analysis.attribution import Move, Split
 from tieout.analysis.comparison import Comparison
 from tieout.analysis.dimensions import Dimension, dimensions_of
 from tieout.analysis.forms import Form
-from tieout.analysis.spans import Span
-from tieout.analysis.subject import CannotAnalyse, Names, Subject
+from tieout.analysis.spans import DAY, Span, Unit
+from tieout.analysis.subject import CannotAnalyse, Names, Source, Subject
 from tieout.events import Tool
 from tieout.semantic.model import SemanticModel
+from tieout.semantic.query import Column
 from tieout.semantic.reading.constants import day, listed
 from tieout.steps.evidence import Computed
 from tieout.steps.explain_tables import Line, lines_of, parts_table, totals_table
 from tieout.steps.plan import Computation, Data
-from tieout.steps.series import days_covered, finest_unit, open_source
+from tieout.steps.series import days_covered, finest_unit, last_date_in, open_source, strays_noted, weekday_of
 
 _LONGEST_DAYS = 36_525
 
@@ -31,8 +32,9 @@ class Explanation(Computed):
     after: Span
     cut: str | None
     """Why the periods are shorter than those asked for, if they are."""
-    daily: bool
-    """Rows are dated to the day, so that a period's length matters."""
+    lengths: tuple[Unit, int, int] | None
+    """The days, or the weeks, that each period has rows for. None where a period's length does not matter."""
+    strays: str | None
     whole: Move
     split: Split | None
     lines: tuple[Line, ...]
@@ -66,7 +68,13 @@ class ExplainChange(Computation[Explanation]):
     def perform(self, data: Data) -> Explanation:
         source, form = open_source(self.subject, data)
         names, covered = self.subject.names(data.model), days_covered(self.subject, source)
-        before, after, cut = _like_for_like(self.baseline, self.period, covered, names.time)
+        time, strays = self.subject.time, strays_noted(self.subject.time, source)
+        try:
+            before, after, cut = _like_for_like(self.baseline, self.period, covered, names.time, whole=form.level)
+        except CannotAnalyse as cause:
+            raise CannotAnalyse(f"{cause} {strays or ''}".strip()) from None
+        if form.level:
+            before, after = (_closing(each, time, source) for each in (before, after))
         comparison = Comparison(source, self.subject, form, before, after)
         whole, totals = comparison.whole()
         _require_values(whole, before, after, names)
@@ -87,17 +95,19 @@ class ExplainChange(Computation[Explanation]):
             tables.append(totals_table(whole, totals, before, after))
         shown = [each.dimension for each in (split, inner) if each]
         by = f" Compared by {listed([each.words for each in compared])}." if compared else ""
+        level = " It does not add up over time, so each period's last date is used." * form.level
         return Explanation(
             tables=tuple(tables),
             derived=(("change in the whole", whole.change), ("relative change in the whole", whole.relative)),
-            reading=f"{names.reading} Its change from {before.words} to {after.words}, by {names.time}.{by}",
+            reading=f"{names.reading} Its change from {before.words} to {after.words}, by {names.time}.{level}{by}",
             names=names,
             form=form,
             noun=source.model.entities[form.table].words,
             before=before,
             after=after,
             cut=cut,
-            daily=finest_unit(self.subject.time, source) == "day",
+            lengths=_lengths(before, after, time, source) if form.adds else None,
+            strays=strays,
             whole=whole,
             split=split,
             lines=lines_of(split) if split else (),
@@ -130,8 +140,10 @@ def explain_step(
     return ExplainChange(subject, span_from(start, end), baseline, dimension_from(model, subject.table, by))
 
 
-def _like_for_like(baseline: Span | None, after: Span, covered: Span, time: str) -> tuple[Span, Span, str | None]:
-    """Where the data covers only part of one period, both are cut to that part."""
+def _like_for_like(
+    baseline: Span | None, after: Span, covered: Span, time: str, *, whole: bool
+) -> tuple[Span, Span, str | None]:
+    """Where the data covers only part of one period, both are cut to that part, unless they are wanted `whole`."""
     reach = f"{time} runs from {day(covered.first)} to {day(covered.last)}"
     if not after.overlaps(covered):
         raise CannotAnalyse(f"The data has nothing {after.when}: {reach}.")
@@ -143,6 +155,8 @@ def _like_for_like(baseline: Span | None, after: Span, covered: Span, time: str)
     if not before.overlaps(covered):
         raise CannotAnalyse(f"The data has nothing {before.when} to compare {after.words} with: {reach}.")
     before, after = sorted((before, after), key=lambda span: span.first)
+    if whole:
+        return before, Span(after.first, min(after.after, covered.after)), None
     months = 12 * (after.first.year - before.first.year) + after.first.month - before.first.month
     by_months = before.first.day == after.first.day and after.days > 7
     days, causes = (after.first - before.first).days, []
@@ -159,6 +173,18 @@ def _like_for_like(baseline: Span | None, after: Span, covered: Span, time: str)
     if min(before.days, after.days) < 1:
         raise CannotAnalyse(f"The data covers no matching part of the two periods: {reach}. Name shorter periods.")
     return before, after, f"The data {' and '.join(causes)}" if causes else None
+
+
+def _closing(span: Span, time: Column, source: Source) -> Span:
+    if (last := last_date_in(span, time, source)) is None:
+        raise CannotAnalyse(f"The data has nothing {span.when}.")
+    return Span.numbered(last.year, "year") if source.in_years(time) else Span(last, last + DAY)
+
+
+def _lengths(before: Span, after: Span, time: Column, source: Source) -> tuple[Unit, int, int] | None:
+    if (weekday := weekday_of(time, source)) is not None:
+        return "week", before.count([weekday]), after.count([weekday])
+    return ("day", before.days, after.days) if finest_unit(time, source) == "day" else None
 
 
 def _require_values(whole: Move, before: Span, after: Span, names: Names) -> None:

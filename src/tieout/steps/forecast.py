@@ -3,14 +3,17 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from datetime import date
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tieout.analysis.arguments import dimension_from, subject_from
 from tieout.analysis.dimensions import Dimension
-from tieout.analysis.forms import Form
+from tieout.analysis.forms import Form, by_period
 from tieout.analysis.history import SEASONS, History, calendars, unbroken
 from tieout.analysis.spans import UNITS, Span, Unit, bucket_label, complete_periods, next_periods, number_of
 from tieout.analysis.subject import CannotAnalyse, Names, Source, Subject, number
+from tieout.analysis.under_way import UnderWay, under_way
 from tieout.events import Tool
 from tieout.semantic import query as q
 from tieout.semantic.model import SemanticModel
@@ -19,7 +22,7 @@ from tieout.steps.cells import to_table
 from tieout.steps.evidence import Computed
 from tieout.steps.periods import bucket_days
 from tieout.steps.plan import Computation, Data
-from tieout.steps.series import days_covered, finest_unit, last_date, open_source
+from tieout.steps.series import days_covered, finest_unit, last_date, open_source, strays_noted, weekday_of
 from tieout.warehouse.rows import Rows
 
 if TYPE_CHECKING:
@@ -29,9 +32,13 @@ MIN_PERIODS = 6
 MAX_HORIZON = 366
 MAX_GROUPS = 12
 _SIGNIFICANT_DIGITS = 4
+_LIKE_PERIODS = {"week": 12, "month": 12}
+"""How many earlier periods show how one usually unfolds; for longer ones, three."""
 
 Found = dict[int, tuple[float, int]]
 """By each period's number, its value and its count of rows."""
+Members = dict[tuple[Any, ...], str | None]
+"""The name of each group."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,8 @@ class Outlook:
     """Over the periods asked for, with any that are already complete. None when periods do not add up."""
     actual: float
     """How much of the total is from complete periods."""
+    so_far: float | None
+    """The actual figure of the period under way, where its forecast builds on that."""
     seasonal: bool
     back_test: "BackTest"
 
@@ -72,6 +81,13 @@ class Forecast(Computed):
     """The groups with too little history."""
     left_out: str | None
     """Why the last period of the data was not used, if it was not."""
+    strays: str | None
+    rest_from: date | None
+    """The day that the forecast starts on, when only the rest of the period under way was asked for."""
+
+    def days(self, numbers: range) -> Span:
+        span = Span.covering(numbers, self.unit)
+        return Span(self.rest_from, span.after) if self.rest_from and numbers.start == self.asked.start else span
 
 
 @dataclass(frozen=True)
@@ -95,7 +111,7 @@ class ForecastSeries(Computation[Forecast]):
         complete = complete_periods(covered, unit)
         _require_enough(len(complete), unit, names, covered, finest_unit(self.subject.time, source))
         asked = self._asked(covered, complete, unit)
-        found, rows = self._read(source, form, complete, unit)
+        found, members, rows = self._read(source, form, complete, unit)
         busy = self._busy(source, form, complete, unit, found)
         histories = {
             name: unbroken(periods, complete[-1], unit, zero_when_empty=form.zero_when_empty, busy=busy)
@@ -109,21 +125,28 @@ class ForecastSeries(Computation[Forecast]):
                 f"That is {steps:,} {unit}s ahead, and there are {longest:,} of history. "
                 f"Ask for at most {min(longest, MAX_HORIZON):,}."
             )
+        time, begun = self.subject.time, Span(Span.numbered(complete.stop, unit).first, covered.after)
+        partial = begun.days > 0 and last_date(time, source) >= begun.first
+        building = partial and form.adds and complete.stop in asked
+        progress = self._under_way(source, form, complete, unit, begun, members) if building else {}
+        rest = building and isinstance(self.horizon, Span) and self.horizon.first == covered.after
+        forecaster = _Forecaster(asked, unit, form, names, weekday_of(time, source), rest)
         outlooks = [
-            _outlook(name, history, asked, unit, form, names)
+            forecaster.outlook(name, history, progress.get(name))
             for name, history in histories.items()
             if known[name] >= MIN_PERIODS
         ]
         outlooks.sort(key=lambda each: (-each.estimates[asked[-1]].value, each.name))
         ahead = range(max(asked.start, complete.stop), asked.stop)
-        partial = covered.after > Span.numbered(complete[-1], unit).after
         first = min(each.history.first for each in outlooks)
         used = Span.covering(range(first, complete.stop), unit)
         return Forecast(
             tables=(to_table(self._table(rows, outlooks, ahead, unit)),),
             derived=(),
             reading=f"{names.reading} Forecast for each {unit}{f' and {self.by.words}' if self.by else ''}, by "
-            f"{names.time}, from its values {used.when}. Low and high bound an 80% interval.",
+            f"{names.time}, from its values {used.when}. Low and high bound an 80% interval."
+            + f" It does not add up over time, so each {unit}'s last date is used."
+            * form.level,
             names=names,
             unit=unit,
             asked=asked,
@@ -131,9 +154,9 @@ class ForecastSeries(Computation[Forecast]):
             outlooks=tuple(outlooks),
             by=self.by.words if self.by else None,
             too_short=tuple(str(name) for name in histories if known[name] < MIN_PERIODS),
-            left_out=f"the data ends on {day(min(covered.last, last_date(self.subject.time, source)))}"
-            if partial
-            else None,
+            left_out=f"the data ends on {day(min(covered.last, last_date(time, source)))}" if partial else None,
+            strays=strays_noted(time, source),
+            rest_from=covered.after if rest else None,
         )
 
     def _unit(self, source: Source, names: Names) -> Unit:
@@ -154,28 +177,40 @@ class ForecastSeries(Computation[Forecast]):
             )
         return asked
 
-    def _query(self, subject: Subject, source: Source, complete: range, unit: Unit, *groups: q.Expression) -> q.Query:
-        span = Span.covering(complete, unit)
-        return subject.query(q.TimeBucket(unit, subject.time), *groups, where=source.during(subject.time, span))
-
-    def _read(self, source: Source, form: Form, complete: range, unit: Unit) -> tuple[dict[str | None, Found], Rows]:
+    def _read(
+        self, source: Source, form: Form, complete: range, unit: Unit
+    ) -> tuple[dict[str | None, Found], Members, Rows]:
         groups = self.by.groups if self.by else ()
-        query = self._query(self.subject, source, complete, unit, *groups)
+        query = by_period(
+            self.subject, form, unit, source.during(self.subject.time, Span.covering(complete, unit)), *groups
+        )
         select = tuple(dict.fromkeys((*query.select, form.rows)))
         rows = source.fetch(replace(query, select=select, order=(q.Sort(query.select[0]),)))
-        members = {row[1 : 1 + len(groups)] for row in rows.rows}
-        if rows.truncated or len(members) > MAX_GROUPS:
+        seen = {row[1 : 1 + len(groups)] for row in rows.rows}
+        if rows.truncated or len(seen) > MAX_GROUPS:
             raise CannotAnalyse(
                 f"That is too many series: a forecast can have up to {MAX_GROUPS} groups. Name a broader grouping, "
                 "or one member of this one."
             )
+        members = {each: self.by.name_of(each, seen) if self.by else None for each in seen}
         found: dict[str | None, Found] = defaultdict(dict)
         for row in rows.rows:
             days, value = bucket_days(row[0], unit), number(row[1 + len(groups)])
             if days and value is not None:
-                name = self.by.name_of(row[1 : 1 + len(groups)], members) if self.by else None
-                found[name][number_of(days[0], unit)] = value, row[-1] or 0
-        return found, rows
+                found[members[row[1 : 1 + len(groups)]]][number_of(days[0], unit)] = value, row[-1] or 0
+        return found, members, rows
+
+    def _under_way(
+        self, source: Source, form: Form, complete: range, unit: Unit, begun: Span, members: Members
+    ) -> dict[str | None, UnderWay]:
+        earlier = complete[-_LIKE_PERIODS.get(unit, 3) :]
+        during = source.during(self.subject.time, Span(Span.covering(earlier, unit).first, begun.after))
+        by_day: dict[tuple[Any, ...], dict[date, float]] = defaultdict(dict)
+        query = by_period(self.subject, form, "day", during, *(self.by.groups if self.by else ()))
+        for bucket, *member, value in source.fetch(query).rows:
+            if days := bucket_days(bucket, "day"):
+                by_day[tuple(member)][days[0]] = number(value) or 0.0
+        return {name: under_way(by_day[member], earlier, unit, begun) for member, name in members.items()}
 
     def _busy(self, source: Source, form: Form, complete: range, unit: Unit, found: dict[Any, Found]) -> frozenset[int]:
         """The periods in which the table has any rows. It takes a query only when a filtered series has gaps."""
@@ -183,7 +218,8 @@ class ForecastSeries(Computation[Forecast]):
         if not seen or len(seen) == complete.stop - min(seen):
             return seen
         everything = Subject(form.table, q.Aggregate("count", form.table), self.subject.time)
-        rows = source.fetch(self._query(everything, source, complete, unit)).rows
+        during = source.during(self.subject.time, Span.covering(complete, unit))
+        rows = source.fetch(by_period(everything, form, unit, during)).rows
         return frozenset(number_of(days[0], unit) for bucket, _ in rows if (days := bucket_days(bucket, unit)))
 
     def _table(self, rows: Rows, outlooks: list[Outlook], ahead: range, unit: Unit) -> Rows:
@@ -232,30 +268,55 @@ def _require_enough(periods: int, unit: Unit, names: Names, covered: Span, fines
     )
 
 
-def _outlook(name: str | None, history: History, asked: range, unit: Unit, form: Form, names: Names) -> Outlook:
-    from tieout.analysis.smoothing import project  # numpy is slow to import
+@dataclass(frozen=True)
+class _Forecaster:
+    asked: range
+    unit: Unit
+    form: Form
+    names: Names
+    weekday: int | None
+    rest: bool
+    """What has already happened in the period under way is not wanted."""
 
-    values, start = history.values, history.first + len(history.values)
-    lengths = calendars(range(history.first, asked.stop), unit) if form.adds else []
-    projection = project(values, asked.stop - start, SEASONS[unit], lengths)
-    least = 0.0 if min(values) >= 0 else -math.inf
-    most = 1.0 if names.unit == "%" and not form.adds and max(values) <= 1 else math.inf
-    known = [value for at, value in enumerate(values, history.first) if at not in history.estimated]
-    places = _places(known, counts=form.zero_when_empty)
+    def outlook(self, name: str | None, history: History, begun: UnderWay | None) -> Outlook:
+        from tieout.analysis.smoothing import project  # numpy is slow to import
 
-    def estimate(value: float, margin: float, plus: float = 0.0) -> Estimate:
-        ends = (min(max(each, least), most) for each in (value, value - margin, value + margin))
-        return Estimate(
-            *(round(plus + each, places) if places > 0 else int(round(plus + each, places)) for each in ends)
+        asked, form = self.asked, self.form
+        values, start = history.values, history.first + len(history.values)
+        lengths = calendars(range(history.first, asked.stop), self.unit, self.weekday) if form.adds else []
+        projection = project(values, asked.stop - start, SEASONS[self.unit], lengths)
+        if begun:
+            projection.points[0] *= begun.share_left
+            projection.margins[0] *= begun.share_left**0.5
+        least = 0.0 if min(values) >= 0 else -math.inf
+        most = 1.0 if self.names.unit == "%" and not form.adds and max(values) <= 1 else math.inf
+        known = [value for at, value in enumerate(values, history.first) if at not in history.estimated]
+        places = _places(known, counts=form.zero_when_empty)
+
+        def estimate(value: float, margin: float, plus: float = 0.0) -> Estimate:
+            ends = (plus + min(max(each, least), most) for each in (value, value - margin, value + margin))
+            return Estimate(*(round(each, places) if places > 0 else int(round(each, places)) for each in ends))
+
+        so_far = begun.so_far if begun and not self.rest else 0.0
+        added = chain([so_far], repeat(0.0))
+        estimates = dict(enumerate(map(estimate, projection.points, projection.margins, added), start))
+        past = {each: values[each - history.first] for each in range(max(asked.start, history.first), start)}
+        actual = math.fsum(value for each, value in past.items() if each not in history.estimated)
+        steps = slice(max(asked.start - start, 0), None)
+        expected = sum(each.value for each in list(estimates.values())[steps]) - so_far
+        total = estimate(expected, projection.margin_of_sum(steps), math.fsum(past.values()) + so_far)
+        if len(asked) == 1:  # Rounding it twice could move its interval.
+            total = estimates[asked.start]
+        return Outlook(
+            name,
+            history,
+            estimates,
+            total if form.adds else None,
+            actual,
+            begun.so_far if begun else None,
+            projection.seasonal,
+            projection.back_test,
         )
-
-    estimates = dict(enumerate(map(estimate, projection.points, projection.margins), start))
-    past = {each: values[each - history.first] for each in range(max(asked.start, history.first), start)}
-    actual = math.fsum(value for each, value in past.items() if each not in history.estimated)
-    steps = slice(max(asked.start - start, 0), None)
-    expected = sum(each.value for each in list(estimates.values())[steps])
-    total = estimate(expected, projection.margin_of_sum(steps), math.fsum(past.values())) if form.adds else None
-    return Outlook(name, history, estimates, total, actual, projection.seasonal, projection.back_test)
 
 
 def _places(values: list[float], *, counts: bool) -> int:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from tieout.analysis.forms import Form
 from tieout.analysis.spans import Span
 from tieout.analysis.subject import CannotAnalyse, Source
 from tieout.answering import conversation, routing
@@ -82,7 +83,7 @@ class Analyst:
     def serve(self, request: Why | Ahead, question: str, picked: Understood | None) -> Reply:
         outcome = picked or self.figure(request)
         if isinstance(outcome, NotUnderstood):
-            if not request.fragment and not (request.sure and outcome.coverage):
+            if not request.fragment and not (request.sure and (outcome.coverage or not self.snapshot.library.sources)):
                 raise NotForAnalysis
             return Reply("declined").notice(outcome.reason)
         if isinstance(outcome, Ambiguous):
@@ -113,7 +114,7 @@ class Analyst:
         covered = days_covered(series.subject, source, past_only=isinstance(request, Ahead))
         calendar = Calendar(covered, finest_unit(series.subject.time, source), self.model.as_of)
         if isinstance(request, Why):
-            reply = self.explain(request, series, source, calendar)
+            reply = self.explain(request, series, source, form, calendar)
         else:
             reply = self.forecast(request, series, source, calendar, adds=form.adds)
         reply.reading = " ".join([reply.reading, *outcome.assumptions])
@@ -147,11 +148,13 @@ class Analyst:
             return reader.afresh(words)
         if words and reader.names_a_value(words) and request.sure:
             return reader.afresh(f"total amount for {words}")
+        if words and request.sure and not self.snapshot.library.sources:
+            return reader.afresh(words)  # Whose reason names the words that are unknown, and not "why".
         if words or not request.sure or self.context.topic:
             raise NotForAnalysis
         raise CannotAnalyse("Name the figure too: a total, a count, an average or a ratio.")
 
-    def explain(self, why: Why, series: Series, source: Source, calendar: Calendar) -> Reply:
+    def explain(self, why: Why, series: Series, source: Source, form: Form, calendar: Calendar) -> Reply:
         subject, spans, covered = series.subject, series.spans, calendar.covered
         shown = Span(max(spans[0].first, covered.first), min(spans[-1].after, covered.after)) if spans else None
         trend = series.unit if why.follows and self.previous and time_of(self.previous, self.model) else None
@@ -162,7 +165,7 @@ class Analyst:
         preface = None
         if period is None:
             unit = why.unit or trend or calendar.usual_unit()
-            step = notable_step(subject, source, shown or covered, unit, why.sign, largest=trend is not None)
+            step = notable_step(subject, source, form, shown or covered, unit, why.sign, largest=trend is not None)
             period = step or calendar.latest(unit)
             which = f"{'largest' if trend else 'latest'} {_MOVES[why.sign]} from one {unit} to the next"
             preface = f"As no period was named, this is the {which if step else f'latest complete {unit}'}."
@@ -172,7 +175,8 @@ class Analyst:
         reply.context = Context(query, analysis={"version": VERSION, "kind": "explain", "baseline": _stored(baseline)})
         reply.suggestions += [f"And by {each.words}?" for each in found.others[:2]]
         reply.suggestions += ["And compared with a year earlier?"] if found.year_earlier else []
-        reply.suggestions += ["Forecast it for the next 3 months"] if covered.days > 365 and found.daily else []
+        forecastable = covered.days > 365 and calendar.finest in ("day", "week", "month")
+        reply.suggestions += ["Forecast it for the next 3 months"] if forecastable else []
         return reply
 
     def forecast(self, ahead: Ahead, series: Series, source: Source, calendar: Calendar, *, adds: bool) -> Reply:
@@ -192,7 +196,7 @@ class Analyst:
         found = self.executor.run(ForecastSeries(subject, unit, horizon, series.by))
         reply = tell_forecast(found)
         query = subject.query(q.TimeBucket(found.unit, subject.time), *(series.by.groups if series.by else ()))
-        asked = {"span": _stored(Span.covering(found.asked, found.unit)), "unit": found.unit}
+        asked = {"span": _stored(found.days(found.asked)), "unit": found.unit}
         reply.context = Context(query, analysis={"version": VERSION, "kind": "forecast", **asked})
         if 2 * (further := 2 * len(found.ahead)) <= len(found.outlooks[0].history.values):
             reply.suggestions.append(f"And the next {further} {found.unit}s?")

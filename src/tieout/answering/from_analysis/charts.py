@@ -73,7 +73,10 @@ def fan(found: Forecast) -> Spec:
         ]
         # The fan opens from the last actual value.
         points.append((shown[-1][0], "Forecast", dict.fromkeys(("value", "low", "high"), shown[-1][1])))
-        points += [(number, "Forecast", vars(estimate)) for number, estimate in outlook.estimates.items()]
+        for number, estimate in outlook.estimates.items():
+            # The rest of a period is drawn with what it has had so far, like the whole periods on either side.
+            had = (outlook.so_far or 0) if found.rest_from and number == found.asked.start else 0
+            points.append((number, "Forecast", {name: each + had for name, each in vars(estimate).items()}))
         values += [
             {"day": span.first.isoformat(), "period": span.words, "kind": kind, "group": group, **figures}
             for number, kind, figures in points

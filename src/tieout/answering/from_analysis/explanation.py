@@ -31,6 +31,8 @@ def tell_explanation(found: Explanation, premise: int = 0, preface: str | None =
         teller.reply.chart = waterfall(found)
     context = [*teller.makeup(found), *teller.calendar(found)]
     teller.reply.sentences += [PARAGRAPH + each for each in context[:1]] + context[1:]
+    if found.strays:
+        teller.reply.notice(found.strays)
     return teller.reply
 
 
@@ -172,16 +174,17 @@ class _Teller(Teller):
         return [f"The number of {self.words(plural(found.noun))} {rows}, and the average for each {sized}."]
 
     def calendar(self, found: Explanation) -> list[str]:
-        whole, before, after, sentences = found.whole, found.before, found.after, []
-        longer = after.days / before.days
-        if found.daily and found.form.adds and whole.relative and abs((longer - 1) / whole.relative) >= _WORTH_SAYING:
-            daily = ((whole.after.amount / longer) - whole.before.amount) / abs(whole.before.amount)
-            days = [self.count("days in the period", span.days) for span in (after, before)]
+        whole, sentences = found.whole, []
+        unit, was, now = found.lengths or ("day", 0, 0)
+        if was and now and whole.relative and abs((now / was - 1) / whole.relative) >= _WORTH_SAYING:
+            each = (whole.after.amount * was / now - whole.before.amount) / abs(whole.before.amount)
+            counts = [self.count(f"{unit}s in the period", count) for count in (now, was)]
             change = (
-                f"{_verb(daily)} {self.percent('change per day', daily)}" if abs(daily) > 1e-9 else "did not change"
+                f"{_verb(each)} {self.percent(f'change per {unit}', each)}" if abs(each) > 1e-9 else "did not change"
             )
             sentences.append(
-                f"{capital(after.words)} has {days[0]} days against {days[1]}; per day, the figure {change}."
+                f"{capital(found.after.words)} has {counts[0]} {unit}s against {counts[1]}; "
+                f"per {unit}, the figure {change}."
             )
         if (earlier := found.year_earlier) is not None:
             sentences.append(f"Between the same periods a year earlier, it {self.moved('the year before', earlier)}.")

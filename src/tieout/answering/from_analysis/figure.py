@@ -31,7 +31,8 @@ class FigureReader:
     def names_a_figure(self, words: str, *, guessing: bool = False) -> bool:
         links = self.parser.linker.link(words).links if words else []
         kinds = {each.tag for each in links if guessing or "name:guessed" not in each.features}
-        return not kinds.isdisjoint(("table", "measure", "total", "event", "count"))
+        counts_a_flag = "flag" in kinds and (guessing or "share" in kinds)  # "Returns", or "the return rate".
+        return counts_a_flag or not kinds.isdisjoint(("table", "measure", "total", "event", "count"))
 
     def names_a_value(self, words: str) -> bool:
         return any(isinstance(each, Stored) for each in self.parser.linker.link(words).links)
@@ -77,7 +78,8 @@ class FigureReader:
     def _as_trend(self, figure: str) -> Reading:
         """Reading it over time settles the date that it goes by."""
         outcomes, model = [], self.executor.model
-        for unit in ("month", "quarter", "year"):  # "By month" may name a column of month names.
+        # "By month" may name a column of month names, and daily balances can be read only by day.
+        for unit in ("month", "quarter", "year", "day"):
             outcomes.append(outcome := self.read(f"{figure} by {unit}"))
             readings = outcome.choices if isinstance(outcome, Ambiguous) else (outcome,)
             timed = [

@@ -10,6 +10,7 @@ from tieout.steps.cells import mention
 from tieout.steps.forecast import Estimate, Forecast, Outlook
 
 _LISTED = 3
+_ROUNDING = 1e-9
 
 
 def tell_forecast(found: Forecast) -> Reply:
@@ -25,9 +26,9 @@ def tell_forecast(found: Forecast) -> Reply:
 
 
 class _Teller(Teller):
-    def when(self, numbers: range, unit: Unit) -> str:
-        span = Span.covering(numbers, unit)
-        weekly = unit == "week" and len(numbers) == 1
+    def when(self, numbers: range, found: Forecast) -> str:
+        span = found.days(numbers)
+        weekly = found.unit == "week" and span.days == 7
         return self.words(f"in the week of {span.first_day}" if weekly else span.when)
 
     def ranged(self, what: str, estimate: Estimate) -> str:
@@ -36,20 +37,20 @@ class _Teller(Teller):
 
     def headline(self, found: Forecast, outlook: Outlook) -> str:
         if outlook.total is not None:
-            return f"{self.ranged('the forecast total', outlook.total)} {self.when(found.asked, found.unit)}"
+            return f"{self.ranged('the forecast total', outlook.total)} {self.when(found.asked, found)}"
         last = found.ahead[-1:]
-        return f"{self.ranged('the forecast', outlook.estimates[last.start])} {self.when(last, found.unit)}"
+        return f"{self.ranged('the forecast', outlook.estimates[last.start])} {self.when(last, found)}"
 
     def alone(self, found: Forecast, outlook: Outlook) -> None:
         unit, ahead = found.unit, found.ahead
         summed = outlook.total is not None and len(found.asked) > 1
         self.say(f"{self.subject} is forecast to {'come to' if summed else 'be'} {self.headline(found, outlook)}.")
         if summed and ahead != found.asked:
-            past = self.when(range(found.asked.start, ahead.start), unit)
+            past = self.when(range(found.asked.start, ahead.start), found)
             self.say(f"That includes the actual {self.value('actual so far', outlook.actual)} {past}.")
 
         def point(at: int) -> str:
-            return f"{self.value('forecast', outlook.estimates[at].value)} {self.when(range(at, at + 1), unit)}"
+            return f"{self.value('forecast', outlook.estimates[at].value)} {self.when(range(at, at + 1), found)}"
 
         if len(others := ahead if summed else ahead[:-1]) > _LISTED:
             self.say(f"The forecast starts at {point(ahead[0])}{f' and ends at {point(ahead[-1])}' * summed}.")
@@ -79,6 +80,8 @@ class _Teller(Teller):
 
     def missed(self, outlook: Outlook, miss: float) -> str:
         tested = outlook.back_test
+        if miss < _ROUNDING * max(map(abs, outlook.history.values)):
+            miss = 0.0
         if tested.mean_actual is None or self.names.unit == "%":
             return self.gap("mean absolute error in the back-test", miss)
         return self.percent(
@@ -91,6 +94,14 @@ class _Teller(Teller):
             name, missed = self.words(mention(outlook.name or "")), self.missed(outlook, outlook.back_test.miss)
             self.say(f"{LINE}- {name}: {self.headline(found, outlook)}; error {missed}.")
 
+    def so_far(self, found: Forecast) -> list[str]:
+        if (so_far := found.outlooks[0].so_far) is None:
+            return []
+        actual = (
+            "the actual figures" if found.by else f"the actual {self.value('actual in the period under way', so_far)}"
+        )
+        return [f"Its forecast {'leaves out' if found.rest_from else 'includes'} {actual} so far."]
+
     def caveats(self, found: Forecast) -> None:
         unit, notes = found.unit, []
         history = found.outlooks[0].history
@@ -98,6 +109,7 @@ class _Teller(Teller):
             period = Span.numbered(history.first + len(history.values), unit)
             name = f"The week of {period.first_day}" if unit == "week" else capital(period.words)
             notes.append(f"{name} is incomplete, as {found.left_out}, and was left out of the history.")
+            notes += self.so_far(found)
         if estimated := sorted({each for outlook in found.outlooks for each in outlook.history.estimated}):
             names = [Span.numbered(each, unit).words for each in estimated[:_LISTED]]
             names += [f"{len(estimated) - _LISTED} more"] if len(estimated) > _LISTED else []
@@ -109,5 +121,5 @@ class _Teller(Teller):
             notes.append(f"A {unit} with no rows counts as zero.")
         if found.too_short:
             notes.append(f"There is too little history for {listed([mention(each) for each in found.too_short])}.")
-        for at, note in enumerate(notes):
+        for at, note in enumerate(filter(None, [*notes, found.strays])):
             self.reply.notice(note, PARAGRAPH if found.by and not at else "")

@@ -7,6 +7,7 @@ from tieout.analysis.dimensions import Dimension, dimension_of
 from tieout.analysis.spans import UNITS, Span, Unit
 from tieout.analysis.subject import CannotAnalyse, Subject
 from tieout.semantic import query as q
+from tieout.semantic.inference.fields import open_end
 from tieout.semantic.kinds import field_of, totals_in, unnamed
 from tieout.semantic.model import SemanticModel
 from tieout.semantic.reading import describe, label
@@ -54,13 +55,14 @@ def series_of(query: q.Query, model: SemanticModel, *, shown: bool) -> Series:
             "I can work on one total, count, average or ratio over time, but not on a ranking or a list."
         )
     spans: list[Span] = []
+    dated = Span(date.min, open_end(field_of(time, model)) or date.max)  # All but a placeholder for "never".
 
     def undated(condition: q.Filter | None) -> q.Filter | None:
         kept = []
         for part in q.conjuncts(condition):
             found = [_span(each, time) for each in (part.of if isinstance(part, q.Either) else (part,))]
             if all(found):
-                spans.extend(span for each in found for span in each)
+                spans.extend(span for each in found for span in each if span != dated)
             elif part != q.Not(q.Missing(time)):
                 kept.append(part)
         return q.all_of(*kept)

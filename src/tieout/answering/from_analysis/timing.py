@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import date
 
+from tieout.analysis.forms import Form, by_period
 from tieout.analysis.spans import UNITS, Span, Unit, complete_periods, next_periods, number_of
 from tieout.analysis.subject import CannotAnalyse, Source, Subject, number
 from tieout.answering.from_analysis.requests import Ahead, Why
 from tieout.linking.meanings import Period
 from tieout.linking.periods import PLACEHOLDER_YEAR, shifted
-from tieout.semantic import query as q
 from tieout.steps.forecast import MAX_HORIZON, MIN_PERIODS
 from tieout.steps.periods import bucket_days
 
@@ -105,15 +105,13 @@ class Calendar:
 
 
 def notable_step(
-    subject: Subject, source: Source, within: Span, unit: Unit, sign: int, *, largest: bool
+    subject: Subject, source: Source, form: Form, within: Span, unit: Unit, sign: int, *, largest: bool
 ) -> Span | None:
     """The latest or the largest step between complete periods that went the way asked. None if none did."""
     periods = complete_periods(within, unit)
     if len(periods) < 2:
         return None
-    query = subject.query(
-        q.TimeBucket(unit, subject.time), where=source.during(subject.time, Span.covering(periods, unit))
-    )
+    query = by_period(subject, form, unit, source.during(subject.time, Span.covering(periods, unit)))
     found = ((bucket_days(bucket, unit), number(value)) for bucket, value in source.fetch(query).rows)
     values = {number_of(days[0], unit): value for days, value in found if days and value is not None}
     steps = {each: value - values[each - 1] for each, value in values.items() if each - 1 in values}
