@@ -90,12 +90,40 @@ def test_roles(trained):
     with pytest.raises(NoPredictor) as refusal:
         discreet.predict("members.left")
     assert "height" not in str(refusal.value)
-    assert north.predict("left", top=50) == trained.predict("left", where="region = 'North'", top=50)
+    assert north.predict("left").scored == trained.predict("left", where="region = 'North'").scored
     assert "South" not in north.predictors()[0].model_dump_json()
-    with pytest.raises(PredictionError, match="only some rows"):
-        north.predict("left", case={"visits": 1})
+    assert north.predict("left", case={"visits": 1}).predictions[0].probability > 0.6
     with pytest.raises(AccessDenied):
         north.train("members.left")
+
+
+def test_what_a_role_is_told_does_not_depend_on_hidden_rows(opened, write, tmp_path):
+    rng = np.random.default_rng(0)
+    years, team = rng.integers(0, 20, 210), ["Shop"] * 100 + ["Board"] * 100 + ["Lab"] * 10
+    staff = {
+        "staff_id": np.arange(210),
+        "team": team,
+        "years": years,
+        "pay": 900 + 30 * years + rng.integers(0, 400, 210),
+    }
+    roles = "roles: {head: {tables: [staff], rows: {staff: team = current_user}}}"
+    workspace = opened(roles, staff=staff)
+    shop, lab = (workspace.acting_for(Principal(name, "head")) for name in ("Shop", "Lab"))
+
+    def told():
+        version = workspace.train("pay").version
+        [report] = shop.predictors()
+        assert (report.version, report.rows, report.stale) == (version, 100, None)
+        return report.metrics, report.baseline, shop.predict("pay"), shop.predict("pay", case={"years": 3})
+
+    before = told()
+    assert before[2].predictions[0].typical == pytest.approx(staff["pay"][:100].mean(), rel=0.05)
+    staff["pay"][100:200] += rng.integers(0, 600, 100)
+    write(tmp_path / "staff.csv", staff)
+    assert told() == before
+    assert lab.predictors() == []
+    with pytest.raises(NoPredictor, match=r"only from the rows that your role sees.* 10 rows"):
+        lab.predict("pay")
 
 
 def test_no_row_is_scored_by_a_model_that_learnt_from_it(opened, write, tmp_path):

@@ -171,7 +171,7 @@ def test_predictions(owner, west, leaks):
     shown = [outcome(west.predict, "invoices.late", **each) for each in attempts]
     assert not leaks([west.predictors(), shown, outcome(west.predict, "customers.credit_limt")])
     assert isinstance(shown[1], TieoutError)
-    assert shown[0].scored == 480
+    assert shown[0].scored == west.predictors()[0].rows == 480
 
 
 def test_predictions_name_no_class_that_only_hidden_rows_have(owner, west, leaks):

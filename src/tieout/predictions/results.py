@@ -64,8 +64,8 @@ class PredictorReport(_Value):
     """How far ROC-AUC or R2 falls on held-out rows when an input is shuffled, largest first."""
     inputs: list[InputSchema]
     notes: list[str] = []
-    rows: int | None
-    """How many it learnt from. None for a role that sees only some of the table's rows."""
+    rows: int
+    """How many it learnt from."""
     version: int
     trained_at: datetime
     fingerprint: str

@@ -29,8 +29,10 @@ class Unreadable(PredictionError):
 
 
 class Shelf:
-    def __init__(self, root: Path) -> None:
-        self._folder = root / FOLDER
+    """With a `scope`, it holds the copies that were learnt from only the rows that a role sees."""
+
+    def __init__(self, root: Path, scope: str = "") -> None:
+        self._folder, self._scope = root / FOLDER, scope
 
     def cards(self) -> list[Card]:
         """The latest of each predictor that can be read."""
@@ -72,7 +74,7 @@ class Shelf:
         np.savez(content, allow_pickle=False, **vars(predictor.seen), **arrays)
         folder = self._place(card.report.target)
         write_whole(folder / f"{card.report.version}.npz", content.getvalue())
-        for old in _versions(folder)[:-KEPT_VERSIONS]:
+        for old in (*_versions(folder)[:-KEPT_VERSIONS], *folder.glob("role-*/*.npz")):
             old.unlink(missing_ok=True)
 
     def matches(self, card: Card, data_version: str, fingerprint: Callable[[], str]) -> bool:
@@ -91,7 +93,8 @@ class Shelf:
     def _place(self, target: str) -> Path:
         """Names are the user's text, so the folder keeps only their safe letters, and a hash to tell them apart."""
         safe = re.sub(r"[^A-Za-z0-9_]+", "-", target)[:80]
-        return self._folder / f"{safe}-{sha256(target.encode()).hexdigest()[:8]}"
+        place = self._folder / f"{safe}-{sha256(target.encode()).hexdigest()[:8]}"
+        return place / f"role-{self._scope}" if self._scope else place
 
 
 def _versions(folder: Path) -> list[Path]:

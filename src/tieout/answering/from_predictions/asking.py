@@ -163,7 +163,6 @@ class _Asking:
                 return None
             inputs = listed([each.words for each in card.inputs])
             raise Unread(f"{cause} This predictor's inputs are {inputs}.") from None
-        self._predictors.require_every_row(card)
         unused = [f'"{said}" is no input of this predictor, so it does not change the result.' for said in found.unused]
         return Reading(
             replace(reading.step, case=tuple(found.given.items())),

@@ -68,7 +68,6 @@ def follow_up(
     if not continues or sums_up or words.at(words.left()[0]) in phrases("asking", "own_question"):
         return None
     if last.case is not None:
-        predictors.require_every_row(card)
         found = CaseReader(words, card, executor.model).read()
         if found.unused:
             raise Unread(f'"{found.unused[0]}" is no input of this predictor, so it would not change the result.')

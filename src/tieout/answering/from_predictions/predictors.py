@@ -2,14 +2,14 @@
 
 import shlex
 import threading
-from dataclasses import replace
+from contextlib import suppress
 from functools import cached_property
 
 from tieout.access import OWNER, Principal
+from tieout.answering.from_predictions.trainer import Trainer
 from tieout.answering.knowledge import Knowledge, Snapshot
-from tieout.errors import LimitExceeded, QueryError, QueryStopped
-from tieout.predictions.inputs import Columns
-from tieout.predictions.predictor import Card, Predictor, fingerprint
+from tieout.errors import LimitExceeded, QueryError
+from tieout.predictions.predictor import Card, Predictor
 from tieout.predictions.results import (
     Label,
     NoPredictor,
@@ -18,14 +18,12 @@ from tieout.predictions.results import (
     PredictorReport,
     PredictRequest,
 )
-from tieout.predictions.scoring import MAX_ROWS, reading_of
 from tieout.predictions.selection import columns_to_read
 from tieout.predictions.shelf import Shelf, Unreadable
 from tieout.predictions.target import class_named, find_target
-from tieout.semantic.compiler import compile_query
 from tieout.semantic.config.format import offer_nearest
 from tieout.semantic.config.predictors import PredictorConfig
-from tieout.semantic.model import Entity, Field
+from tieout.semantic.model import Entity
 from tieout.semantic.query import Column, Compare, Filter, Value, all_of
 from tieout.steps.executor import Executor
 from tieout.steps.predict import Predict
@@ -36,7 +34,7 @@ def command(target: str) -> str:
 
 
 class Predictors:
-    """Serves one call or turn. Only training and the check for staleness read more than the principal may."""
+    """Serves one call or turn. A role that sees only some of a table's rows gets a copy learnt from those."""
 
     def __init__(
         self,
@@ -52,8 +50,9 @@ class Predictors:
     def train(self, target: str) -> PredictorReport:
         self.snapshot.principal.require_whole("train a predictor")
         entity, field = find_target(target, self.snapshot.model)
-        with self._shelf.locked(f"{entity.name}.{field.name}"):
-            return self._train(entity, field).card.report
+        name = f"{entity.name}.{field.name}"
+        with self._shelf.locked(name):
+            return self._for_all.train(entity, field, self._settings(name)).card.report
 
     def train_declared(self) -> list[PredictorReport]:
         """Those of tieout.yaml that are untrained or stale are trained, and all are reported."""
@@ -78,7 +77,11 @@ class Predictors:
         return list(dict.fromkeys([*self._available, *self._cards]))
 
     def reports(self) -> list[PredictorReport]:
-        return [self.report(card) for card in self._cards.values()]
+        reports = []
+        for card in self._cards.values():
+            with suppress(NoPredictor):
+                reports.append(self.report(self._copy_of(card).card if self._is_limited(card) else card))
+        return reports
 
     def synonyms(self, target: str) -> tuple[str, ...]:
         return self._settings(target).synonyms
@@ -96,8 +99,6 @@ class Predictors:
     def step(self, request: PredictRequest) -> Predict:
         predictor = self.open(request.target)
         card = predictor.card
-        if request.case is not None:
-            self.require_every_row(card)
         ranks = request.key is None and request.case is None
         return Predict(
             predictor,
@@ -127,7 +128,7 @@ class Predictors:
         except Unreadable as cause:
             raise NoPredictor(f"The predictor {name} cannot be used. {cause} {self.remedy(name)}") from None
         if predictor and self._may_use(predictor.card):
-            return predictor
+            return self._copy_of(predictor.card) if self._is_limited(predictor.card) else predictor
         if predictor and self.snapshot.principal.role is None:
             gone = ", ".join(each for each in predictor.card.kinds if each not in entity.fields)
             raise NoPredictor(f"The predictor {name} needs {gone}, which is no longer there. {self.remedy(name)}")
@@ -137,11 +138,6 @@ class Predictors:
         principal = self.snapshot.principal
         who = "Run" if principal.role is None and not principal.guest else "Whoever looks after this workspace can run"
         return f"{who} {command(target)} to train it."
-
-    def require_every_row(self, card: Card) -> None:
-        """A described case is answered from the rows like it, which such a role may not see."""
-        if card.table in self.snapshot.filtered:
-            raise PredictionError("Your role sees only some rows of this table, so only those rows can be scored.")
 
     def outcome(self, card: Card, said: Label | None, *, ranks: bool) -> Label | None:
         """None for a number, or for whichever of several classes is likeliest."""
@@ -159,6 +155,15 @@ class Predictors:
     @cached_property
     def _whole(self) -> Snapshot:
         return self.snapshot if self.snapshot.principal.role is None else self._knowledge.current(OWNER)
+
+    @cached_property
+    def _for_all(self) -> Trainer:
+        return Trainer(self._whole, self._shelf, self._knowledge.progress, self._cancel)
+
+    @cached_property
+    def _for_role(self) -> Trainer:
+        shelf = Shelf(self._knowledge.root, self.snapshot.scope)
+        return Trainer(self.snapshot, shelf, self._knowledge.progress, self._cancel)
 
     @cached_property
     def _declared(self) -> dict[str, PredictorConfig]:
@@ -199,73 +204,33 @@ class Predictors:
 
     def _may_use(self, card: Card) -> bool:
         entity = self.snapshot.model.entities.get(card.table)
-        if entity is None or not card.kinds.keys() <= entity.fields.keys():
-            return False
-        field = entity.fields[card.column]
-        if card.table not in self.snapshot.filtered or field.role == "flag" or not card.report.classes:
-            return True
-        # Its classes would name values that occur only in rows hidden from the role.
-        shown = compile_query(replace(reading_of(entity, [card.column]), distinct=True), self.snapshot.model)
-        rows = self.snapshot.warehouse.run(shown, self.snapshot.principal, cancel=self._cancel).rows
-        return set(card.report.classes) <= {value for (value,) in rows}
+        return entity is not None and card.kinds.keys() <= entity.fields.keys()
+
+    def _is_limited(self, card: Card) -> bool:
+        """A model, its reasons and its typical prediction all tell of the rows that it learnt from."""
+        return card.table in self.snapshot.filtered
+
+    def _copy_of(self, card: Card) -> Predictor:
+        try:
+            return self._for_role.copy_of(card)
+        except PredictionError as cause:
+            raise NoPredictor(f"A predictor learns only from the rows that your role sees. There, {cause}") from None
 
     def _train_declared(self, target: str) -> None:
         try:
-            self._train(*find_target(target, self._whole.model))
+            self._for_all.train(*find_target(target, self._whole.model), self._settings(target))
         except PredictionError:
             if self.snapshot.principal.role is None:
                 raise
             # The cause may name a hidden column.
             raise NoPredictor(f"That predictor cannot be trained at the moment. {self.remedy(target)}") from None
 
-    def _train(self, entity: Entity, field: Field) -> Predictor:
-        from tieout.predictions.training import train
-
-        target, done, counting = f"{entity.name}.{field.name}", 0.0, threading.Lock()
-        settings, progress = self._settings(target), self._knowledge.progress
-        names, needed = columns_to_read(entity, field, settings), {field.name, *entity.key, *settings.asked_for}
-        stored = self._whole.catalog.tables[entity.name].columns
-        doubtful = [each.name for each in stored if each.doubt and each.name in names and each.name not in needed]
-
-        def advance(share: float) -> None:
-            nonlocal done
-            if self._cancel.is_set():
-                raise QueryStopped("Training was cancelled.")
-            with counting:
-                done += share
-                progress(f"Training {target}", min(99, int(100 * done)), 100)
-
-        try:
-            advance(0)
-            predictor = train(
-                entity,
-                field,
-                self._read(entity, [name for name in names if name not in doubtful]),
-                settings,
-                version=self._shelf.next_version(target),
-                data_version=self._whole.catalog.version,
-                doubtful=doubtful,
-                advance=advance,
-            )
-        finally:
-            progress(f"Training {target}", 100, 100)
-        self._shelf.save(predictor)
-        return predictor
-
-    def _read(self, entity: Entity, names: list[str]) -> Columns:
-        sql = compile_query(reading_of(entity, names), self._whole.model)
-        fetched = self._whole.warehouse.arrays(sql, OWNER, max_rows=MAX_ROWS, cancel=self._cancel)
-        if fetched.truncated:
-            raise LimitExceeded(f"{entity.name} has over {MAX_ROWS:,} rows, the most that a predictor learns from.")
-        return dict(zip(names, fetched.columns, strict=True))
-
     def _staleness(self, card: Card) -> str | None:
-        target, entity = card.report.target, self._whole.model.entities[card.table]
-        if not card.settings.learns_like(self._settings(target)):
+        target, limited = card.report.target, self._is_limited(card)
+        if not (limited or card.settings.learns_like(self._settings(target))):
             return f"This predictor is stale: its settings in tieout.yaml have changed. {self.remedy(target)}"
         try:
-            version = self._whole.catalog.version
-            if self._shelf.matches(card, version, lambda: fingerprint(card, self._read(entity, list(card.kinds)))):
+            if (self._for_role if limited else self._for_all).is_current(card):
                 return None
         except (QueryError, LimitExceeded):
             return f"This predictor may be stale: its table cannot be read in full. {self.remedy(target)}"
@@ -278,11 +243,7 @@ class Predictors:
         # Reasons and notes quote other columns, so a role gets none of them.
         visible = self.snapshot.model.entities[card.table].fields
         excluded = {name: "is left out" for name in report.excluded if name in visible}
-        update: dict[str, object] = {"excluded": excluded, "notes": [], "validation": "Cross-validated."}
-        if card.table in self.snapshot.filtered:
-            inputs = [each.model_copy(update={"values": [], "low": None, "high": None}) for each in report.inputs]
-            update |= {"inputs": inputs, "rows": None}
-        return report.model_copy(update=update)
+        return report.model_copy(update={"excluded": excluded, "notes": [], "validation": "Cross-validated."})
 
     def _keyed(self, card: Card, key: Label | dict[str, Label]) -> Filter | None:
         entity = self.snapshot.model.entities[card.table]
