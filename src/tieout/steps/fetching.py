@@ -107,9 +107,8 @@ class Fetcher:
         huge = stored is not None and stored.sampled and stored.rows > _HUGE_TABLE_ROWS
         if huge and not shape.grouped and query.where is None and query.limit is None:
             return None
-        sql = rows.sql
-        if query.order and query.limit is None and not shape.grouped:  # Summing up need not sort.
-            sql = compile_query(replace(query, order=()), self._model)
+        sorts = shape.grouped or query.limit is not None  # A plain listing is summed up in any order.
+        sql = compile_query(query if sorts else replace(query, order=()), self._model)
         cells: list[Any] = [] if (at := shape.measure) is None else [row[at] for row in rows.rows]
         first = next((cell for cell in cells if cell is not None), 0.0)
         try:

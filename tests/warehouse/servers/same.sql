@@ -55,3 +55,8 @@ SELECT id FROM t AS a WHERE n > (SELECT avg(n) FROM t WHERE ok = a.ok) AND NOT E
 SELECT a.id, b.s FROM t AS a CROSS JOIN LATERAL (SELECT DISTINCT s FROM t WHERE n = a.n OR id = a.id) AS b ORDER BY ALL
 SELECT id, a.n, b.n FROM (FROM t WHERE ok) AS a FULL JOIN (FROM t WHERE n > 0) AS b USING (id) ORDER BY id -- only: postgresql trino
 SELECT count(*) FROM (SELECT * FROM t LIMIT 1000000000000000) AS fenced
+
+-- With no index, a total of the matching rows becomes a join
+(SELECT count(*) FROM t AS u WHERE u.n = t.id), (SELECT coalesce(sum(m), 0) + count(x) FROM t AS u WHERE t.id = n AND (ok OR x < 0)), (SELECT avg(m) FROM t AS u WHERE u.s = t.s AND u.ok = t.ok), (SELECT max(d) FROM t AS u WHERE u.n = t.n AND u.id < t.id)
+SELECT ok, (SELECT count(*) FROM t AS u WHERE u.ok = t.ok), sum(n) FROM t WHERE (SELECT count(DISTINCT s) FROM (SELECT * FROM t WHERE id > 1) AS u WHERE u.n = t.n) < 2 GROUP BY ok ORDER BY ok
+SELECT *, (SELECT min(s) FROM t AS u WHERE u.n = t.small) AS least, (SELECT u.id FROM t AS u WHERE u.id = t.n) FROM t WHERE least IS NULL OR id > 2 ORDER BY least, id

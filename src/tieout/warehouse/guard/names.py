@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from string import ascii_lowercase, ascii_uppercase
 
 from sqlglot import exp
@@ -15,6 +16,7 @@ _LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 _BARE_FUNCTIONS = {"current_catalog", "current_role", "current_schema", "current_user", "session_user", "user"}
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """DuckDB ignores the case of ASCII letters only."""
     return name.translate(_LOWER)
@@ -37,7 +39,14 @@ class Relation:
     """It has further columns, whose names only DuckDB can work out. What they read has been noted already."""
 
     def named(self, name: str) -> list[Field]:
-        return [each for each in self.fields if fold(each.name) == fold(name)]
+        return self._by_name.get(fold(name), [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Field]]:
+        found: dict[str, list[Field]] = {}
+        for each in self.fields:
+            found.setdefault(fold(each.name), []).append(each)
+        return found
 
 
 @dataclass(frozen=True)
@@ -339,9 +348,8 @@ def _output(select: exp.Select, scope: Scope) -> Relation:
             is_open |= not relations or any(r.open for r in relations) or bool(star.args.get("rename"))
         elif isinstance(item, exp.Alias | exp.Column):
             names.append(item.alias_or_name)
-            is_open |= any(
-                _is_call(call, "columns") or _is_call(call, "unnest") for call in item.find_all(exp.Anonymous)
-            )
+            calls = item.find_all(exp.Anonymous) if isinstance(item, exp.Alias) else ()
+            is_open |= any(_is_call(call, "columns") or _is_call(call, "unnest") for call in calls)
         else:
             is_open = True
     # DuckDB renames a repeated name to name_1.

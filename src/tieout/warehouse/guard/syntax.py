@@ -19,6 +19,7 @@ MAX_DEPTH = 900
 _MALFORMED = (AttributeError, IndexError, TypeError, ValueError)
 _UNREADABLE = "The SQL could not be read: it has a syntax error."
 _SET_OUT_CHARS = range(100, 20_000)
+_SHALLOW_TOKENS = MAX_DEPTH // 4
 _FRAMES_NEEDED = 5_000
 _OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
 _CLOSERS = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
@@ -39,7 +40,8 @@ def parse_query(sql: str) -> exp.Expr:
         tokens = _one_query(dialect.tokenize(sql))
         _limit_nesting(tokens)
         tree = dialect.parse(tokens, sql)
-        _limit_depth(tree)
+        if len(tokens) > _SHALLOW_TOKENS:
+            _limit_depth(tree)
     except dialect.TooIntricate:
         raise SqlTooLarge("The SQL nests too intricately to be read. Name some steps with WITH.") from None
     except SqlglotError as error:

@@ -163,7 +163,10 @@ def _sample(server: Server, table: Listed, rows: int) -> _Sample:
 def _profiled(table: Listed, sample: _Sample, source: str, repeating: tuple[str, ...]) -> Surveyed:
     rows = len(sample.rows) if sample.whole else max(table.rows or 0, len(sample.rows))
     raw = list(zip(*sample.rows, strict=True)) or [()] * len(table.columns)
-    natives = [_settled(column, cells) for column, cells in zip(table.columns, raw, strict=True)]
+    natives = [
+        replace(_settled(column, cells), indexed=column.name in table.indexed)
+        for column, cells in zip(table.columns, raw, strict=True)
+    ]
     columns, values = [], {}
     presumed: dict[str, float] = {}
     for column, cells in zip(natives, as_columns(sample.rows, [each.type for each in natives]), strict=True):

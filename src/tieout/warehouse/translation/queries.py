@@ -7,7 +7,8 @@ from sqlglot import exp
 
 from tieout.warehouse.guard.names import fold
 from tieout.warehouse.translation.scope import Named, Scope, named
-from tieout.warehouse.translation.tables import Exports, Select, Tables, reads_one_subquery
+from tieout.warehouse.translation.tables import Exports, Select, reads_one_subquery
+from tieout.warehouse.translation.totals import Totals
 from tieout.warehouse.translation.values import Value
 
 _ENDINGS = {"with_", "order", "limit", "offset"}
@@ -26,7 +27,7 @@ _SELECT_PARTS = {
 _GROUPINGS = (exp.Rollup, exp.Cube, exp.GroupingSets)
 
 
-class Queries(Tables):
+class Queries(Totals):
     def statement(self, tree: exp.Expr, max_rows: int | None) -> str:
         select = self._query(tree, Scope())
         if max_rows is not None and (select.limit is None or select.limit > max_rows):
@@ -34,6 +35,8 @@ class Queries(Tables):
         return f"WITH {', '.join(self._steps)} " * bool(self._steps) + self._written(select)
 
     def subquery(self, node: exp.Expr, scope: Scope, *, beside: Value | None = None) -> Value:
+        if beside is None and (total := self._as_join(node, scope)):
+            return total
         select = self._query(node, scope)
         if beside and (select.limit is not None or select.offset):
             select = self._from(select)
@@ -111,10 +114,10 @@ class Queries(Tables):
     def _select(self, node: exp.Select, scope: Scope, lateral: Exports | None) -> Select:
         body = self._sources(node, scope, lateral)
         scope.windows = {fold(each.name): each for each in node.args.get("windows") or ()}
-        columns, plain = self._columns(node, scope)
-        if where := node.args.get("where"):
-            body += f" WHERE {self.condition(where.this, replace(scope, filtering=True))}"
-        group = node.args.get("group")
+        group, joins = node.args.get("group"), None if lateral else list[str]()
+        columns, plain = self._columns(node, replace(scope, joins=None if group else joins))
+        where = self._clause(node, "where", replace(scope, filtering=True, joins=joins))
+        body += "".join(joins or ()) + f" WHERE {where}" * bool(where)
         scope.groups = [] if group or scope.totals else None
         keys = self._keys(group, plain, columns, scope) if group else []
         select = self._sorted(node, Select(columns, body, present=self._present(node, scope)), scope)

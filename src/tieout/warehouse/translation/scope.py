@@ -64,6 +64,8 @@ class Scope:
     """In WHERE or ON, where an index could help."""
     totals: list[Value] = field(default_factory=list)
     """The aggregates written so far."""
+    joins: list[str] | None = None
+    """Where a subquery may be worked out by a join, those to add to FROM."""
 
     @property
     def order(self) -> Sequence[SortKey]:

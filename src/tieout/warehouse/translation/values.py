@@ -59,6 +59,8 @@ class NativeColumn:
     """A pattern for the texts with which it can be."""
     required: bool = False
     """Declared NOT NULL."""
+    indexed: bool = False
+    """An index finds the rows that have a given value of it."""
 
 
 @dataclass(frozen=True)
