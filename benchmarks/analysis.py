@@ -9,16 +9,14 @@ import statistics
 import sys
 import time
 import warnings
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
+from measuring import demo
 
 from tieout import Workspace
 from tieout.analysis.attribution import Cell, Move, best_split, parts_of
 from tieout.analysis.dimensions import Dimension
 from tieout.analysis.smoothing import project
-from tieout.demos import generate
 from tieout.semantic.query import Column
 
 MEMBERS = (3, 4, 6, 12, 40, 150, 2000)
@@ -145,16 +143,14 @@ def _real():
 
 def speed():
     print("question | first, ms | median of 5 more, ms")
-    for demo, questions in QUESTIONS.items():
-        with TemporaryDirectory() as folder:
-            generate(demo, Path(folder))
-            with Workspace.open(folder) as workspace:
-                workspace.ask("How many customers are there?")
-                for question in questions:
-                    answers = [workspace.ask(question) for _ in range(6)]
-                    assert answers[0].status == "answered", answers[0].text
-                    times = [each.elapsed_ms for each in answers]
-                    print(question, f"{times[0]:.0f}", f"{statistics.median(times[1:]):.0f}", sep=" | ")
+    for name, questions in QUESTIONS.items():
+        with demo(name) as folder, Workspace.open(folder) as workspace:
+            workspace.ask("How many customers are there?")
+            for question in questions:
+                answers = [workspace.ask(question) for _ in range(6)]
+                assert answers[0].status == "answered", answers[0].text
+                times = [each.elapsed_ms for each in answers]
+                print(question, f"{times[0]:.0f}", f"{statistics.median(times[1:]):.0f}", sep=" | ")
 
 
 if __name__ == "__main__":

@@ -16,14 +16,13 @@ from itertools import combinations
 from pathlib import Path
 
 import yaml
+from measuring import PROJECT
 
 from tieout import Workspace
 from tieout.evaluation.places import without
 from tieout.evaluation.results import holds
 from tieout.memory.agreement import MIN_SIMILARITY, agree, similarity
 from tieout.memory.wording import Reader, Wording
-
-PROJECT = Path(__file__).parents[1]
 
 
 @contextmanager

@@ -3,13 +3,14 @@
 python benchmarks/memory_speed.py
 """
 
-import tempfile
 import time
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from statistics import median
 
-from tieout import Workspace, demos
+from measuring import demo, timed
+
+from tieout import Workspace
 from tieout.memory.digests import digest
 from tieout.store.plans import MAX_KEPT, Plans
 from tieout.store.schema import plans
@@ -30,15 +31,12 @@ def added(workspace: Workspace, question: str, label: str, expected: str) -> Non
     assert workspace.ask(question).route == expected
     for _ in range(RUNS):
         for route, spent in times.items():
-            started = time.thread_time()
-            workspace.ask(question, route=route)
-            spent.append(1000 * (time.thread_time() - started))
+            spent.append(timed(partial(workspace.ask, route=route), question, clock=time.thread_time).ms)
     print(f"{median(times['auto']):6.1f} ms of CPU, against {median(times['parser']):5.1f} with memory off: {label}")
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    demos.generate("retail", Path(scratch))
-    with Workspace.open(scratch) as workspace:
+if __name__ == "__main__":
+    with demo("retail") as folder, Workspace.open(folder) as workspace:
         added(workspace, ORDINARY, "a miss, nothing remembered", "parser")
         workspace.verify(workspace.ask(VERIFIED).id)
         store = workspace._knowledge.store

@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 import numpy as np
+from measuring import timed, times_ms
 
 from tieout import Workspace, demos
 
@@ -81,9 +82,7 @@ def scoring(scratch):
     demos.generate("fraud", scratch)
     target, case = "transactions.is_fraud", {"amount": 1250, "is_international": True, "hour": 3}
     with Workspace.open(scratch) as workspace:
-        started = time.perf_counter()
-        workspace.train(target)
-        print(f"{'train on 200,000 rows':32}{time.perf_counter() - started:8.1f} s")
+        print(f"{'train on 200,000 rows':32}{timed(workspace.train, target).ms / 1000:8.1f} s")
         tasks = {
             "score one stored row": lambda at: workspace.predict(target, key=f"T{1 + 997 * at:06}"),
             "score one described case": lambda at: workspace.predict(target, case=case | {"account_age_days": at}),
@@ -92,11 +91,7 @@ def scoring(scratch):
             "ask for the top five": lambda at: workspace.ask("The five most suspicious transactions, and why"),
         }
         for name, task in tasks.items():
-            times = []
-            for at in range(21):
-                started = time.perf_counter()
-                task(at)
-                times.append(1000 * (time.perf_counter() - started))
+            times = times_ms(task, range(21))
             print(f"{name:32}{statistics.median(times[1:]):8.1f} ms (first {times[0]:.0f} ms)")
 
 

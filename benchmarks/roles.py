@@ -3,12 +3,11 @@
 python benchmarks/roles.py
 """
 
-import tempfile
-import time
-from pathlib import Path
 from statistics import median
 
-from tieout import Workspace, demos
+from measuring import demo, timed
+
+from tieout import Workspace
 from tieout.access import Principal
 
 ROLE = """
@@ -31,29 +30,25 @@ RUNS = 15
 
 
 def elapsed_ms(workspace: Workspace, question: str) -> float:
-    started = time.perf_counter()
-    answer = workspace.ask(question)
+    ms, answer = timed(workspace.ask, question)
     assert answer.status == "answered", answer.text
-    return 1000 * (time.perf_counter() - started)
+    return ms
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "demo")
-        demos.generate("receivables", folder)
-        with Workspace.open(folder) as owner:
-            [[region]] = owner.sql("SELECT mode(region) FROM customers").rows
-            with (folder / "tieout.yaml").open("a") as config:
-                config.write(ROLE.format(region))
-            regional = owner.acting_for(Principal("someone", "regional"))
-            for question in QUESTIONS:
-                owner.ask(question)
-            print(f"{elapsed_ms(regional, QUESTIONS[0]):7,.0f} ms  the role's first answer")
-            shown, every = (each.sql("SELECT count(*) FROM invoices").rows[0][0] for each in (regional, owner))
-            print(f"The role sees {shown:,} of {every:,} invoices.\n  owner       role")
-            for question in QUESTIONS:
-                whole, part = (median(elapsed_ms(each, question) for _ in range(RUNS)) for each in (owner, regional))
-                print(f"{whole:7,.0f} ms {part:7,.0f} ms  {question}")
+    with demo("receivables") as folder, Workspace.open(folder) as owner:
+        [[region]] = owner.sql("SELECT mode(region) FROM customers").rows
+        with (folder / "tieout.yaml").open("a") as config:
+            config.write(ROLE.format(region))
+        regional = owner.acting_for(Principal("someone", "regional"))
+        for question in QUESTIONS:
+            owner.ask(question)
+        print(f"{elapsed_ms(regional, QUESTIONS[0]):7,.0f} ms  the role's first answer")
+        shown, every = (each.sql("SELECT count(*) FROM invoices").rows[0][0] for each in (regional, owner))
+        print(f"The role sees {shown:,} of {every:,} invoices.\n  owner       role")
+        for question in QUESTIONS:
+            whole, part = (median(elapsed_ms(each, question) for _ in range(RUNS)) for each in (owner, regional))
+            print(f"{whole:7,.0f} ms {part:7,.0f} ms  {question}")
 
 
 if __name__ == "__main__":

@@ -6,13 +6,13 @@ Run: python benchmarks/search.py [PASSAGES]    (100,000 by default, which takes 
 import random
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from statistics import median
+
+from measuring import timed, times_ms
 
 from tieout.documents import Library
 from tieout.documents.index import Index, index_path
@@ -44,12 +44,6 @@ class Writer:
         return f"## {self.sentence(3)}\n{self.sentence(22)}. {self.sentence(22)}.\n\n"
 
 
-def elapsed_ms(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return (time.perf_counter() - started) * 1000
-
-
 def report(name: str, times: list[float]) -> None:
     print(f"{name:24} p50 {median(times):7.1f} ms   max {max(times):7.1f} ms", flush=True)
 
@@ -62,19 +56,19 @@ def main(passages: int) -> None:
         for number in range(passages // PASSAGES_PER_FILE):
             (root / f"{number}.md").write_text("".join(writer.section() for _ in range(PASSAGES_PER_FILE)))
         with closing(Library(root, lambda task, done, total: totals.update({task: total}))) as library:
-            seconds = elapsed_ms(library.wait) / 1000
+            seconds = timed(library.wait).ms / 1000
             megabytes = index_path(root).stat().st_size / 1e6
             print(f"Indexed {totals.pop('Indexing passages'):,} passages in {seconds:.0f} s, {megabytes:.0f} MB")
-            report("First search", [elapsed_ms(partial(library.search, questions[0]))])
-            report("Whole search", [elapsed_ms(partial(library.search, each)) for each in questions])
+            report("First search", times_ms(library.search, questions[:1]))
+            report("Whole search", times_ms(library.search, questions))
             with Index.reading(root) as index:
                 retrieve = partial(Retriever(index).retrieve, index)
-                report("First stage", [elapsed_ms(partial(retrieve, each)) for each in questions])
-            report("Refresh, no change", [elapsed_ms(library.refresh) for _ in range(20)])
+                report("First stage", times_ms(retrieve, questions))
+            report("Refresh, no change", [timed(library.refresh).ms for _ in range(20)])
 
             (root / "0.md").write_text((root / "0.md").read_text().replace(".", ", as amended.", 1))
             library.refresh()
-            report("Index one edit", [elapsed_ms(library.wait)])
+            report("Index one edit", [timed(library.wait).ms])
             print(f"Embedded after the edit: {totals['Indexing passages']}")
 
 

@@ -10,21 +10,16 @@ event after it. The load is made on the same machine, so it shares the cores.
 import asyncio
 import json
 import random
-import re
-import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
-from statistics import quantiles
+from statistics import median
 
-import httpx
-import psutil
+import httpx2
+from measuring import cpu_s, demo, family, memory_mb, p95, serving
 
-from tieout import demos
 from tieout.settings import load_settings
 from tieout.store import Store
 
@@ -51,7 +46,7 @@ class Tally:
     errors: Counter[str] = field(default_factory=Counter)
 
 
-async def ask(client: httpx.AsyncClient, question: str, thread: str | None, tally: Tally) -> str | None:
+async def ask(client: httpx2.AsyncClient, question: str, thread: str | None, tally: Tally) -> str | None:
     started, arrivals, stream = time.perf_counter(), [], b""
     try:
         async with client.stream("POST", "/api/chat", json={"question": question, "thread_id": thread}) as response:
@@ -60,7 +55,7 @@ async def ask(client: httpx.AsyncClient, question: str, thread: str | None, tall
                 stream += chunk
                 arrivals += [1000 * (time.perf_counter() - started)] * chunk.count(b"\ndata: ")
         answer = json.loads(stream.rpartition(b"\ndata: ")[2])["answer"]
-    except (httpx.HTTPError, KeyError, ValueError) as error:
+    except (httpx2.HTTPError, KeyError, ValueError) as error:
         tally.errors[repr(error)[:100]] += 1
         return None
     if answer["status"] != "answered":
@@ -72,7 +67,7 @@ async def ask(client: httpx.AsyncClient, question: str, thread: str | None, tall
     return answer["thread_id"]
 
 
-async def converse(client: httpx.AsyncClient, until: float, period_s: float, seed: str, tally: Tally) -> None:
+async def converse(client: httpx2.AsyncClient, until: float, period_s: float, seed: str, tally: Tally) -> None:
     chance = random.Random(seed)
     due = time.monotonic() + chance.uniform(0, period_s)
     while True:
@@ -90,35 +85,26 @@ async def converse(client: httpx.AsyncClient, until: float, period_s: float, see
             thread = await ask(client, question.format(**values), thread, tally)
 
 
-async def run(name: str, clients: list[httpx.AsyncClient], seconds: float, period_s: float, pid: int) -> None:
-    tally, started, cpu_s = Tally(), time.monotonic(), used(pid)[0]
+async def run(name: str, clients: list[httpx2.AsyncClient], seconds: float, period_s: float, pid: int) -> None:
+    tally, started, used_s = Tally(), time.monotonic(), cpu_s(pid)
     await asyncio.gather(
         *(converse(each, started + seconds, period_s, f"{name} {at}", tally) for at, each in enumerate(clients))
     )
-    count, (cpu_after_s, server_mb, all_mb) = len(tally.whole_ms), used(pid)
-    cuts = (quantiles(times, n=20) for times in (tally.first_ms, tally.step_ms, tally.whole_ms))
-    waits = "".join(f"{cut[9]:>8.0f}{cut[18]:>7.0f}" for cut in cuts)
+    count, processes = len(tally.whole_ms), family(pid)
+    waits = "".join(
+        f"{median(each):>8.0f}{p95(each):>7.0f}" for each in (tally.first_ms, tally.step_ms, tally.whole_ms)
+    )
     print(
         f"{name:<10}{count / (time.monotonic() - started):>10.1f}{waits}"
-        f"{1000 * (cpu_after_s - cpu_s) / count:>8.0f}{server_mb:>11,.0f}{all_mb:>8,.0f}"
+        f"{1000 * (cpu_s(pid) - used_s) / count:>8.0f}{memory_mb(processes[:1]):>11,.0f}{memory_mb(processes):>8,.0f}"
         f"{tally.errors.total():>8}  {dict(tally.routes)} {dict(tally.errors.most_common(3)) or ''}",
         flush=True,
     )
 
 
-def used(pid: int) -> tuple[float, float, float]:
-    """CPU seconds with its query workers; its own megabytes; and megabytes with the workers."""
-    server, cpu_s, megabytes = psutil.Process(pid), 0.0, []
-    for process in (server, *server.children()):
-        with suppress(psutil.NoSuchProcess):
-            cpu_s += sum(process.cpu_times()[:4])
-            megabytes.append(process.memory_info().rss / 1e6)
-    return cpu_s, megabytes[0], sum(megabytes)
-
-
 async def measure(url: str, keys: list[str], seconds: float, pid: int) -> None:
     headers = ({"X-API-Key": key, "Accept": "text/event-stream"} for key in keys)
-    clients = [httpx.AsyncClient(base_url=url, headers=each, timeout=120, trust_env=False) for each in headers]
+    clients = [httpx2.AsyncClient(base_url=url, headers=each, timeout=120, trust_env=False) for each in headers]
     while (await clients[0].get("/api/health")).json()["documents"] == "loading":
         await asyncio.sleep(0.5)
     print(f"{'first event, ms':>35}{'first step':>15}{'answer':>15}{'CPU ms':>8}{'memory, MB':>19}")
@@ -134,18 +120,11 @@ async def measure(url: str, keys: list[str], seconds: float, pid: int) -> None:
 
 def main() -> None:
     seconds = float(sys.argv[1]) if sys.argv[1:] else 60
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "demo")
-        demos.generate("receivables", folder)
+    with demo("receivables") as folder:
         with closing(Store(folder, load_settings())) as store:
             keys = [store.keys.make(f"user {number}")[1] for number in range(USERS)]
-        command = [sys.executable, "-m", "tieout", "serve", "-w", str(folder), "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                url = re.search(r"http://\S+", server.stdout.readline())[0]
-                asyncio.run(measure(url, keys, seconds, server.pid))
-            finally:
-                server.terminate()
+        with serving(folder) as server:
+            asyncio.run(measure(server.url, keys, seconds, server.pid))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,12 @@
 """What the guard, the worker and the store add to a query. Run: python benchmarks/sql_overhead.py"""
 
-import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 import duckdb
+from measuring import median_ms
 
 from tieout.access import OWNER
 from tieout.answer import MAX_ROWS, Answer, Table
@@ -23,12 +22,7 @@ WHERE a.day >= DATE '2024-02-01' AND a.id <> {} GROUP BY 1 ORDER BY total DESC L
 
 
 def report(what: str, work: Callable[[int], object], runs: int = 200) -> None:
-    times = []
-    for run in range(runs):
-        start = time.perf_counter()
-        work(run)
-        times.append(time.perf_counter() - start)
-    print(f"{what:<44}{statistics.median(times) * 1000:8.2f} ms")
+    print(f"{what:<44}{median_ms(work, range(runs)):8.2f} ms")
 
 
 def measure_queries(folder: Path) -> None:

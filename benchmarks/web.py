@@ -8,13 +8,11 @@ browser's main thread, for scripts, styles and layout; a frame at 60 a second ha
 
 import gzip
 import random
-import re
 import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
+from measuring import serving
 from playwright.sync_api import Page, sync_playwright
 
 from tieout.server.pages import STATIC
@@ -69,15 +67,11 @@ def main() -> None:
     ]
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         Path(folder, "sales.csv").write_text("\n".join(["sale_id,buyer,city,sold_on,units,amount", *rows]))
-        command = [sys.executable, "-m", "tieout", "serve", "-w", folder, "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-                page = browser.new_page(locale="en-US")
-                page.goto(re.search(r"http://\S+", server.stdout.readline())[0])
-                time_table(page)
-            finally:
-                server.terminate()
+        with serving(Path(folder)) as server:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            page = browser.new_page(locale="en-US")
+            page.goto(server.url)
+            time_table(page)
 
 
 if __name__ == "__main__":

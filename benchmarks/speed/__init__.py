@@ -1,0 +1,1 @@
+"""The parts of `make bench`. docs/benchmarks.md gives the method."""
