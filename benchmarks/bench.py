@@ -4,6 +4,7 @@ Progress goes to stderr, and Markdown to stdout. It exits 1 if anything failed t
 """
 
 import argparse
+import compileall
 import json
 import re
 import sys
@@ -29,6 +30,8 @@ def measure(options: argparse.Namespace) -> dict[str, Any]:
     flags += ["--quick"] * options.quick
     command = f'make bench ONLY="{" ".join(flags)}"' if flags else "make bench"
     saved = {"version": 1, "command": command, "hardware": hardware(), "load": psutil.getloadavg()[0], "records": []}
+    # As installing does. Under PYTHONDONTWRITEBYTECODE, every new process would compile each edited module again.
+    compileall.compile_dir(PROJECT / "src", quiet=1)
     kept, started = options.keep.resolve(), time.monotonic()
     kept.mkdir(parents=True, exist_ok=True)
     file = options.json or kept / time.strftime("%Y-%m-%d-%H%M%S.json")
