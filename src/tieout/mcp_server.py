@@ -159,6 +159,7 @@ def _server(workspace_of: WorkspaceOf) -> MCPServer:
     ) -> Annotated[CallToolResult, Predictions]:
         """Score one stored row (`key`), rank rows (`where`, or all of them) or score a described `case`, with reasons.
 
+        `key` with `case` scores that row with those inputs changed.
         describe_schema lists the predictors and their inputs.
         """
         options: dict[str, Any] = {"key": key, "where": where, "case": case}

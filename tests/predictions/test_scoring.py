@@ -126,6 +126,42 @@ def test_what_a_role_is_told_does_not_depend_on_hidden_rows(opened, write, tmp_p
         lab.predict("pay")
 
 
+def test_a_changed_row_is_scored_by_the_model_that_scores_it_unchanged(trained):
+    [stored] = trained.predict("left", key="M00001").predictions
+    [[visits]] = trained.sql("SELECT visits FROM members WHERE member_id = 'M00001'").rows
+    same, fewer, more = (
+        trained.predict("left", key="M00001", case={"visits": each}).predictions[0] for each in (visits, 0, 29)
+    )
+    assert same.probability == pytest.approx(stored.probability) and same.key == stored.key
+    assert fewer.probability > more.probability + 0.4
+    assert fewer.unchanged == more.unchanged == stored.probability
+    assert fewer.typical + sum(each.effect for each in fewer.contributions) == pytest.approx(fewer.probability)
+    with pytest.raises(PredictionError, match="one row at a time"):
+        trained.predict("left", where="visits > 3", case={"visits": 0})
+
+
+def test_what_will_happen_is_asked_of_the_rows_with_no_outcome_yet(opened):
+    rng = np.random.default_rng(0)
+    amount, items = rng.uniform(10, 900, 400).round(2), rng.integers(1, 9, 400)
+    returned = [*(rng.random(350) < items[:350] / 10).tolist(), *[None] * 50]
+    shop = rng.choice(["Leeds", "York"], 400)
+    workspace = opened(
+        orders={"order_id": np.arange(400), "amount": amount, "items": items, "shop": shop, "returned": returned}
+    )
+    workspace.train("returned")
+    scored = workspace.predict("returned", where="returned IS NULL", top=50)
+    expected = sum(each.probability * amount[each.key["order_id"]] for each in scored.predictions)
+
+    assert workspace.ask("How many orders will be returned?").tables[0].rows == [[scored.total, scored.mean, 50]]
+    assert workspace.ask("How many of all orders will be returned?").tables[0].rows[0][-1] == 400
+    for question in ("How much will be returned?", "What amount is at risk?"):
+        answer = workspace.ask(question)
+        assert answer.tables[0].rows[0][:2] == pytest.approx([expected, amount[350:].sum()], abs=0.5)
+        assert "withheld" not in answer.text
+    by_shop = workspace.ask("How much will be returned by shop?").tables[0]
+    assert sum(row[1] for row in by_shop.rows) == pytest.approx(expected, abs=0.5)
+
+
 def test_no_row_is_scored_by_a_model_that_learnt_from_it(opened, write, tmp_path):
     rng = np.random.default_rng(0)
     x, z = rng.normal(size=(2, 400)).round(3)

@@ -116,7 +116,7 @@ def test_documents_are_searched(call):
         ("describe_schema", {"tables": ["order"]}, 'Did you mean "orders"?'),
         ("search_documents", {"query": "x" * 3000}, "2000"),
         ("predict", {"target": "orders.nothing"}, "nothing"),
-        ("predict", {"target": "orders.amount", "key": 1, "where": "true"}, "only one of key, where and case"),
+        ("predict", {"target": "orders.amount", "key": 1, "where": "true"}, "only one of key and where"),
     ],
 )
 def test_bad_input_is_a_tool_error_that_names_the_cause(call, tool, arguments, cause):

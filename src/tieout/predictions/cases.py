@@ -22,10 +22,13 @@ from tieout.semantic.naming import split_name
 class Case:
     row: Floats
     """NaN where an input was not given."""
+    stated: dict[Input, Cell]
+    """What was given, and what follows from that."""
     warnings: tuple[str, ...]
 
 
-def read_case(card: Card, given: Mapping[str, Cell]) -> Case:
+def read_case(card: Card, given: Mapping[str, Cell], stored: Floats | None = None) -> Case:
+    """`stored` is a row whose inputs stand wherever none is given."""
     inputs = card.inputs
     stated = {_input_named(name, card): value for name, value in given.items() if value is not None}
     if not stated:
@@ -33,17 +36,20 @@ def read_case(card: Card, given: Mapping[str, Cell]) -> Case:
     known = {each.name: _encoded(each, value) for each, value in stated.items()}
     # A date with no time of day does not say midnight.
     timeless = {each.name for each, value in stated.items() if ":" not in str(value)}
+    rest = {} if stored is None else {each.name: value for each, value in zip(inputs, stored, strict=True)}
     for each in inputs:
-        derivable = each.name not in known and all(name in known for name in each.columns)
-        if derivable and not (each.part == "hour" and each.column in timeless):
-            known[each.name] = float(each.derive(*(np.array([known[name]]) for name in each.columns))[0])
+        affected = each.name not in known and any(name in known for name in each.columns)
+        sources = [known.get(name, rest.get(name)) for name in each.columns]
+        if affected and None not in sources and not (each.part == "hour" and each.column in timeless):
+            known[each.name] = float(each.derive(*(np.array([value]) for value in sources))[0])
     warnings = tuple(
         f"{each.words.capitalize()} is outside the range that was learnt from ({each.show(each.low)} to "
         f"{each.show(each.high)}), so the prediction is less sure."
         for each in stated
         if each.low is not None and each.high is not None and not each.low <= known[each.name] <= each.high
     )
-    return Case(np.array([known.get(each.name, np.nan) for each in inputs]), warnings)
+    row = np.array([(rest | known).get(each.name, np.nan) for each in inputs])
+    return Case(row, {each: each.show(known[each.name]) for each in inputs if each.name in known}, warnings)
 
 
 def _input_named(name: str, card: Card) -> Input:

@@ -75,7 +75,7 @@ class PredictorReport(_Value):
 
 
 class PredictRequest(_Value):
-    """Give at most one of `key`, `where` and `case`. With none, every row of the table is ranked."""
+    """Give `key`, `where` or `case`; with none, every row is ranked. A `case` beside one row changes its inputs."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -99,8 +99,8 @@ class PredictRequest(_Value):
 
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:
-        if sum(each is not None for each in (self.key, self.where, self.case)) > 1:
-            raise ValueError("give only one of key, where and case")
+        if self.key is not None and self.where is not None:
+            raise ValueError("give only one of key and where")
         return self
 
 
@@ -120,6 +120,8 @@ class Prediction(_Value):
     """Of the outcome asked about; with several classes and none asked about, of the likeliest."""
     probabilities: dict[str, float] = {}
     actual: Cell = None
+    unchanged: float | None = None
+    """For a stored row with some inputs changed, the probability or the number that it gets as it is stored."""
     out_of_fold: bool = False
     """The row was among those learnt from, and was scored by the fold's model that never saw it."""
     typical: float | None = None

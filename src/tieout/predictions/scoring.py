@@ -47,6 +47,13 @@ class Scorer:
         given = zip(self.predictor.card.inputs, case, strict=True)
         return self._prediction(scores, rows, UNSEEN, {each: each.show(at) for each, at in given if not np.isnan(at)})
 
+    def changed(self, row: Floats, fold: int) -> Prediction:
+        """By the model that scores the stored row, so that only the change tells the two apart."""
+        card = self.predictor.card
+        scores = card.link(self.predictor.models[fold].margins(row[None]))[0]
+        shown = {each: each.show(value) for each, value in zip(card.inputs, row, strict=True)}
+        return self._prediction(scores, row[None], fold, shown)
+
     def _prediction(self, scores: Floats, rows: Floats, fold: int, shown: dict[Input, Cell]) -> Prediction:
         card = self.predictor.card
         classes, likeliest = card.report.classes, int(scores.argmax())

@@ -1,4 +1,4 @@
-"""The predict step: score stored rows and rank them, or score a described case."""
+"""The predict step: score stored rows and rank them, a described case, or a stored row with some inputs changed."""
 
 import operator
 from dataclasses import dataclass, field, replace
@@ -9,10 +9,10 @@ import numpy as np
 from tieout.answer import Cell, Table
 from tieout.errors import ConfigError, LimitExceeded
 from tieout.events import Tool
-from tieout.predictions.cases import read_case
-from tieout.predictions.inputs import Columns, Floats, Positions, coded, value_at
+from tieout.predictions.cases import Case, read_case
+from tieout.predictions.inputs import Columns, Floats, Positions, coded, matrix, numbers, value_at
 from tieout.predictions.predictor import Card, Predictor
-from tieout.predictions.results import Label, PredictionError, Predictions
+from tieout.predictions.results import Label, Prediction, PredictionError, Predictions
 from tieout.predictions.scoring import MAX_ROWS, Scorer, reading_of, rounded
 from tieout.predictions.selection import IN_DOUBT
 from tieout.semantic.compiler import compile_query
@@ -56,6 +56,10 @@ class Predicted(Computed):
     """What the reported figure is, in words."""
     which: str
     """The rows that were scored, in words: "invoices where region is North"."""
+    changes: str | None = None
+    """What was changed in a stored row, in words."""
+    exposure: tuple[float, float] | None = None
+    """Over all the rows scored: their amounts, each times its probability, and their amounts in full."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,7 @@ class Predict(Computation[Predicted]):
     where: str | None = None
     """A further condition on the rows, in SQL."""
     case: tuple[tuple[str, Cell], ...] | None = None
+    """Beside `rows` or `where`, which must then choose one row, it changes that row's inputs."""
     top: int = 10
     lowest: bool = False
     bound: Bound | None = None
@@ -76,23 +81,33 @@ class Predict(Computation[Predicted]):
     """Ranks the values of the first by their rows' mean prediction. The others are shown beside it."""
     total: bool = False
     """The main result is the sum and mean of all the predictions."""
+    weight: str | None = None
+    """A column of amounts. Rows are ranked and summed by their amount times their probability."""
     warnings: tuple[str, ...] = ()
 
     @property
     def card(self) -> Card:
         return self.predictor.card
 
+    @property
+    def is_described(self) -> bool:
+        return self.case is not None and self.rows is None and self.where is None
+
     def label(self, model: SemanticModel) -> str:
-        subject = "the case described" if self.case is not None else self._which(model)
+        subject = "the case described" if self.is_described else self._which(model)
         return f"Predict {model.field(self.card.table, self.card.column).words} for {subject}"
 
     def perform(self, data: Data) -> Predicted:
-        return self._stored(data) if self.case is None else self._described(data.model, dict(self.case))
+        if self.case is None:
+            return self._stored(data)
+        return (
+            self._described(data.model, dict(self.case)) if self.is_described else self._changed(data, dict(self.case))
+        )
 
     def _described(self, model: SemanticModel, given: dict[str, Cell]) -> Predicted:
         case, inputs = read_case(self.card, given), self.card.inputs
         prediction = Scorer(self.predictor, self.outcome).described(case.row)
-        stated = {each: each.show(value) for each, value in zip(inputs, case.row, strict=True) if not np.isnan(value)}
+        stated = case.stated
         result = Predictions(
             target=self.card.report.target,
             outcome=self.outcome,
@@ -103,24 +118,46 @@ class Predict(Computation[Predicted]):
         )
         shown = {each.name: [value] for each, value in stated.items()}
         main = tables.of_rows(self.card, [prediction], {}, shown)
-        which = f"a case with {', '.join(tables.stated(each, value) for each, value in stated.items())}"
-        figure = float(prediction.value) if prediction.probability is None else prediction.probability
-        return self._evidence(model, result, [main], Listing(("case",), (figure,), "case"), which)
+        listing = Listing(("case",), (_figure(prediction),), "case")
+        return self._evidence(model, result, [main], listing, f"a case with {_in_words(case)}")
+
+    def _changed(self, data: Data, given: dict[str, Cell]) -> Predicted:
+        model, card, entity = data.model, self.card, data.model.entities[self.card.table]
+        naming = _shown_columns(card, entity)[0]
+        columns, fetched = self._fetch(data, entity, naming)
+        if (count := len(columns[card.column].values)) != 1:
+            raise PredictionError(f"Inputs can be changed in one row at a time, and {count:,} rows match.")
+        scorer, (scores, folds) = Scorer(self.predictor, self.outcome), self.predictor.score_rows(columns)
+        case = read_case(card, given, matrix(card.inputs, columns)[0])
+        prediction = scorer.changed(case.row, folds[0])
+        # With no class asked about, the stored row's figure is for the class that has become likeliest.
+        before = replace(scorer, outcome=prediction.value) if card.report.classes and self.outcome is None else scorer
+        unchanged = rounded(before.figures(scores)[0])
+        prediction = prediction.model_copy(update={"key": _key(card, columns, 0), "unchanged": unchanged})
+        warnings = [*self.warnings, *case.warnings]
+        result = Predictions(
+            target=card.report.target, outcome=self.outcome, predictions=[prediction], scored=1, warnings=warnings
+        )
+        named = {name: _cells(columns[name], np.array([0])) for name in naming}
+        beside = {tables.UNCHANGED: [unchanged], **{each.name: [value] for each, value in case.stated.items()}}
+        main = _with_source(tables.of_rows(card, [prediction], named, beside), fetched)
+        listing = Listing(tables.row_names(named, len(card.key), 1), (_figure(prediction),), entity.words)
+        which = f"{self._which(model)}, changed to have {_in_words(case)}"
+        return replace(self._evidence(model, result, [main], listing, which), changes=_in_words(case))
 
     def _stored(self, data: Data) -> Predicted:
         model, card = data.model, self.card
         entity = model.entities[card.table]
         naming, context = _shown_columns(card, entity)
-        names = list(dict.fromkeys([*card.kinds, *naming, *context]))
-        fetched = self._fetch(data, entity, names)
-        columns = dict(zip(names, fetched.columns, strict=False))
-        _require_same_types(card, columns)
+        columns, fetched = self._fetch(data, entity, [*naming, *context, *filter(None, [self.weight])])
         scorer, (scores, folds) = Scorer(self.predictor, self.outcome), self.predictor.score_rows(columns)
         figures = scorer.figures(scores)
-        chosen, matching = self._ranked(figures)
+        amounts = np.nan_to_num(numbers(columns[self.weight])) if self.weight else None
+        ranked_by = figures if amounts is None else (figures * amounts).round(2)
+        chosen, matching = self._ranked(ranked_by)
         predictions = [
             scorer.stored(columns, row, scores[row], folds[row], explained=at < _EXPLAINED_ROWS).model_copy(
-                update={"key": {name: to_cell(value_at(columns[name], row)) for name in card.key}}
+                update={"key": _key(card, columns, row)}
             )
             for at, row in enumerate([] if self.by else chosen)
         ]
@@ -135,18 +172,30 @@ class Predict(Computation[Predicted]):
             warnings=list(self.warnings),
         )
         if self.by:
-            main, listing = self._groups(model, fetched.columns[len(names) :], figures)
+            main, listing = self._groups(model, fetched.columns[len(columns) :], figures, ranked_by)
         else:
             cells = {name: _cells(columns[name], chosen) for name in (*naming, *context) if name != card.column}
             named = {name: cells.pop(name) for name in naming if name in cells}
-            main = tables.of_rows(card, predictions, named, cells)
+            expected: tables.ByColumn = {f"expected_{self.weight}": ranked_by[chosen].tolist()} if self.weight else {}
+            main = tables.of_rows(card, predictions, named, expected | cells)
             row_names = tables.row_names(named, len(card.key), len(predictions))
-            listing = Listing(row_names, tuple(map(rounded, figures[chosen])), entity.words, len(figures), matching)
-        main = main.model_copy(update={"sql": fetched.sql, "warnings": [*fetched.warnings], "notes": [*fetched.notes]})
-        shown = [tables.of_total(card, result, fetched.sql), main] if self.total and summed else [main]
-        return self._evidence(model, result, shown, listing, self._which(model))
+            listing = Listing(row_names, tuple(map(rounded, ranked_by[chosen])), entity.words, len(figures), matching)
+        exposure = None if amounts is None else (round(float(ranked_by.sum()), 2), round(float(amounts.sum()), 2))
+        shown = [_with_source(main, fetched)]
+        if self.total and summed:
+            weighed = {f"expected_{self.weight}": exposure[0], f"total_{self.weight}": exposure[1]} if exposure else {}
+            shown.insert(0, tables.of_total(card, result, weighed, fetched.sql))
+        return replace(self._evidence(model, result, shown, listing, self._which(model)), exposure=exposure)
 
-    def _fetch(self, data: Data, entity: Entity, names: list[str]) -> Arrays:
+    def _fetch(self, data: Data, entity: Entity, beside: list[str]) -> tuple[Columns, Arrays]:
+        """The columns that scoring reads and those `beside`, by name. The arrays go on with those of `by`."""
+        names = list(dict.fromkeys([*self.card.kinds, *beside]))
+        fetched = self._arrays(data, entity, names)
+        columns = dict(zip(names, fetched.columns, strict=False))
+        _require_same_types(self.card, columns)
+        return columns, fetched
+
+    def _arrays(self, data: Data, entity: Entity, names: list[str]) -> Arrays:
         model, query = data.model, reading_of(entity, names)
         query = replace(query, select=(*query.select, *self.by), where=self.rows)
         if self.where is not None:
@@ -185,17 +234,21 @@ class Predict(Computation[Predicted]):
             within, keys = within[near], keys[near]
         return within[np.argsort(keys, kind="stable")[: self.top]], matching
 
-    def _groups(self, model: SemanticModel, arrays: tuple[Array, ...], figures: Floats) -> tuple[Table, Listing]:
+    def _groups(
+        self, model: SemanticModel, arrays: tuple[Array, ...], figures: Floats, weighed: Floats
+    ) -> tuple[Table, Listing]:
         _, first, groups, counts = np.unique(
             coded(arrays[0])[0], return_index=True, return_inverse=True, return_counts=True
         )
         totals = np.bincount(groups, figures, minlength=len(counts))
-        chosen, matching = self._ranked(totals / counts)
+        ranked_by = np.bincount(groups, weighed, minlength=len(counts)).round(2) if self.weight else totals / counts
+        chosen, matching = self._ranked(ranked_by)
         named = {column.name: _cells(array, first[chosen]) for column, array in zip(self.by, arrays, strict=True)}
-        table = tables.of_groups(self.card, named, counts[chosen].tolist(), totals[chosen].tolist())
+        expected: tables.ByColumn = {f"expected_{self.weight}": ranked_by[chosen].tolist()} if self.weight else {}
+        table = tables.of_groups(self.card, named | expected, counts[chosen].tolist(), totals[chosen].tolist())
         noun = describe(self.by[0], model).removesuffix(" id")
-        means = tuple(map(rounded, (totals / counts)[chosen]))
-        return table, Listing(tables.row_names(named, 1, len(chosen)), means, noun, len(counts), matching)
+        listed = tuple(map(rounded, ranked_by[chosen]))
+        return table, Listing(tables.row_names(named, 1, len(chosen)), listed, noun, len(counts), matching)
 
     def _which(self, model: SemanticModel) -> str:
         conditions = [describe(self.rows, model) if self.rows else "", " ".join((self.where or "").split())]
@@ -237,8 +290,10 @@ class Predict(Computation[Predicted]):
 
     def _reading(self, model: SemanticModel, result: Predictions, words: str) -> str:
         report = self.card.report
+        if self.weight:
+            words += f", times {model.field(self.card.table, self.weight).words}"
         if self.by:
-            words += f", averaged by {describe(self.by[0], model)}"
+            words += f", {'summed' if self.weight else 'averaged'} by {describe(self.by[0], model)}"
         if self.bound:
             words += f"; only where it is {self.bound[0]} {self.bound[1]:,.10g}"
         if result.scored > 1:
@@ -247,7 +302,7 @@ class Predict(Computation[Predicted]):
         words += f". From version {report.version} of the predictor {report.target}: {learner}."
         if result.missing:
             return f"{words} Inputs not given are averaged over the rows most like the case in those that are."
-        if self.case is None:
+        if not self.is_described:
             return f"{words} A row that it learnt from is scored by the fold's model that never saw that row."
         return words
 
@@ -263,6 +318,22 @@ def _shown_columns(card: Card, entity: Entity) -> tuple[list[str], list[str]]:
         return naming, context
     keys = [name for name in plain if entity.fields[name].role == "key"]
     return [], list(dict.fromkeys([*keys[:2], *context, *card.report.features[:3]]))
+
+
+def _figure(prediction: Prediction) -> float:
+    return float(prediction.value) if prediction.probability is None else prediction.probability
+
+
+def _in_words(case: Case) -> str:
+    return ", ".join(tables.stated(each, value) for each, value in case.stated.items())
+
+
+def _key(card: Card, columns: Columns, row: int) -> dict[str, Cell]:
+    return {name: to_cell(value_at(columns[name], row)) for name in card.key}
+
+
+def _with_source(table: Table, fetched: Arrays) -> Table:
+    return table.model_copy(update={"sql": fetched.sql, "warnings": [*fetched.warnings], "notes": [*fetched.notes]})
 
 
 def _cells(array: Array, rows: Positions) -> list[Cell]:

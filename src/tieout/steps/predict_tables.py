@@ -13,6 +13,7 @@ from tieout.semantic.naming import plural
 from tieout.steps.cells import mention
 
 CONTRIBUTIONS = ["row", "input", "value", "effect"]
+UNCHANGED = "as_stored"
 _REASONS = 3
 _SLIGHT = 0.05
 """An effect below this share of the row's largest is no reason."""
@@ -39,9 +40,10 @@ def of_groups(card: Card, named: ByColumn, counts: list[int], totals: list[float
     return _table([*named.items(), (mean, means), (total, [*map(rounded, totals)]), ("rows_scored", [*counts])])
 
 
-def of_total(card: Card, result: Predictions, sql: str) -> Table:
+def of_total(card: Card, result: Predictions, weighed: dict[str, float], sql: str) -> Table:
     mean, total = _summary_headings(card)
-    return Table(columns=[total, mean, "rows_scored"], rows=[[result.total, result.mean, result.scored]], sql=sql)
+    figures = weighed | {total: result.total, mean: result.mean, "rows_scored": result.scored}
+    return Table(columns=list(figures), rows=[list(figures.values())], sql=sql)
 
 
 def with_units(table: Table, card: Card, entity: Entity) -> Table:
@@ -49,7 +51,10 @@ def with_units(table: Table, card: Card, entity: Entity) -> Table:
     unit = "%" if card.report.classes else entity.fields[card.column].unit
     known = {name: (each.words, each.unit) for name, each in entity.fields.items()}
     known |= {each.name: (each.words, each.unit) for each in card.inputs}
-    known |= {"probability": ("probability", "%"), "effect": ("effect", unit)}
+    known |= {"probability": ("probability", "%"), "effect": ("effect", unit), UNCHANGED: ("as stored", unit)}
+    for name, each in entity.fields.items():
+        for start in ("expected", "total"):
+            known.setdefault(f"{start}_{name}", (f"{start} {each.words}", each.unit))
     for start in ("predicted", "mean_predicted", "total_predicted"):
         words, own_unit = known[card.column]
         known[f"{start}_{card.column}"] = (f"{start.replace('_', ' ')} {words}", own_unit)

@@ -22,6 +22,20 @@ predicted:
     RISK leases where late payments is above 2; the highest 10
   riskiest leases / only in York / top 2: RISK leases where city is York; the highest 2
   predict rent for a flat in York / what about Leeds?: monthly rent, for a case with city Leeds, home type Flats
+  predict rent for a flat with no late payments: monthly rent, for a case with home type Flats, late payments 0
+  What if L1007 were furnished, how risky would it be?: RISK leases where lease id is L1007, changed to have furnished
+  Would lease L1007 default if it had 4 late payments?: >-
+    RISK leases where lease id is L1007, changed to have late payments 4
+  Will L1007 default? / what if it were in York? / and with no guarantor?: >-
+    RISK leases where lease id is L1007, changed to have city York, no guarantor
+  list the leases in Bath / which of those will default?: RISK leases where city is Bath; the highest 10
+  how many leases are in Bath? / which are the riskiest?: RISK leases where city is Bath; the highest 10
+  how many leases are in Bath? / which leases are the riskiest?: RISK all leases; the highest 10
+  show lease L1007 / will it default?: RISK leases where lease id is L1007
+  show lease L1007 / would it default if it were furnished?: RISK leases where lease id is L1007, changed to have furnished
+  riskiest leases / which are the safest?: RISK all leases; the lowest 10
+  tenants named Dora Marsh / which of them are riskiest?: >-
+    RISK leases where tenant name is Dora Marsh, averaged by tenant id; the highest 10
 declined:
   predict rent for a flat in York with a swimming pool: '"swimming pool"'
   predict rent for a flat that is not in York: '"not"'
@@ -29,7 +43,11 @@ declined:
   riskiest leases with purple doors: purple
   Will L9999 default?: L9999
   top 5000 riskiest leases: from 1 to 1,000
-  What if L1007 were furnished, how risky would it be?: not a changed row
+  Would L1007 default if it had 2 more late payments?: its new value
+  riskiest leases / what if they were furnished?: one row at a time
+  riskiest leases in York / what if they were furnished?: one row at a time
+  the 3 riskiest leases in each city: within each group
+  list the repairs / which of those leases will default?: was not about those
   Which repairs are likely to be escalated?: "`tieout train repairs.escalated`"
   Which repairs will be escalated?: "`tieout train repairs.escalated`"
   Which leases are likely to flood?: "`tieout train TABLE.COLUMN`"

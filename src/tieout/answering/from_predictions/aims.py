@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from tieout.answering.from_predictions.cues import Cue, kinds_of
-from tieout.answering.from_predictions.mentions import EXACT, LOOSE, WHOLE, Aim, mentions
+from tieout.answering.from_predictions.mentions import EXACT, LOOSE, WHOLE, Aim, amounts_asked, mentions
 from tieout.answering.from_predictions.words import Span, Words, phrases
 from tieout.language.lexicon import look_up
 from tieout.linking.meanings import Term
@@ -121,12 +121,20 @@ class Aims:
         """Whether the cues ask for its kind of figure."""
         how_much = bool(self._words.find({"how much"}))
         if not aim.is_number:
-            return not how_much
+            return not how_much or self._is_weighed(aim)
         if is_adverse(aim.field.words) or not self._kinds:
             return bool(self._cues) or not aim.span or aim.fit == EXACT
         if self._kinds & {"risk", "suspect"} or self._kinds == {"assess"}:
             return False
         return "chance" not in self._kinds or how_much or bool(self._words.find({"the most", "the least", "than"}))
+
+    def _is_weighed(self, aim: Aim) -> bool:
+        """Whether "how much" asks for the amount that has this outcome: "how much will be returned?"."""
+        between = self._glue | {self._words.at(at) for at in self._cue_at}
+        return aim.span is not None and any(
+            span.end <= aim.span.start <= self._words.skip(span.end, 1, between)
+            for span in amounts_asked(self._words, aim)
+        )
 
     def _top(self, aims: list[Aim]) -> list[Aim]:
         def rank(aim: Aim) -> tuple[int, ...]:

@@ -9,13 +9,13 @@ from tieout.answering.from_predictions.aims import Aims
 from tieout.answering.from_predictions.assessment import add_assessment
 from tieout.answering.from_predictions.cues import Cue, find_cues, is_in_a_name, kinds_of
 from tieout.answering.from_predictions.declines import untrained
-from tieout.answering.from_predictions.described import CaseReader, NotOneValue
+from tieout.answering.from_predictions.described import ONE_ROW_AT_A_TIME, CaseReader, NotOneValue, read_changes
 from tieout.answering.from_predictions.following import follow_up, remembered, suggestions
 from tieout.answering.from_predictions.manner import Manner, read_manner
 from tieout.answering.from_predictions.mentions import Aim
 from tieout.answering.from_predictions.narration import describe_predictor, narrate
 from tieout.answering.from_predictions.predictors import Predictors
-from tieout.answering.from_predictions.subjects import Subjects
+from tieout.answering.from_predictions.subjects import Subjects, supposes
 from tieout.answering.from_predictions.words import Span, Unread, Words, phrases
 from tieout.answering.reply import PARAGRAPH, Reply
 from tieout.answering.wording import listed
@@ -23,6 +23,7 @@ from tieout.linking.meanings import Calendar, Condition, Grounded, Number, Perio
 from tieout.linking.tokens import question_words, tokenize
 from tieout.predictions.predictor import Card
 from tieout.predictions.results import Label, PredictionError
+from tieout.semantic.query import all_of
 from tieout.steps.executor import Executor
 from tieout.steps.plan import Search
 from tieout.steps.predict import Predict
@@ -107,12 +108,17 @@ class _Asking:
         cues = [cue for cue in cues if cue.kind != "hedge" or (aim.span and cue.span.end == aim.span.start)]
         kinds, opens_a_case = {cue.kind for cue in cues}, _opens_a_case(words)
         manner, subjects = read_manner(words, cues, aim), Subjects(aim.entity, self._snapshot.parser, self._executor)
-        stored = subjects.are_stored(words, manner)
+        changes_it = supposes(words) and subjects.earlier(words.fork(), self._context).rows is not None
+        stored = subjects.are_stored(words, manner) or (changes_it and not words.find({"a", "an"}))
         if not kinds - {"assess"}:
             assesses_one = bool(kinds and aim.span) and subjects.identifies(words)
             if not (assesses_one if stored else kinds or opens_a_case):
                 return None
-        if stored and {cue.word for cue in cues} <= {"would", "could"} and not subjects.identifies(words):
+        if (
+            stored
+            and {cue.word for cue in cues} <= {"would", "could"}
+            and not (changes_it or subjects.identifies(words))
+        ):
             return None  # "What would the average be?" is only polite.
         fewest = 1 if kinds or (aim.span and words.at(0) != "what") else 2
         if not stored and _stated(words, aim) < fewest and (fewest > 1 or self._lean() > 0 or not aim.span):
@@ -133,16 +139,34 @@ class _Asking:
             except NotOneValue:
                 words.taken, manner.total = before, True
         manner.lowest ^= aim.opposite and not predictor.card.report.classes
-        return self._stored(words, reading, manner, subjects, "risk" in kinds)
+        if supposes(words):
+            rows = subjects.named(words) or subjects.earlier(words, self._context).rows
+            if rows is None:
+                raise Unread(ONE_ROW_AT_A_TIME)
+            changes = read_changes(words, predictor.card, self._model)
+            step = replace(reading.step, rows=rows, case=tuple(changes.items()))
+            return Reading(step, notes=[*reading.notes, *words.notes])
+        return self._stored(words, reading, manner, subjects, kinds)
 
-    def _stored(self, words: Words, reading: Reading, manner: Manner, subjects: Subjects, of_risk: bool) -> Reading:
+    def _stored(self, words: Words, reading: Reading, manner: Manner, subjects: Subjects, kinds: set[str]) -> Reading:
         step = reading.step
-        subjects.refuse_changes(words)
-        one_party = subjects.identifies(words) and not words.tables([step.card.table]) and not manner.ranked
+        identified, earlier = subjects.identifies(words), subjects.earlier(words, self._context)
+        one_party = identified and not words.tables([step.card.table]) and not manner.ranked
         subject = subjects.read(words, manner)
-        assessed = subject.rows is not None and not subject.by and (manner.assess or (of_risk and one_party))
+        subject = replace(subject, rows=all_of(earlier.rows, subject.rows), by=subject.by or earlier.by)
+        assessed = subject.rows is not None and not subject.by and (manner.assess or ("risk" in kinds and one_party))
         top = manner.top or (1 if subject.single else _ASSESSED_ROWS if assessed else step.top)
-        step = replace(step, rows=subject.rows, by=subject.by, top=top, lowest=manner.lowest, bound=manner.bound)
+        rows = subject.rows
+        if step.card.report.classes and (manner.weight or kinds & {"future", "chance"}) and not assessed:
+            target = self._model.field(step.card.table, step.card.column)
+            if undecided := subjects.undecided(words, rows, target):
+                rows = all_of(rows, undecided)
+                reading.notes.append(
+                    'Those whose outcome is already recorded are left out. Say "all" to score them too.'
+                )
+        step = replace(
+            step, rows=rows, weight=manner.weight, by=subject.by, top=top, lowest=manner.lowest, bound=manner.bound
+        )
         step = replace(step, total=manner.total and not subject.by)
         if step.outcome is None and step.card.report.classes and (step.by or step.total or step.bound):
             raise _which_class(step.card)

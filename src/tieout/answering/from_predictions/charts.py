@@ -11,9 +11,10 @@ from tieout.steps.predict_tables import CONTRIBUTIONS
 def chart(evidence: Predicted) -> dict[str, Any] | None:
     is_chance = bool(evidence.step.card.report.classes)
     if len(evidence.listing.names) > 1:
-        return _bars(
-            list(zip(evidence.listing.names, evidence.listing.figures, strict=True)), capital(evidence.what), is_chance
-        )
+        bars = list(zip(evidence.listing.names, evidence.listing.figures, strict=True))
+        if weight := evidence.step.weight:
+            return _bars(bars, f"Expected {evidence.entity.fields[weight].words}", is_chance=False)
+        return _bars(bars, capital(evidence.what), is_chance)
     if not evidence.tables or evidence.tables[-1].columns != CONTRIBUTIONS:
         return None
     effects = [

@@ -7,7 +7,7 @@ from datetime import timedelta
 from tieout.answer import Cell
 from tieout.answering.from_predictions.flags import read_flags
 from tieout.answering.from_predictions.quantities import read_quantities
-from tieout.answering.from_predictions.words import Span, Unread, Words, phrases
+from tieout.answering.from_predictions.words import Span, Unread, Words, is_whole_name, phrases
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Calendar, Number, Operator, Period, Stored, Term
 from tieout.linking.tokens import fold, question_words
@@ -17,6 +17,7 @@ from tieout.semantic.model import Field, SemanticModel
 from tieout.semantic.naming import singular
 from tieout.semantic.query import Column
 
+ONE_ROW_AT_A_TIME = "I can change the inputs of one row at a time. Name the row, or describe a case."
 _CLOCK = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(?: ?([ap])m)?", re.IGNORECASE)
 _TIES = frozenset({"is", "of", "=", ":", "the", "a", "an", "was", "as", "in", "on"})
 
@@ -30,6 +31,17 @@ class Description:
     given: dict[str, Cell] = field(default_factory=dict)
     unused: list[str] = field(default_factory=list)
     """What was understood, but is no input of the predictor."""
+
+
+def read_changes(words: Words, card: Card, model: SemanticModel) -> dict[str, Cell]:
+    """The inputs that are to be otherwise in a stored row, or in the last case."""
+    try:
+        found = CaseReader(words, card, model).read()
+    except NotOneValue:
+        raise Unread("Give each input its new value, rather than a range or a difference.") from None
+    if found.unused:
+        raise Unread(f'"{found.unused[0]}" is no input of this predictor, so it would not change the result.')
+    return found.given
 
 
 class CaseReader:
@@ -50,6 +62,7 @@ class CaseReader:
         fields = [each for each in self._entity.fields.values() if each.name != self._target]
         for name, value, span in read_quantities(words, self._entity, fields, self._inputs):
             self._state(name, value, span)
+        self._zeros()
         for flag, truth, span in read_flags(words, self._entity):
             self._state(flag.name, self._as_stored(flag, truth), span)
         self._categories(words.values())
@@ -73,6 +86,18 @@ class CaseReader:
             for link in words.links(Operator)
             if link.kind in ("compare", "between", "or_so") and not words.is_in_a_name(Span.of(link))
         )
+
+    def _zeros(self) -> None:
+        """As in "with no complaints"."""
+        for each in self._inputs.values():
+            for term in self._words.terms(Column(self._entity.name, each.name)) if each.kind == "number" else ():
+                span = Span(term.start - 1, term.end)
+                if (
+                    self._words.at(span.start) in ("no", "without")
+                    and is_whole_name(term)
+                    and self._words.is_free(span)
+                ):
+                    self._state(each.name, 0, span)
 
     def _part(self, part: str) -> str:
         """The input for the hour, weekday or month; empty if there is none."""

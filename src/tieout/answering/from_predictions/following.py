@@ -5,11 +5,11 @@ from typing import Any
 
 from tieout.answering.context import Context
 from tieout.answering.from_predictions.cues import Cue
-from tieout.answering.from_predictions.described import CaseReader
+from tieout.answering.from_predictions.described import ONE_ROW_AT_A_TIME, read_changes
 from tieout.answering.from_predictions.manner import read_manner
 from tieout.answering.from_predictions.mentions import Aim
 from tieout.answering.from_predictions.predictors import Predictors
-from tieout.answering.from_predictions.subjects import Subjects
+from tieout.answering.from_predictions.subjects import Subjects, supposes
 from tieout.answering.from_predictions.words import Unread, Words, phrases
 from tieout.linking.meanings import Operator
 from tieout.semantic import query as q
@@ -27,6 +27,7 @@ def remembered(evidence: Predicted) -> Context:
     step, table = evidence.step, evidence.entity.name
     stored = {name: getattr(step, name) for name in _KEPT}
     stored |= {"version": VERSION, "target": step.card.report.target}
+    stored |= {"weight": step.weight, "one_row": evidence.result.scored == 1 and not step.is_described}
     stored["rows"] = dump_query(q.Query(table, step.by, where=step.rows))
     keys = tuple(value for each in evidence.result.predictions for value in each.key.values() if value is not None)
     if len(step.card.key) != 1 or not keys or step.total or step.bound:
@@ -67,14 +68,15 @@ def follow_up(
     sums_up = any(link.kind in ("count", "much", "aggregate") for link in words.links(Operator))
     if not continues or sums_up or words.at(words.left()[0]) in phrases("asking", "own_question"):
         return None
-    if last.case is not None:
-        found = CaseReader(words, card, executor.model).read()
-        if found.unused:
-            raise Unread(f'"{found.unused[0]}" is no input of this predictor, so it would not change the result.')
-        return replace(last, case=tuple((dict(last.case) | found.given).items()))
-    subjects.refuse_changes(words)
-    if subjects.identifies(words) and first != "only":
-        return replace(changed, rows=subjects.read(words, manner).rows)
+    if not last.is_described and subjects.identifies(words) and first != "only":
+        if not supposes(words):
+            return replace(changed, rows=subjects.read(words, manner).rows)
+        last = replace(last, rows=subjects.named(words), case=None)
+    if last.case is not None or supposes(words) or (stored.get("one_row") and words.find({"with", "without"})):
+        if last.case is None and last.rows is None:
+            raise Unread(ONE_ROW_AT_A_TIME)
+        changes = dict(last.case or ()) | read_changes(words, card, executor.model)
+        return replace(last, case=tuple(changes.items()), by=(), total=False, weight=None)
     listing = q.Query(entity.name, tuple(q.Column(entity.name, name) for name in card.key or [card.column]), last.rows)
     rows = subjects.parsed(question, listing)[0]
     return replace(changed, rows=rows) if rows != last.rows else None
@@ -86,5 +88,5 @@ def _restored(stored: dict[str, Any], predictors: Predictors) -> Predict:
 
     predictor, query = predictors.open(stored["target"]), load_query(stored["rows"])
     by = tuple(each for each in query.select if isinstance(each, q.Column))
-    kept = {name: frozen(stored[name]) for name in _KEPT}
+    kept = {name: frozen(stored[name]) for name in _KEPT} | {"weight": stored.get("weight")}
     return Predict(predictor, rows=query.where, by=by, warnings=predictors.warnings(predictor.card), **kept)

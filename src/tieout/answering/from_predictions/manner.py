@@ -5,7 +5,7 @@ from typing import cast
 
 from tieout.answer import MAX_ROWS
 from tieout.answering.from_predictions.cues import Cue
-from tieout.answering.from_predictions.mentions import Aim
+from tieout.answering.from_predictions.mentions import Aim, amounts_asked
 from tieout.answering.from_predictions.words import Span, Unread, Words, phrases
 from tieout.linking.meanings import Number, Operator
 from tieout.steps.predict import Bound
@@ -22,6 +22,8 @@ class Manner:
     """Words of ranking were used, so a set of rows is meant."""
     bound: Bound | None = None
     total: bool = False
+    weight: str | None = None
+    """The column of amounts, when how much is asked of an outcome."""
     assess: bool = False
     horizon: str | None = None
     """A time to come that was named, which a predictor cannot vary."""
@@ -39,6 +41,7 @@ def read_manner(words: Words, cues: list[Cue], aim: Aim) -> Manner:
     words.take(*words.said_as("reasons"), *(words.said_as("assessed") if manner.assess else ()))
     _read_horizon(words, core, manner)
     _read_bound(words, core, aim, manner)
+    _read_weight(words, core, aim, manner)
     _read_direction(words, core, manner)
     _read_total(words, core, aim, manner)
     for span in words.said_as("ranking"):
@@ -68,6 +71,16 @@ def _read_bound(words: Words, core: set[int], aim: Aim, manner: Manner) -> None:
                 words.take(Span(comparison.start, number.end))
                 manner.bound = cast(Bound, (comparison.variant, value))
                 return
+
+
+def _read_weight(words: Words, core: set[int], aim: Aim, manner: Manner) -> None:
+    """As in "how much will be returned?" and "the amount at risk"."""
+    for span in amounts_asked(words, aim) if not manner.bound else ():
+        if (end := words.skip(span.end, 1, phrases("asking", "glue"))) in core or span.end in core:
+            words.take(Span(span.start, end))
+            core.update(span.positions)
+            manner.weight, manner.total = aim.entity.measure, True
+            return
 
 
 def _read_direction(words: Words, core: set[int], manner: Manner) -> None:

@@ -77,6 +77,18 @@ def mentions(aim: Aim, words: Words, synonyms: tuple[str, ...]) -> Iterator[Aim]
         yield from (replace(aim, outcome=label, span=span, fit=WHOLE) for span in words.run_together(fold(label)))
 
 
+def amounts_asked(words: Words, aim: Aim) -> list[Span]:
+    """Where the rows' own amount is named, if it can be added up over those that have the outcome."""
+    entity = aim.entity
+    if aim.is_number or not entity.measure or not entity.fields[entity.measure].additive:
+        return []
+    if any("currency" in each.words and each.profile and each.profile.distinct > 1 for each in entity.fields.values()):
+        return []
+    terms = [each for each in words.terms(Column(entity.name, entity.measure)) if is_whole_name(each)]
+    said = [*map(Span.of, terms), *words.find(phrases("asking", "money"))]
+    return [Span(words.skip(span.start - 1, -1, {"how", "much"}) + 1, span.end) for span in said]
+
+
 def _linked(aim: Aim, words: Words) -> Iterator[Aim]:
     column, is_flag = Column(aim.entity.name, aim.field.name), aim.field.role == "flag"
     for term in words.terms(column):

@@ -30,7 +30,9 @@ def narrate(evidence: Predicted) -> Reply:
         reply.sentences.append(f"There are no {evidence.which.removeprefix('all ')}, so there is nothing to score.")
         return reply
     voice = _Voice(evidence, reply)
-    if result.scored == 1 and result.predictions and not evidence.step.total:
+    if evidence.step.weight:
+        voice.weighed(evidence.entity.fields[evidence.step.weight])
+    elif result.scored == 1 and result.predictions and not evidence.step.total:
         voice.one(result.predictions[0])
     else:
         voice.many()
@@ -88,7 +90,9 @@ class _Voice:
     def one(self, prediction: Prediction) -> None:
         what, figure = self.evidence.what, self.size(self.evidence.listing.figures[0])
         who = f"{self.noun} {self.evidence.listing.names[0]}" if prediction.key else f"this {self.noun}"
-        if self.of_likeliest:
+        if prediction.unchanged is not None:
+            self.changed(prediction, who, figure)
+        elif self.of_likeliest:
             others = sorted(prediction.probabilities.items(), key=lambda each: -each[1])[1:4]
             behind = listed([f"{plain(label)} ({chance(each)})" for label, each in others])
             self.say(f"The likeliest {what} for {who} is {plain(prediction.value)}, at {figure}, ahead of {behind}.")
@@ -102,10 +106,35 @@ class _Voice:
         if lines := [f"{LINE}- {capital(words)}: {effect}" for words, effect in effects if effect]:
             self.reply.sentences += [f"{PARAGRAPH}What moves it:", *lines]
 
+    def changed(self, prediction: Prediction, who: str, figure: str) -> None:
+        what = f"probability of {plain(prediction.value)}" if self.of_likeliest else self.evidence.what
+        stored = self.size(prediction.unchanged or 0)
+        self.say(
+            f"With {self.evidence.changes}, the predicted {what} for {who} would be {figure}, "
+            f"against {stored} as it is stored."
+        )
+        self.say("That is how such rows have turned out, which need not be what making the change would do.")
+
+    @property
+    def rows(self) -> str:
+        where = self.evidence.which.removeprefix("all ").removeprefix(plural(self.noun))
+        return counted(self.result.scored, self.noun) + where
+
+    def weighed(self, weight: Field) -> None:
+        evidence, listing = self.evidence, self.evidence.listing
+        assert evidence.exposure
+        self.reply.derived += zip(("sum of the expected amounts", "sum of the amounts"), evidence.exposure, strict=True)
+        expected, whole = (_size(each, weight) for each in evidence.exposure)
+        self.say(
+            f"Over the {self.rows}, the expected {weight.words} is {expected} out of {whole}, "
+            f"counting each at its predicted {evidence.what}."
+        )
+        self.say(f"The {'lowest' if self.step.lowest else 'highest'}{f' by {listing.noun}' * bool(self.step.by)}:")
+        for name, figure in list(zip(listing.names, listing.figures, strict=True))[:_LISTED]:
+            self.say(f"{LINE}- {name}: {_size(figure, weight)}.")
+
     def many(self) -> None:
-        evidence, step = self.evidence, self.step
-        where = evidence.which.removeprefix("all ").removeprefix(plural(self.noun))
-        rows, shown = counted(self.result.scored, self.noun) + where, len(evidence.listing.names)
+        evidence, step, rows, shown = self.evidence, self.step, self.rows, len(self.evidence.listing.names)
         end, what = "lowest" if step.lowest else "highest", f"{'mean ' * bool(step.by)}predicted {evidence.what}"
         things = f"{counted(evidence.listing.among, evidence.listing.noun)} with {rows}" if step.by else rows
         if step.total:

@@ -123,6 +123,8 @@ def _match(words: Words, quantity: _Quantity, field: Field, entity: Entity, know
         evidence += field.unit == "%" or bool({"percent", "rate"} & own)
     else:
         is_its_year = (field.role == "time" or "year" in own) and 1900 <= quantity.value <= 2100
+        sizes_a_row = any(link.start == quantity.span.end and not link.plural for link in words.tables([entity.name]))
+        evidence += 0.5 * (sizes_a_row and field.name == entity.measure)  # "A 5k order".
         evidence += is_its_year + (known is not None and str(quantity.value) in known.values)
     return _Match(evidence + 0.1 * (known is not None), quantity, field, name) if evidence else None
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from tieout.answering.context import Context
 from tieout.answering.from_predictions.manner import Manner
 from tieout.answering.from_predictions.words import Span, Unread, Words, is_whole_name, phrases
 from tieout.linking.meanings import Number, Period, Table, Term, Text
@@ -11,12 +12,14 @@ from tieout.parser import Parser
 from tieout.parser.outcome import Ambiguous, NotUnderstood, Understood
 from tieout.semantic import query as q
 from tieout.semantic.kinds import is_grouped
-from tieout.semantic.model import Entity
+from tieout.semantic.model import Entity, Field
 from tieout.semantic.naming import plural
 from tieout.semantic.reading import read_aloud
 from tieout.steps.executor import Executor
 
 _OPENING_WORDS = 4
+_UNDECIDED_SHARE = 0.02
+"""Fewer blank outcomes than this are gaps in the records, and not rows that await one."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,13 @@ class Subject:
     single: bool = False
     """One thing is asked for, as in "the riskiest order"."""
     assumptions: tuple[str, ...] = ()
+
+
+def supposes(words: Words) -> bool:
+    """Whether it asks about a change, which the parser would take for a condition: "what if it were urgent?"."""
+    said = [token.word for token in words.tokens]
+    leads = {before for before, word in pairwise(["", *said]) if word == "if"} - phrases("asking", "courtesy")
+    return "what" in leads or (bool(leads) and not {"would", "were", "had"}.isdisjoint(said))
 
 
 class Subjects:
@@ -57,20 +67,74 @@ class Subjects:
 
     def identifies(self, words: Words) -> bool:
         """Whether one row, or one party to the rows, is named. It may not exist."""
-        if any(words.names_a_row(link, self._model) or self._is_key(link.column) for link in words.whole_values()):
-            return True
+        return bool(self._naming(words))
+
+    def _naming(self, words: Words) -> list[Span]:
+        stored = [
+            link for link in words.whole_values() if words.names_a_row(link, self._model) or self._is_key(link.column)
+        ]
+        if stored or {"a", "an"} & {*map(words.at, words.left()[:_OPENING_WORDS])}:
+            return [*map(Span.of, stored)]
         nouns = {link.end for link in self._nouns(words) if not link.plural}
-        numbers = [link for link in words.links(Number) if link.unit is None and words.at(link.end) != "-"]
-        numbered = (words.skip(link.start - 1, -1, {"#", "no", "number", "id"}) + 1 for link in numbers)
+        numbered = [
+            Span(start, link.end)
+            for link in words.links(Number)
+            if link.unit is None and words.at(link.end) != "-"
+            if (start := words.skip(link.start - 1, -1, {"#", "no", "number", "id"}) + 1) in nouns
+        ]
         known = [Span.of(link) for link in (*words.values(), *words.links(Term), *words.links(Period))]
-        codes = [link for link in words.links(Text) if "text:code" in link.features and link.text[0].isalpha()]
-        coded = any(not any(span.overlaps(Span.of(code)) for span in known) for code in codes)
-        opening = {*map(words.at, words.left()[:_OPENING_WORDS])}
-        return (coded or not nouns.isdisjoint(numbered)) and not {"a", "an"} & opening
+        codes = [Span.of(link) for link in words.links(Text) if "text:code" in link.features and link.text[0].isalpha()]
+        return [*numbered, *(code for code in codes if not any(span.overlaps(code) for span in known))]
+
+    def named(self, words: Words) -> q.Filter | None:
+        """The row that is named first. Only its name is crossed off, which leaves what is to be changed in it."""
+        if not (spans := self._naming(words)):
+            return None
+        span = min(spans, key=lambda each: (each.start, -each.end))
+        span = Span(min([span.start, *(each.start for each in self._nouns(words) if each.end == span.start)]), span.end)
+        alone = words.fork()
+        alone.take(Span(0, span.start), Span(span.end, len(words.tokens)))
+        words.take(span)
+        return self.read(alone, Manner()).rows
+
+    def earlier(self, words: Words, context: Context) -> Subject:
+        """The rows of the last answer, if the question points to them: "which of those", "will it", "which are"."""
+        previous, pointers = context.query, words.find(phrases("asking", "pointers"))
+        alone = not self._nouns(words) and (supposes(words) or not self.content(words))
+        pronoun = any(token.word in ("it", "they", "he", "she") for token in words.tokens)
+        leans = alone and (pronoun or (words.at(0) in ("which", "and") and not context.prediction))
+        if previous is None or not (pointers or (leans and previous.table in self._tables)):
+            return Subject()
+        if previous.table not in self._tables:
+            raise Unread(f"I can score {plural(self._entity.words)}, and the last answer was not about those.")
+        words.take(*(Span(span.start - (words.at(span.start - 1) in ("of", "among")), span.end) for span in pointers))
+        groups = [each for each in previous.group_by if isinstance(each, q.Column)]
+        key = next((each for each in groups if self._is_key(each)), groups[0] if groups else None)
+        party = self._as_own(key) if key else self._parents.get(previous.table)
+        by = self._with_label(party) if party and party in self._parents.values() and not self._nouns(words) else ()
+        if key and (previous.limit or previous.having):
+            return Subject(q.all_of(previous.where, q.Among(self._as_own(key), replace(previous, select=(key,)))), by)
+        return Subject(previous.where if is_grouped(previous) else self._rows_of(previous), by)
+
+    def undecided(self, words: Words, rows: q.Filter | None, target: Field) -> q.Filter | None:
+        """A condition for the rows that have no outcome yet, if there are any, and "all" is not asked for."""
+        column, table = q.Column(self._entity.name, target.name), self._entity.name
+        blanks = target.profile.missing if target.profile else 0
+        if blanks < _UNDECIDED_SHARE * self._entity.rows or column in q.walk(rows):
+            return None
+        if any(token.word in ("all", "every") for token in words.tokens):
+            return None
+        count = q.Query(table, (q.Aggregate("count", table),), q.all_of(rows, q.Missing(column)))
+        return q.Missing(column) if self._executor.fetch(count).rows[0][0] else None
 
     def read(self, words: Words, manner: Manner) -> Subject:
         own = words.tables([self._entity.name])
         by, single = self._grouping(words), manner.ranked and bool(own) and not any(link.plural for link in own)
+        if by and manner.ranked and own and any(token.word in ("each", "per") for token in words.tokens):
+            raise Unread(
+                f"I can rank all the {plural(self._entity.words)}, or their groups, but not those within each group. "
+                "Ask about one group at a time."
+            )
         if not (content := self.content(words)):
             return Subject(None, by, single)
         if rows := self._named_row(words, content):
@@ -79,12 +143,6 @@ class Subjects:
         if rows is None:
             raise Unread(f"I could not read {words.quoted(content)} as a condition on the rows to score.")
         return Subject(rows, by, single, assumptions)
-
-    def refuse_changes(self, words: Words) -> None:
-        """The parser would take "what if it were urgent?" for a condition."""
-        said = [token.word for token in words.tokens]
-        if ("what", "if") in pairwise(said) or ("if" in said and "would" in said):
-            raise Unread("I can score stored rows as they are, or a case that you describe, but not a changed row.")
 
     def content(self, words: Words) -> set[int]:
         """The positions left that could narrow the rows."""

@@ -12,7 +12,7 @@ router = APIRouter(tags=["Predictions"])
 
 
 class Scoring(PredictRequest, defer_build=False):
-    """Give at most one of `key`, `where` and `case`. With none, the whole table is ranked."""
+    """Give `key`, `where` or `case`; with none, every row is ranked. A `case` beside one row changes its inputs."""
 
 
 class Training(BaseModel):
