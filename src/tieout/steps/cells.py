@@ -49,7 +49,7 @@ def to_cell(value: Any) -> Cell:
     if isinstance(value, (date, time)):
         return value.isoformat()
     if isinstance(value, timedelta):
-        return str(value).removesuffix(", 0:00:00")
+        return "-" * (value.days < 0) + str(abs(value)).removesuffix(", 0:00:00")
     if isinstance(value, bytes | bytearray):
         return value.hex()
     if isinstance(value, list | tuple | dict):

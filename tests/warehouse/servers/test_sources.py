@@ -138,6 +138,57 @@ def test_a_large_table_is_sampled_from_end_to_end(engine, shop):
     assert shop.open().catalog == warehouse.catalog
 
 
+def test_postgresqls_rarer_types_and_tables(postgresql, tmp_path):
+    with closing(Database(postgresql, tmp_path)) as database:
+        database.execute(
+            "CREATE DOMAIN amount AS NUMERIC; CREATE DOMAIN fee AS amount; CREATE VIEW broken AS SELECT 1 / 0 AS x",
+            'CREATE TABLE calls (wait INTERVAL, fee fee, ip INET, day DATE, n INT, "N" INT)',
+            "INSERT INTO calls VALUES ('10 hours', 1, '10.0.0.1', '20240-01-01'), ('1 day', 2.5, NULL, NULL)",
+            "INSERT INTO calls (fee) VALUES ('NaN')",
+            "CREATE TABLE places (id INT PRIMARY KEY); CREATE TABLE ports () INHERITS (places)",
+            "CREATE TABLE events (day DATE) PARTITION BY RANGE (day)",
+            "CREATE TABLE late PARTITION OF events FOR VALUES FROM ('2021-01-01') TO ('2030-01-01')",
+            "CREATE TABLE early PARTITION OF events FOR VALUES FROM ('2020-01-01') TO ('2021-01-01')",
+            f"INSERT INTO events SELECT DATE '2020-01-01' + seq / 100 FROM {NUMBERS['postgresql']}; ANALYZE",
+        )
+        warehouse = database.open()
+        tables = warehouse.catalog.tables
+        found = warehouse.run("SELECT max(wait), sum(fee), count(*) FILTER (ip = '10.0.0.1') FROM calls")
+        assert (found.rows, tables["calls"].columns[0].unit) == ([(86_400, Decimal("3.5"), 1)], "seconds")
+        day = tables["events"].columns[0].profile
+        assert (day.low, day.high, tables["places"].primary_key) == (date(2020, 1, 1), date(2022, 6, 19), ())
+        for sql, cause in (('SELECT "N" FROM calls', "letter case"), ("FROM broken", "left out.*division by zero")):
+            with pytest.raises(QueryError, match=cause):
+                warehouse.run(sql)
+
+
+def test_mariadbs_loose_values(mariadb, tmp_path):
+    with closing(Database(mariadb, tmp_path)) as database:
+        database.execute(
+            "CREATE TABLE sales (id INT PRIMARY KEY, price FLOAT, paid BOOL, day DATE, INDEX (day))",
+            "INSERT INTO sales SELECT seq, 19.99, seq % 2, '2024-02-01' FROM seq_1_to_90000",
+            "UPDATE sales SET price = 1234567, paid = 2, day = '2024-00-00' WHERE id = 31234",
+            "CREATE SEQUENCE numbers",
+            "ANALYZE TABLE sales",
+        )
+        warehouse = database.open()
+        found = warehouse.run("SELECT min(price), max(price), count(DISTINCT paid), min(day) FROM sales")
+        assert (found.rows, list(warehouse.catalog.tables)) == ([(19.99, 1234567, 2, date(2024, 2, 1))], ["sales"])
+
+
+def test_a_grant_of_some_columns_shows_those(engine, shop):
+    user = f"few_{shop.name}" + "@'127.0.0.1'" * (engine == "mariadb")
+    shop.execute(
+        f"CREATE TABLE pay AS SELECT seq AS id, seq AS salary FROM {NUMBERS[engine]}",
+        f"ANALYZE {'TABLE ' * (engine == 'mariadb')}pay",
+        f"CREATE USER {user} {'PASSWORD' if engine == 'postgresql' else 'IDENTIFIED BY'} '{PASSWORD}'",
+        f"GRANT SELECT (id), UPDATE (salary) ON pay TO {user}",
+    )
+    warehouse = shop.open(shop.url.replace("tieout:", f"few_{shop.name}:"))
+    assert list(warehouse.catalog.tables) == ["pay"]
+    assert warehouse.run("SELECT * FROM pay WHERE id = 7").rows == [(7,)]
+
+
 def test_a_presumed_key_is_checked_before_a_join(shop):
     shop.execute("CREATE TABLE tiers (buyer INT, tier INT)", "INSERT INTO tiers VALUES (1, 1), (2, 1)")
     warehouse, join = shop.open(), "SELECT count(*) FROM orders JOIN tiers USING (buyer)"
@@ -247,6 +298,18 @@ def test_a_missing_driver_names_its_extra(tmp_path, monkeypatch, scheme, library
     with socket.socket() as unused, pytest.raises(ConfigError, match=rf'pip install "\.\[{scheme}\]"'):
         unused.bind(("127.0.0.1", 0))
         connected(tmp_path, f"{scheme}://me@127.0.0.1:{unused.getsockname()[1]}/db")
+
+
+def test_a_certificate_is_found_from_the_workspace_or_named_as_missing(tmp_path):
+    (tmp_path / "ca.pem").touch()
+    assert read_address("mysql://h/d?ssl_ca=ca.pem", "db", tmp_path).settings == {"ssl_ca": str(tmp_path / "ca.pem")}
+    with pytest.raises(ConfigError, match=r"sslrootcert .* cannot be read: gone\.pem"):
+        read_address("postgresql://h/d?sslrootcert=gone.pem", "db", tmp_path)
+
+
+def test_a_server_without_tls_is_refused_when_it_is_asked_for(engine, shop):
+    with pytest.raises(ConfigError, match="SSL"):
+        shop.open(shop.url + ("?sslmode=require" if engine == "postgresql" else "?ssl=true"))
 
 
 def test_variables_are_filled_in_with_no_escaping(tmp_path, monkeypatch):

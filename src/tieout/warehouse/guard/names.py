@@ -211,6 +211,9 @@ class _Resolver:
         for file in self.catalog.unreadable:
             if fold(file.table) == fold(name):
                 raise DataInDoubt(f'There is no table "{name}" because {file.file} could not be read: {file.cause}')
+        for sentence in self.catalog.skipped:
+            if f".{fold(name)} is left out." in fold(sentence):
+                raise QueryRefused(sentence)
         known = [*self.catalog.tables, *(cte.name for cte in scope.ctes.values())]
         raise QueryRefused(f'There is no table "{name}".{did_you_mean(name, known) or _listing("tables", known)}')
 

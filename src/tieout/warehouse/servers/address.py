@@ -17,6 +17,7 @@ _ENGINES = {
     "trino": "trino",
 }
 _PORTS = {"postgresql": 5432, "mysql": 3306, "trino": 8080}
+_FILES = ("ssl_ca", "ssl_cert", "ssl_key", "sslrootcert", "sslcert", "sslkey", "sslcrl")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 # The password runs to the last @ that a host could follow, so one that was pasted in unescaped is still read whole.
 URL = re.compile(
@@ -68,6 +69,7 @@ def read_address(url: str, source: str, root: Path) -> Address:
     fill = str if whole else filled
     user, password, host, port = (fill(unquote(found[part] or "")) for part in ("user", "password", "host", "port"))
     settings = {name: fill(value) for name, value in parse_qsl(found["query"] or "")}
+    settings |= {name: _file(value, name, source, root) for name, value in settings.items() if name in _FILES}
     path = tuple(fill(unquote(part)) for part in (found["path"] or "").split("/") if part)
     engine = _ENGINES[found["scheme"]]
     if port and not (port.isdecimal() and 0 < int(port) < 2**16):
@@ -77,6 +79,16 @@ def read_address(url: str, source: str, root: Path) -> Address:
     user, password = settings.pop("user", user), settings.pop("password", password)
     usual_port = 443 if engine == "trino" and password else _PORTS[engine]
     return Address(engine, host.strip("[]"), int(port or usual_port), user, path, password, settings)
+
+
+def _file(given: str, setting: str, source: str, root: Path) -> str:
+    """A relative path starts from the workspace, or else from the current directory."""
+    if (setting, given) == ("sslrootcert", "system"):
+        return given
+    for file in (root / Path(given).expanduser(), Path(given).absolute()):
+        if os.access(file, os.R_OK):
+            return str(file)
+    raise ConfigError(f'The {setting} of the source "{source}" names a file that cannot be read: {given[:200]}')
 
 
 def _variable(name: str, source: str, root: Path) -> str:

@@ -42,6 +42,15 @@ class Listed:
     foreign_keys: list[tuple[tuple[str, ...], Path, tuple[str, ...]]] = field(default_factory=list)
     statistics: dict[str, Statistics] = field(default_factory=dict)
     pages: int = 0
+    namesakes: set[str] = field(default_factory=set)
+    """Columns that a query could not tell from another, which has been dropped."""
+
+    def drop_namesakes(self) -> None:
+        kept: dict[str, NativeColumn] = {}
+        for column in self.columns:
+            if (first := kept.setdefault(column.name.lower(), column)) is not column:
+                self.namesakes.add(first.name)
+        self.columns = list(kept.values())
 
     def add_index(self, columns: Iterable[str], *, primary: bool, unique: bool, ordered: bool) -> None:
         names = tuple(columns)
@@ -82,6 +91,11 @@ class Driver(ABC):
     @abstractmethod
     def tables(fetch: Fetch, dialect: Dialect, address: Address, options: SourceOptions) -> list[Listed]:
         """Those that the options want and the login may read."""
+
+    @staticmethod
+    @abstractmethod
+    def settled(column: NativeColumn, cells: Sequence[Any]) -> NativeColumn:
+        """With what only some of its values can tell."""
 
     @staticmethod
     @abstractmethod

@@ -1,6 +1,8 @@
 """MySQL and MariaDB, through PyMySQL."""
 
-from collections.abc import Generator
+import ssl
+from collections.abc import Generator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -11,9 +13,9 @@ from tieout.errors import ConfigError
 from tieout.warehouse.servers.address import Address
 from tieout.warehouse.servers.driver import CONNECT_TIMEOUT_S, Driver, Fault, Fetch, Listed, Row
 from tieout.warehouse.servers.options import SourceOptions
-from tieout.warehouse.translation.values import Dialect, NativeColumn, Type
+from tieout.warehouse.translation.values import DAYS, Dialect, NativeColumn, Type
 
-_SETTINGS = ("ssl_ca", "ssl_cert", "ssl_key", "ssl_key_password", "unix_socket", "charset")
+_SETTINGS = ("ssl", "ssl_ca", "ssl_cert", "ssl_key", "ssl_key_password", "unix_socket", "charset")
 _EXACT_COLLATION = {"mariadb": "utf8mb4_nopad_bin", "mysql": "utf8mb4_0900_bin"}
 _TYPES: dict[str, tuple[Type, str]] = {
     **dict.fromkeys(("tinyint", "smallint", "mediumint", "int", "bigint"), ("integer", "{}")),
@@ -21,7 +23,8 @@ _TYPES: dict[str, tuple[Type, str]] = {
     **dict.fromkeys(("datetime", "timestamp"), ("timestamp", "{}")),
     "decimal": ("decimal", "{}"),
     "double": ("double", "{}"),
-    "float": ("double", "CAST({} AS DOUBLE)"),
+    # As it was written, if six digits say it: otherwise 19.99 would be 19.9899997711.
+    "float": ("double", "IF(CAST(CONCAT({0}) AS FLOAT) = {0}, CAST(CONCAT({0}) AS DOUBLE), CAST({0} AS DOUBLE))"),
     "date": ("date", "{}"),
     "time": ("time", "{}"),
 }
@@ -58,8 +61,12 @@ class MySQL(Driver):
         address = self._address
         login: dict[str, Any] = {"host": address.host, "port": address.port, "user": address.user or None}
         login |= {"password": address.password.encode(), "database": "/".join(address.path) or None, **address.settings}
-        if "ssl_ca" in login:
-            login |= {"ssl_verify_cert": True, "ssl_verify_identity": True}
+        if login.pop("ssl", "").lower() == "true" or "ssl_ca" in login:
+            login["ssl"] = checks = ssl.create_default_context(cafile=login.pop("ssl_ca", None))
+            checks.verify_flags &= ~ssl.VERIFY_X509_STRICT  # The certificates that MySQL makes for itself fail it.
+            key = login.pop("ssl_key", None), login.pop("ssl_key_password", "")
+            if "ssl_cert" in login:
+                checks.load_cert_chain(login.pop("ssl_cert"), *key)
         login |= {"connect_timeout": CONNECT_TIMEOUT_S, "read_timeout": CONNECT_TIMEOUT_S}
         login |= {"charset": "utf8mb4", "autocommit": True}
         return pymysql.connect(**login)
@@ -115,13 +122,15 @@ class MySQL(Driver):
             return [(found.setdefault(path, Listed(path)), rest) for path, rest in rows if options.wants(path)]
 
         found: dict[tuple[str, ...], Listed] = {}
-        for table, (type_, comment, rows) in about("tables", "table_type, table_comment, table_rows", "3"):
+        listed = about("tables", "table_type, table_comment, table_rows", "3")
+        for table, (type_, comment, rows) in listed:
             table.is_view, table.rows = type_ == "VIEW", rows
             table.comment = None if table.is_view else comment
-        described = "column_name, data_type, column_type, collation_name, is_nullable, column_comment"
-        for table, (name, *native, comment) in about("columns", described, "ordinal_position"):
-            table.columns.append(_column(dialect, name, *native))
-            table.comments[name] = comment
+        described = "column_name, data_type, column_type, collation_name, is_nullable, column_comment, privileges"
+        for table, (name, *native, comment, granted) in about("columns", described, "ordinal_position"):
+            if "select" in granted:
+                table.columns.append(_column(dialect, name, *native))
+                table.comments[name] = comment
         parts = about("statistics", "index_name, non_unique, index_type, column_name", "3, seq_in_index")
         for (table, (name, repeats, type_)), group in groupby(parts, lambda each: (each[0], each[1][:3])):
             columns = (rest[3] for _, rest in group)
@@ -133,7 +142,16 @@ class MySQL(Driver):
         for (table, (_, *target)), group in groupby(parts, lambda each: (each[0], each[1][:3])):
             own, other = zip(*(rest[3:] for _, rest in group), strict=True)
             table.foreign_keys.append((own, tuple(target), other))
-        return list(found.values())
+        return [table for table, (type_, *_) in listed if type_ != "SEQUENCE"]
+
+    @staticmethod
+    def settled(column: NativeColumn, cells: Sequence[Any]) -> NativeColumn:
+        """A boolean can hold other numbers, and a date can be 0000-00-00 or 2024-00-00."""
+        if column.type == "boolean":
+            return replace(column, read="({} <> 0)") if set(cells) <= {0, 1, None} else replace(column, type="integer")
+        if column.type in DAYS and any(isinstance(cell, str) for cell in cells):
+            return replace(column, read="IF(MONTH({0}) * DAY({0}) = 0, NULL, {0})", required=False)
+        return column
 
     @staticmethod
     def spread_sample(fetch: Fetch, dialect: Dialect, table: Listed, cells: str, rows: int) -> list[Row] | None:
@@ -162,7 +180,7 @@ def _column(
     if native in _TEXTS and collation:
         literals = "(?s).*" if collation.startswith("utf8mb4") else "[ -z]*"
         return NativeColumn(name, "text", as_text, collation, literals, required)
-    if native in ("enum", "set", "uuid", "inet6"):
+    if native in ("enum", "set", "uuid", "inet4", "inet6"):
         return NativeColumn(name, "text", as_text, required=required)
     if spelled in ("tinyint(1)", "bit(1)"):
         return NativeColumn(name, "boolean", "({} + 0)", required=required)

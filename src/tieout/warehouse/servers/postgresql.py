@@ -1,6 +1,7 @@
 """PostgreSQL, through psycopg."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
@@ -16,13 +17,15 @@ _AS_TEXT = "CAST({} AS TEXT)"
 _TYPES: dict[str, tuple[Type, str]] = {
     **dict.fromkeys(("int2", "int4", "int8"), ("integer", "{}")),
     **dict.fromkeys(("text", "varchar"), ("text", "{}")),
-    **dict.fromkeys(("bpchar", "citext", "name", "char", "uuid", "inet", "enum"), ("text", _AS_TEXT)),
+    **dict.fromkeys(("bpchar", "citext", "name", "char", "uuid", "cidr", "macaddr", "enum"), ("text", _AS_TEXT)),
+    "inet": ("text", "abbrev({})"),
     **dict.fromkeys(("timestamp", "timestamptz"), ("timestamp", "{}")),
     "numeric": ("decimal", "{}"),
     "money": ("decimal", "CAST({} AS NUMERIC)"),
     "float8": ("double", "{}"),
     # Otherwise its sums would keep only six digits, and 0.1 would not equal 0.1.
     "float4": ("double", f"CAST({_AS_TEXT} AS DOUBLE PRECISION)"),
+    "interval": ("double", "date_part('epoch', {})"),
     "bool": ("boolean", "{}"),
     "date": ("date", "{}"),
     "time": ("time", "{}"),
@@ -37,23 +40,32 @@ _TABLES = """
         AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
     ORDER BY 2, 3"""
 _COLUMNS = """
+    WITH RECURSIVE bases(type, base) AS (
+        SELECT oid, typbasetype FROM pg_type WHERE typtype = 'd'
+        UNION ALL SELECT type, typbasetype FROM bases JOIN pg_type ON oid = base AND typtype = 'd')
     SELECT attrelid, attname, CASE WHEN b.typtype = 'e' THEN 'enum' ELSE b.typname::text END, attnotnull,
         coalesce(collisdeterministic, true) AND attcollation IN (0, 100), col_description(attrelid, attnum)
-    FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-        JOIN pg_type b ON b.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
+    FROM pg_attribute LEFT JOIN bases ON type = atttypid
+        JOIN pg_type b ON b.oid = coalesce(base, atttypid) AND b.typtype <> 'd'
         LEFT JOIN pg_collation k ON k.oid = attcollation
     WHERE attrelid IN ({}) AND attnum > 0 AND NOT attisdropped AND has_column_privilege(attrelid, attnum, 'SELECT')
     ORDER BY attrelid, attnum"""
 _NAMES = """ARRAY(SELECT attname::text FROM unnest({1}) WITH ORDINALITY k(number, place)
     LEFT JOIN pg_attribute ON attrelid = {0} AND attnum = number ORDER BY place)"""
+# A key does not hold across the tables that inherit from its own.
 _INDEXES = f"""
     SELECT indrelid, {_NAMES.format("indrelid", "indkey[0:indnkeyatts - 1]")},
-        indisprimary, indisunique, amname = 'btree'
-    FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
+        indisprimary AND holds, indisunique AND holds, amname = 'btree'
+    FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam,
+        LATERAL (SELECT c.relkind = 'I' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = indrelid)) k(holds)
     WHERE indrelid IN ({{}}) AND indisvalid AND indpred IS NULL"""
 _FOREIGN_KEYS = f"""
     SELECT conrelid, {_NAMES.format("conrelid", "conkey")}, confrelid, {_NAMES.format("confrelid", "confkey")}
     FROM pg_constraint WHERE contype = 'f' AND conrelid IN ({{}}) ORDER BY conname"""
+_PARTITIONS = """
+    SELECT oid, pg_relation_size(oid) / current_setting('block_size')::int
+    FROM pg_partition_tree({}) JOIN pg_class ON oid = relid WHERE isleaf AND pg_relation_size(oid) > 0
+    ORDER BY pg_get_expr(relpartbound, oid) COLLATE "C", oid"""
 
 
 class _Date(DateLoader):
@@ -121,7 +133,8 @@ class PostgreSQL(Driver):
             type_, read = _TYPES.get(native, ("other", _AS_TEXT))
             read = read if usual_collation else f'({read} COLLATE "default")'
             bare = ("uuid", _UUID) if native == "uuid" else ("", "")
-            found[oid].columns.append(NativeColumn(name, type_, read, *bare, required))
+            unit = "seconds" if native == "interval" else None
+            found[oid].columns.append(NativeColumn(name, type_, read, *bare, required, unit=unit))
             found[oid].comments[name] = comment
         for oid, columns, primary, unique, ordered in fetch(_INDEXES.format(oids)):
             found[oid].add_index(columns, primary=primary, unique=unique, ordered=ordered)
@@ -131,6 +144,13 @@ class PostgreSQL(Driver):
         return list(found.values())
 
     @staticmethod
+    def settled(column: NativeColumn, cells: Sequence[Any]) -> NativeColumn:
+        """NaN is a missing value, as it is in a file."""
+        if all(cell == cell for cell in cells):
+            return column
+        return replace(column, read=f"nullif({column.read}, 'NaN')", required=False)
+
+    @staticmethod
     def spread_sample(fetch: Fetch, dialect: Dialect, table: Listed, cells: str, rows: int) -> list[Row] | None:
         name = dialect.identifier(*table.path)
         # The planner has an estimate for anything: a view, a partitioned table, or one that was never analysed.
@@ -138,9 +158,22 @@ class PostgreSQL(Driver):
         if table.is_view or table.rows <= 2 * rows:
             return None
         share = f"TABLESAMPLE SYSTEM ({100 * rows / table.rows:.12f}) REPEATABLE (1)"
-        if not table.pages or int(fetch("SHOW server_version_num")[0][0]) < 140_000:
-            return fetch(f"SELECT {cells} FROM {name} {share} LIMIT {3 * rows}")
-        # The first and last pages usually hold the oldest and newest dates.
-        first, last = "ctid < '(1,0)'", f"ctid >= '({table.pages - 2},0)'"
-        parts = (f"WHERE {first}", f"WHERE {last}", f"{share} WHERE NOT ({first} OR {last})")
+        edges = _edge_pages(fetch, dialect, table)
+        parts = (*(f"WHERE {each}" for each in edges), f"{share} WHERE NOT ({' OR '.join(edges) or 'FALSE'})")
         return fetch(" UNION ALL ".join(f"(SELECT {cells} FROM {name} {part} LIMIT {3 * rows})" for part in parts))
+
+
+def _edge_pages(fetch: Fetch, dialect: Dialect, table: Listed) -> list[str]:
+    """Conditions for the first and last pages, which usually hold the oldest and newest dates."""
+    name = dialect.text(dialect.identifier(*table.path))
+    # Older servers scan for a range of pages, and a grant of some columns does not let pages be named.
+    [(possible,)] = fetch(
+        f"SELECT current_setting('server_version_num')::int >= 140000 AND has_table_privilege({name}, 'SELECT')"
+    )
+    if not possible:
+        return []
+    if table.pages:
+        return ["ctid < '(1,0)'", f"ctid >= '({max(1, table.pages - 2)},0)'"]
+    leaves = fetch(_PARTITIONS.format(name))
+    pages = {(oid, page) for oid, count in leaves[:2] + leaves[-2:] for page in (0, max(0, count - 2), count - 1)}
+    return [f"(tableoid = {oid} AND ctid >= '({at},0)' AND ctid < '({at + 1},0)')" for oid, at in sorted(pages)]

@@ -34,6 +34,7 @@ _CELL_CHARS = 121
 _LISTING_S = 60
 _THREADS = 4
 _NAMED_AS_KEY = re.compile(r".*(id|key|code|no|number|ref|sku)", re.IGNORECASE)
+_NAMESAKES = '{} has more than one column called "{}", apart from letter case. Rename them in a view.'
 _OWN_TABLES = "tieout_"
 """The store may share the database, and nobody's threads are data."""
 
@@ -101,6 +102,7 @@ def survey(server: Server, options: SourceOptions, earlier: Survey | None, progr
     def read(table: Listed) -> Surveyed | str:
         if not table.columns:
             return f"{'.'.join(table.path)} is left out. It has no column that can be read."
+        table.drop_namesakes()
         rows = max(_LEAST_ROWS, min(SAMPLE_ROWS, _CELLS_A_TABLE // len(table.columns), share))
         try:
             sample = _sample(server, table, rows) if time.time() < stop_at else _Sample([])
@@ -110,7 +112,7 @@ def survey(server: Server, options: SourceOptions, earlier: Survey | None, progr
             raise
         except QueryError as error:
             return f"{'.'.join(table.path)} is left out. {error}"
-        return _profiled(table, sample, server.name, repeating.get(table.path, ()))
+        return _profiled(table, sample, server, repeating.get(table.path, ()))
 
     found: list[Surveyed | str] = []
     pool = ThreadPoolExecutor(_THREADS, "tieout-survey")
@@ -142,10 +144,7 @@ def _sample(server: Server, table: Listed, rows: int) -> _Sample:
     assert dialect is not None
     fetch: Fetch = partial(server.fetch, timeout_s=server.driver.sample_timeout_s)
     name = dialect.identifier(*table.path)
-    reads = (
-        (each.read.format(dialect.identifier(each.name)), each.type in ("text", "other")) for each in table.columns
-    )
-    cells = ", ".join(f"substr({sql}, 1, {_CELL_CHARS})" if long else sql for sql, long in reads)
+    cells = ", ".join(_cell(column, dialect) for column in table.columns)
     spread = server.driver.spread_sample(fetch, dialect, table, cells, rows)
     if spread and len(spread) > rows / 10:  # With fewer, the estimate was far too high.
         sample = _Sample(spread, spread=True)
@@ -154,19 +153,26 @@ def _sample(server: Server, table: Listed, rows: int) -> _Sample:
         if len(sample.rows) <= 2 * rows:
             return _Sample(sample.rows, whole=True, took_s=time.monotonic() - started)
     for column in (each for each in table.columns if each.name in table.indexed and each.type in (*DAYS, "integer")):
-        with suppress(QueryStopped):
+        with suppress(QueryError):
             bare = dialect.identifier(column.name)
             table.statistics[column.name] = Statistics(None, *fetch(f"SELECT min({bare}), max({bare}) FROM {name}")[0])
     return sample
 
 
-def _profiled(table: Listed, sample: _Sample, source: str, repeating: tuple[str, ...]) -> Surveyed:
+def _cell(column: NativeColumn, dialect: Dialect) -> str:
+    sql = column.read.format(dialect.identifier(column.name))
+    if column.type in DAYS and dialect.name == "postgresql":  # One mistyped year must not cost the whole table.
+        return f"CASE WHEN {sql} >= '0001-01-01' AND {sql} < '10000-01-01' THEN {sql} END"
+    return f"substr({sql}, 1, {_CELL_CHARS})" if column.type in ("text", "other") else sql
+
+
+def _profiled(table: Listed, sample: _Sample, server: Server, repeating: tuple[str, ...]) -> Surveyed:
     rows = len(sample.rows) if sample.whole else max(table.rows or 0, len(sample.rows))
     raw = list(zip(*sample.rows, strict=True)) or [()] * len(table.columns)
-    natives = [
-        replace(_settled(column, cells), indexed=column.name in table.indexed)
-        for column, cells in zip(table.columns, raw, strict=True)
-    ]
+    natives = []
+    for column, seen in zip(table.columns, raw, strict=True):
+        lowest = table.statistics.get(column.name, Statistics()).low
+        natives.append(replace(server.driver.settled(column, (*seen, lowest)), indexed=column.name in table.indexed))
     columns, values = [], {}
     presumed: dict[str, float] = {}
     for column, cells in zip(natives, as_columns(sample.rows, [each.type for each in natives]), strict=True):
@@ -177,7 +183,8 @@ def _profiled(table: Listed, sample: _Sample, source: str, repeating: tuple[str,
         if profile.unique and column.name not in table.unique:
             presumed[column.name] = time.time() + trusted_s(sample.took_s) if sample.whole else 0.0
         comment = table.comments.get(column.name) or None
-        columns.append(StoredColumn(column.name, kind_of(column.type), profile, comment=comment))
+        doubt = _NAMESAKES.format(table.path[-1], column.name) if column.name in table.namesakes else None
+        columns.append(StoredColumn(column.name, kind_of(column.type), profile, column.unit, doubt, comment=comment))
     names, repeating = {column.name for column in columns}, tuple(name for name in repeating if name not in presumed)
     stored = StoredTable(
         table.path,
@@ -188,7 +195,7 @@ def _profiled(table: Listed, sample: _Sample, source: str, repeating: tuple[str,
         foreign_keys=tuple(
             ForeignKey(own, ".".join(to), other) for own, to, other in table.foreign_keys if names >= set(own)
         ),
-        source=source,
+        source=server.name,
         sampled=not sample.whole,
         comment=table.comment or None,
     )
@@ -197,15 +204,6 @@ def _profiled(table: Listed, sample: _Sample, source: str, repeating: tuple[str,
 
 def kind_of(type_: Type) -> Kind:
     return "decimal" if type_ == "double" else "other" if type_ == "null" else type_
-
-
-def _settled(column: NativeColumn, cells: Sequence[Any]) -> NativeColumn:
-    """What only the values tell: MySQL's booleans can hold other numbers, and its dates can be 0000-00-00."""
-    if column.type == "boolean" and not set(cells) <= {0, 1, None}:
-        return replace(column, type="integer")
-    if column.type in DAYS and any(isinstance(cell, str) for cell in cells):
-        return replace(column, read="IF({0} + 0 = 0, NULL, {0})", required=False)
-    return column
 
 
 def _counted(type_: Type, cells: Sequence[Any]) -> Described:

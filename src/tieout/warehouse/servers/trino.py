@@ -2,8 +2,9 @@
 
 import re
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import requests
@@ -139,6 +140,15 @@ class Trino(Driver):
         ):
             found.get(tuple(at), Listed(())).comment = comment
         return list(found.values())
+
+    @staticmethod
+    def settled(column: NativeColumn, cells: Sequence[Any]) -> NativeColumn:
+        """NaN is a missing value, as it is in a file."""
+        if all(cell == cell for cell in cells):
+            return column
+        return replace(
+            column, read=f"IF(is_nan({column.read}), NULL, {column.read})".replace("{}", "{0}"), required=False
+        )
 
     @staticmethod
     def spread_sample(fetch: Fetch, dialect: Dialect, table: Listed, cells: str, rows: int) -> list[Row] | None:

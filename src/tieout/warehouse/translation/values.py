@@ -61,6 +61,7 @@ class NativeColumn:
     """Declared NOT NULL."""
     indexed: bool = False
     """An index finds the rows that have a given value of it."""
+    unit: str | None = None
 
 
 @dataclass(frozen=True)
