@@ -1,8 +1,7 @@
 """A workspace as MCP tools, over stdio or streamable HTTP."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from importlib.metadata import version
 from typing import Annotated, Any, TypeVar
 
@@ -33,7 +32,7 @@ _SAMPLES = 12
 _PREDICT = PredictRequest.model_fields
 
 Result = TypeVar("Result")
-WorkspaceOf = Callable[[Context], Awaitable[Workspace]]
+Turn = Callable[[], AbstractAsyncContextManager[None]]
 
 
 class Predictor(BaseModel):
@@ -57,23 +56,21 @@ class Passages(BaseModel):
 
 def serve_stdio(workspace: Workspace) -> None:
     """Until the client closes its end."""
-
-    async def the_workspace(context: Context) -> Workspace:
-        return workspace
-
-    _server(the_workspace).run("stdio")
+    _server(lambda context: workspace, nullcontext).run("stdio")
 
 
 class HttpApp:
     """An ASGI app for the path /mcp. Whoever mounts it checks keys, Host and Origin, and keeps it `running`."""
 
-    def __init__(self, workspace_of: Callable[[Request], Workspace]) -> None:
-        async def the_callers(context: Context) -> Workspace:
+    def __init__(self, workspace_of: Callable[[Request], Workspace], turn: Turn) -> None:
+        """`workspace_of` gives the workspace acting for a request's caller. Each call waits for a `turn`."""
+
+        def the_callers(context: Context) -> Workspace:
             request = context.request_context.request
             assert isinstance(request, Request)
-            return await asyncio.to_thread(workspace_of, request)
+            return workspace_of(request)
 
-        self._server = _server(the_callers)
+        self._server = _server(the_callers, turn)
         # With no sessions, each request is judged by its own key, and any replica can serve it.
         self._app = self._server.streamable_http_app(
             stateless_http=True,
@@ -89,20 +86,18 @@ class HttpApp:
         await self._app(scope, receive, send)
 
 
-def http_app(workspace_of: Callable[[Request], Workspace]) -> HttpApp:
-    """`workspace_of` gives the workspace acting for a request's caller. It is called in a thread."""
-    return HttpApp(workspace_of)
-
-
-def _server(workspace_of: WorkspaceOf) -> MCPServer:
+def _server(workspace_of: Callable[[Context], Workspace], turn: Turn) -> MCPServer:
     server = MCPServer(
         "tieout", instructions=INSTRUCTIONS, version=version("tieout"), log_level=None, subscriptions=False
     )
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
 
     async def in_thread(context: Context, work: Callable[[Workspace], Result]) -> Result:
-        with _explained():
-            return await asyncio.to_thread(work, await workspace_of(context))
+        try:
+            async with turn():
+                return await workspace_of(context).call_async(work)
+        except TieoutError as error:  # The SDK passes on the message of a ToolError, and keeps any other for the log.
+            raise ToolError(str(error)) from None
 
     @tool
     async def ask(
@@ -115,8 +110,7 @@ def _server(workspace_of: WorkspaceOf) -> MCPServer:
         With the status `clarify`, send one of the `suggestions` on the same thread. With `declined`, nothing was
         guessed: rephrase it, or use run_sql.
         """
-        with _explained():
-            answer = await (await workspace_of(context)).ask_async(question, thread=thread_id)
+        answer = await in_thread(context, lambda workspace: workspace.ask(question, thread=thread_id))
         return _result(answer, failed=answer.status == "failed")
 
     @tool
@@ -171,15 +165,6 @@ def _server(workspace_of: WorkspaceOf) -> MCPServer:
 
 def _about(argument: str) -> Any:
     return Field(description=_PREDICT[argument].description)
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    """The SDK passes on the message of a ToolError, and keeps any other for the log."""
-    try:
-        yield
-    except TieoutError as error:
-        raise ToolError(str(error)) from None
 
 
 def _result(value: BaseModel, *, failed: bool = False, brief: bool = False) -> CallToolResult:

@@ -6,10 +6,10 @@ import logging
 import os
 import queue
 import threading
-from collections.abc import AsyncGenerator, Generator, Iterator
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from tieout.access import OWNER, Principal
 from tieout.answer import Answer, Table
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 _NOT_INFERRED = ("sources", "files", "predictors", "roles")
 
+Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
@@ -50,8 +51,9 @@ class Workspace:
         self.root = knowledge.root
         self.principal = OWNER
         self._knowledge, self._models, self._settings = knowledge, models, settings
-        self._running: set[threading.Event] = set()
+        self._running: list[threading.Event] = []
         self._closed = threading.Event()
+        self._cancel: threading.Event | None = None
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, model: str | None = None, progress: Progress = unwatched) -> Self:
@@ -86,13 +88,18 @@ class Workspace:
 
     def ask(self, question: str, *, thread: str | None = None, route: Routing | None = None) -> Answer:
         """Pass an earlier answer's `thread_id` as `thread` to follow on from it. `route` overrides TIEOUT_ROUTE."""
-        return self._take_turn(question, thread, route, lambda event: None, threading.Event())
+        return self._take_turn(question, thread, route, lambda event: None)
 
     async def ask_async(self, question: str, *, thread: str | None = None, route: Routing | None = None) -> Answer:
         """Cancelling the task cancels the query."""
-        cancel = threading.Event()
+        return await self.call_async(lambda view: view.ask(question, thread=thread, route=route))
+
+    async def call_async(self, work: Callable[[Self], Result]) -> Result:
+        """Run `work(workspace)` in a thread, as for `sql` or `predict`. Cancelling the task cancels its queries."""
+        view = copy.copy(self)
+        view._cancel = cancel = threading.Event()
         try:
-            return await asyncio.to_thread(self._take_turn, question, thread, route, lambda event: None, cancel)
+            return await asyncio.to_thread(work, view)
         finally:
             cancel.set()
 
@@ -123,7 +130,7 @@ class Workspace:
 
     def sql(self, query: str) -> Table:
         """Run one read-only statement through the guard."""
-        with self._in_use(threading.Event()) as cancel, self._audited("sql", query) as ran:
+        with self._in_use() as cancel, self._audited("sql", query) as ran:
             table = to_table(self._knowledge.warehouse_for(self.principal).run(query, self.principal, cancel=cancel))
             ran.append(table.sql)
             return table
@@ -205,8 +212,8 @@ class Workspace:
         """The principal's threads, pins, exports and uploads, and what else a served workspace needs."""
         from tieout.desk import Desk
 
-        with self._in_use(threading.Event()):
-            return Desk(self._knowledge, self.principal)
+        with self._in_use():
+            return Desk(self._knowledge, self.principal, self._cancel)
 
     def init(self, *, overwrite: bool = False) -> Path:
         """Write the inferred model as tieout.yaml. Overwriting keeps a copy of the old file beside it."""
@@ -216,7 +223,7 @@ class Workspace:
         path = self.root / FILE_NAME
         if path.exists() and not overwrite:
             raise ConfigError(f"{FILE_NAME} already exists and was left alone. Ask to overwrite it to start afresh.")
-        with self._in_use(threading.Event()):
+        with self._in_use():
             config, warehouse = Config(), self._knowledge.warehouse
             with suppress(ConfigError):
                 written = self._knowledge.config()
@@ -230,7 +237,7 @@ class Workspace:
         from tieout.checking import check
 
         self.principal.require_whole("check the workspace")
-        with self._in_use(threading.Event()):
+        with self._in_use():
             return check(self._knowledge)
 
     def suggest_rules(self) -> "list[RuleDraft]":
@@ -238,7 +245,7 @@ class Workspace:
         from tieout.semantic.drafting import draft_rules
 
         self.principal.require_whole("draft rules")
-        with self._in_use(threading.Event()):
+        with self._in_use():
             knowledge = self._knowledge
             knowledge.library.refresh()
             return draft_rules(knowledge.library.passages(), knowledge.current().model, knowledge.warehouse)
@@ -274,17 +281,18 @@ class Workspace:
         self.close()
 
     @contextmanager
-    def _in_use(self, cancel: threading.Event) -> Iterator[threading.Event]:
-        self._running.add(cancel)
+    def _in_use(self, cancel: threading.Event | None = None) -> Iterator[threading.Event]:
+        cancel = cancel or self._cancel or threading.Event()
+        self._running.append(cancel)
         try:
             if self._closed.is_set():
                 raise TieoutError("This workspace is closed. Open it again with Workspace.open.")
             yield cancel
         finally:
-            self._running.discard(cancel)
+            self._running.remove(cancel)
 
     def _snapshot(self) -> Snapshot:
-        with self._in_use(threading.Event()):
+        with self._in_use():
             snapshot = self._knowledge.current(self.principal)
             snapshot.library.refresh()
             return snapshot
@@ -297,22 +305,31 @@ class Workspace:
     def _feedback(self, action: str = "", answer_id: str = "") -> "Iterator[Feedback]":
         from tieout.answering.feedback import Feedback
 
-        with self._in_use(threading.Event()), self._audited(action, answer_id):
+        with self._in_use(), self._audited(action, answer_id):
             yield Feedback(self._knowledge, self.principal)
 
     @contextmanager
     def _predicting(self, action: str = "", request: str = "") -> "Iterator[Predictors]":
         from tieout.answering.from_predictions import Predictors
 
-        with self._in_use(threading.Event()) as cancel, self._audited(action, request):
-            yield Predictors(self._knowledge, self.principal, cancel)
+        with self._in_use() as cancel, self._audited(action, request) as ran:
+            predictors = Predictors(self._knowledge, self.principal, cancel)
+            try:
+                yield predictors
+            finally:
+                ran += predictors.ran
 
     def _take_turn(
-        self, question: str, thread: str | None, route: Routing | None, emit: Emit, cancel: threading.Event
+        self,
+        question: str,
+        thread: str | None,
+        route: Routing | None,
+        emit: Emit,
+        cancel: threading.Event | None = None,
     ) -> Answer:
         from tieout.answering.turn import Turn  # It brings the parser, which `sql`, `init` and `check` do not need.
 
-        with self._in_use(cancel), traced(emit) if self._settings.tracing else nullcontext(emit) as listener:
+        with self._in_use(cancel) as cancel, traced(emit) if self._settings.tracing else nullcontext(emit) as listener:
             turn = Turn(self._knowledge, self._models, self.principal, listener, cancel)
             return turn.take(question, thread, route or self._settings.route)
 

@@ -2,6 +2,7 @@ import asyncio
 import json
 import socket
 import time
+from contextlib import contextmanager
 
 import httpx2
 import pytest
@@ -10,6 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tieout import Workspace
 from tieout.answer import Answer
+from tieout.errors import QueryStopped
 from tieout.warehouse import Warehouse
 
 QUESTION = "total amount by region"
@@ -78,6 +80,39 @@ def test_a_stream_for_an_unknown_thread_is_a_404(user):
     assert user().post("/api/chat", json={"question": "hi", "thread_id": "no"}, headers=EVENTS).status_code == 404
 
 
+@contextmanager
+def hanging_up(client, path, body, accept="application/json"):
+    body = json.dumps(body)
+    with socket.create_connection((client.base_url.host, client.base_url.port)) as connection:
+        connection.sendall(
+            f"POST {path} HTTP/1.1\r\nHost: localhost\r\nX-API-Key: {client.secret}\r\nAccept: {accept}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        yield
+
+
+@pytest.mark.parametrize(
+    ("path", "body"), [("/api/sql", {"query": "SELECT 41 + 1"}), ("/api/predict", {"target": "orders.amount"})]
+)
+def test_a_disconnect_cancels_sql_and_predictions(user, shop, monkeypatch, path, body):
+    client, cancels = user(), []
+    if "target" in body:
+        shop.train(body["target"])
+
+    def until_cancelled(self, sql, principal, *, cancel, **options):
+        cancels.append(cancel)
+        cancel.wait(60)
+        raise QueryStopped("The query was cancelled.")
+
+    monkeypatch.setattr(Warehouse, "run" if "query" in body else "arrays", until_cancelled)
+    with hanging_up(client, path, body):
+        eventually(lambda: cancels)
+    assert cancels[0].wait(30)
+    [entry] = eventually(lambda: shop.desk.store.audit.read(name=client.key.name))
+    assert "cancelled" in entry.outcome
+    assert "query" in body or "orders" in entry.sql[0]
+
+
 @pytest.mark.parametrize("accept", ["text/event-stream", "application/json"])
 def test_a_disconnect_cancels_the_turn(user, shop, ask, monkeypatch, accept):
     client, run, started = user(), Warehouse.run, []
@@ -90,12 +125,7 @@ def test_a_disconnect_cancels_the_turn(user, shop, ask, monkeypatch, accept):
         return run(self, sql, *filter(None, [principal]), **options)
 
     monkeypatch.setattr(Warehouse, "run", endless)
-    body = json.dumps({"question": QUESTION})
-    with socket.create_connection((client.base_url.host, client.base_url.port)) as connection:
-        connection.sendall(
-            f"POST /api/chat HTTP/1.1\r\nHost: localhost\r\nX-API-Key: {client.secret}\r\nAccept: {accept}\r\n"
-            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
-        )
+    with hanging_up(client, "/api/chat", {"question": QUESTION}, accept):
         eventually(lambda: started)
         assert client.get("/api/health").is_success
     logged = eventually(lambda: shop.desk.store.audit.read(name=client.key.name)[:-1])

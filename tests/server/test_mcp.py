@@ -15,6 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 from tieout import mcp_server
 from tieout.answer import Answer
 from tieout.errors import QueryStopped
+from tieout.server.limits import Turns
 from tieout.steps.executor import Executor
 
 TOOLS = ["ask", "describe_schema", "run_sql", "search_documents", "predict"]
@@ -68,6 +69,20 @@ def test_each_call_is_its_keys_own(call, user):
     ]
     theirs = call("ask", question="how many orders?").structured_content["thread_id"]
     assert "There is no thread" in call("ask", west, question="by region", thread_id=theirs).content[0].text
+
+
+def test_a_call_takes_its_turn(shop_folder, serving, monkeypatch):
+    taken, take = [], Turns.taken
+    monkeypatch.setattr(Turns, "taken", lambda self: taken.append(self) or take(self))
+    client = serving(shop_folder)
+    call = {"name": "run_sql", "arguments": {"query": "SELECT 7"}}
+    reply = client.post(
+        "/mcp",
+        json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
+        headers={"Accept": "application/json, text/event-stream"},
+    )
+    assert reply.json()["result"]["structuredContent"]["rows"] == [[7]]
+    assert taken == [client.app.state.site.turns]
 
 
 def test_cancelling_a_call_cancels_its_query(url, user, monkeypatch):

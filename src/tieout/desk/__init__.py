@@ -23,8 +23,8 @@ from tieout.store import Store
 class Desk:
     """Everything is read through the principal's snapshot, so it holds nothing that their role hides."""
 
-    def __init__(self, knowledge: Knowledge, principal: Principal) -> None:
-        self._knowledge, self._principal = knowledge, principal
+    def __init__(self, knowledge: Knowledge, principal: Principal, cancel: Event | None = None) -> None:
+        self._knowledge, self._principal, self._cancel = knowledge, principal, cancel
         self.history = History(knowledge, principal)
 
     @property
@@ -48,19 +48,17 @@ class Desk:
     def readiness(self) -> Readiness:
         return readiness(self._knowledge)
 
-    def export(
-        self, answer_id: str, table: int, kind: Kind, folder: Path, max_rows: int, cancel: Event | None = None
-    ) -> Path:
+    def export(self, answer_id: str, table: int, kind: Kind, folder: Path, max_rows: int) -> Path:
         """Write the whole of one of an answer's tables, past the row cap, to a file named after the question."""
         with self.audited("export", f"{kind} of table {table} of answer {answer_id}") as ran:
             answer = self.history.require(answer_id).answer
             ran.append(table_of(answer, table).sql)
-            return export.write(answer, table, self._snapshot(), kind, folder, max_rows, cancel)
+            return export.write(answer, table, self._snapshot(), kind, folder, max_rows, self._cancel)
 
     def records(self, answer_id: str, table: int, row: int, column: int | None = None) -> Records:
         """The stored rows behind one row of an answer's table."""
         with self.audited("records", f"row {row} of table {table} of answer {answer_id}") as ran:
-            return behind(self.history.require(answer_id), table, row, column, self._snapshot(), ran)
+            return behind(self.history.require(answer_id), table, row, column, self._snapshot(), ran, self._cancel)
 
     def complete(self, typed: str, limit: int = 8) -> list[Completion]:
         """Names and values that the end of a half-typed question may be the start of."""

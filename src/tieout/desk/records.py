@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from threading import Event
 from typing import Any
 
 from pydantic import BaseModel
@@ -47,7 +48,9 @@ def table_of(answer: Answer, position: int) -> Table:
     return answer.tables[position]
 
 
-def behind(kept: Kept, position: int, row: int, column: int | None, snapshot: Snapshot, ran: list[str]) -> Records:
+def behind(
+    kept: Kept, position: int, row: int, column: int | None, snapshot: Snapshot, ran: list[str], cancel: Event | None
+) -> Records:
     """`column` chooses among several measures. The SQL that runs is added to `ran`."""
     table = table_of(kept.answer, position)
     if not 0 <= row < len(table.rows) or not 0 <= (column or 0) < len(table.columns):
@@ -56,14 +59,14 @@ def behind(kept: Kept, position: int, row: int, column: int | None, snapshot: Sn
     if query is None or list(headings(query, snapshot.model)) != table.columns:
         return Records(reason="This table is not the plain result of one query, so its rows cannot be traced.")
     try:
-        return _Tracer(query, snapshot, ran).trace(table, row, column)
+        return _Tracer(query, snapshot, ran, cancel).trace(table, row, column)
     except (_CannotTell, QueryError) as cause:
         return Records(reason=str(cause))
 
 
 class _Tracer:
-    def __init__(self, query: q.Query, snapshot: Snapshot, ran: list[str]) -> None:
-        self._query, self._snapshot, self._ran = query, snapshot, ran
+    def __init__(self, query: q.Query, snapshot: Snapshot, ran: list[str], cancel: Event | None) -> None:
+        self._query, self._snapshot, self._ran, self._cancel = query, snapshot, ran, cancel
         self._model: SemanticModel = snapshot.model
 
     def trace(self, table: Table, row: int, column: int | None) -> Records:
@@ -143,7 +146,9 @@ class _Tracer:
 
     def _run(self, query: q.Query, max_rows: int = MAX_ROWS) -> Rows:
         self._ran.append(compile_query(query, self._model))
-        return self._snapshot.warehouse.run(self._ran[-1], self._snapshot.principal, max_rows=max_rows)
+        return self._snapshot.warehouse.run(
+            self._ran[-1], self._snapshot.principal, max_rows=max_rows, cancel=self._cancel
+        )
 
 
 def _equal(of: q.Expression, value: Any) -> q.Filter:

@@ -13,7 +13,7 @@ from fastapi.security import APIKeyHeader, HTTPBearer
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.gzip import GZipMiddleware
 
-from tieout.mcp_server import http_app
+from tieout.mcp_server import HttpApp
 from tieout.server import pages
 from tieout.server.callers import VISITOR, Callers
 from tieout.server.errors import ErrorBody, handle_errors
@@ -57,7 +57,7 @@ def create_app(
         chores=asyncio.Semaphore(_CHORES),
     )
 
-    mcp = http_app(workspace_of)
+    mcp = HttpApp(workspace_of, site.turns.taken)
 
     @asynccontextmanager
     async def running(app: FastAPI) -> AsyncIterator[None]:

@@ -1,10 +1,12 @@
 """What all requests to one server share, and what a route can ask for."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from fastapi import Depends, Request
+from fastapi import Depends, HTTPException, Request
 
 from tieout.answer import Route
 from tieout.server.callers import Caller, Callers
@@ -12,6 +14,8 @@ from tieout.server.limits import Turns
 from tieout.server.settings import ServerSettings
 from tieout.store import Store
 from tieout.workspace import Workspace
+
+Result = TypeVar("Result")
 
 GRACE_S = 5
 """How long answers under way get to finish when the server is stopped."""
@@ -34,10 +38,28 @@ class Site:
     """For exports and training."""
 
 
-async def disconnected(request: Request) -> None:
-    """Returns when the client has gone."""
-    while (await request.receive())["type"] != "http.disconnect":
-        pass
+async def attend(
+    request: Request, admitted: AbstractAsyncContextManager[object], work: Callable[[Workspace], Result]
+) -> Result:
+    """Do the caller's work once it is admitted. If they disconnect, it is cancelled, waiting or not."""
+
+    async def in_turn() -> Result:
+        async with admitted:
+            return await workspace_of(request).call_async(work)
+
+    async def disconnected() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, leaving = asyncio.ensure_future(in_turn()), asyncio.ensure_future(disconnected())
+    try:
+        await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise HTTPException(400, "The client disconnected.")
+        return working.result()
+    finally:
+        working.cancel()
+        leaving.cancel()
 
 
 async def _site(request: Request) -> Site:

@@ -45,6 +45,8 @@ class Predictors:
     ) -> None:
         self._knowledge, self._cancel = knowledge, cancel or threading.Event()
         self._shelf = Shelf(knowledge.root)
+        self.ran: list[str] = []
+        """The SQL that `predict` sent, for the audit log."""
         self.snapshot = snapshot or knowledge.current(principal)
 
     def train(self, target: str) -> PredictorReport:
@@ -91,6 +93,7 @@ class Predictors:
         executor = Executor(
             snapshot.model, snapshot.warehouse, snapshot.library, snapshot.principal, lambda event: None, self._cancel
         )
+        self.ran = executor.ran
         result = executor.run(self.step(request)).result
         if request.key is not None and not result.scored:
             raise PredictionError(f"No row has the key {str(request.key)[:200]}.")

@@ -1,22 +1,19 @@
 """What can be done with an answer: trace it, judge it, export it, and look behind its rows."""
 
-import asyncio
 import tempfile
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
-from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse
 
 from tieout.answer import Answer
 from tieout.desk.export import Kind
 from tieout.desk.records import Records
 from tieout.events import Event
-from tieout.server.site import Acting, ThisSite, disconnected
+from tieout.server.site import Acting, ThisSite, attend
 from tieout.store.threads import Verdict
 
 Position = Annotated[int, Query(ge=0, le=1_000_000)]
@@ -75,7 +72,6 @@ def give_feedback(answer_id: str, body: Feedback, workspace: Acting) -> Judged:
 async def export_table(
     answer_id: str,
     request: Request,
-    workspace: Acting,
     site: ThisSite,
     folder: Annotated[Path, Depends(_scratch)],
     format: Kind = "csv",
@@ -83,25 +79,18 @@ async def export_table(
 ) -> FileResponse:
     """The whole result, past the 1,000 rows that an answer holds."""
     max_rows = min(site.settings.export_rows, _VISITOR_EXPORT_ROWS) if site.public else site.settings.export_rows
-    cancel, leaving = threading.Event(), asyncio.ensure_future(disconnected(request))
-    leaving.add_done_callback(lambda _: cancel.set())
-    try:
-        async with site.chores:
-            file = await run_in_threadpool(workspace.desk.export, answer_id, table, format, folder, max_rows, cancel)
-    finally:
-        leaving.cancel()
+    file = await attend(request, site.chores, lambda view: view.desk.export(answer_id, table, format, folder, max_rows))
     return FileResponse(file, media_type=_MEDIA_TYPES[format], filename=file.name)
 
 
 @router.get("/records")
 async def get_records(
     answer_id: str,
-    workspace: Acting,
+    request: Request,
     site: ThisSite,
     row: Position,
     table: Position = 0,
     column: Annotated[int | None, Query(ge=0, description="Which measure, when the row has several.")] = None,
 ) -> Records:
     """The stored rows behind one row of a result."""
-    async with site.turns.taken():
-        return await run_in_threadpool(workspace.desk.records, answer_id, table, row, column)
+    return await attend(request, site.turns.taken(), lambda view: view.desk.records(answer_id, table, row, column))

@@ -1,6 +1,5 @@
 """Ask a question, or run a pinned one, for an Answer or a stream of events."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from typing import Any, Literal
@@ -13,7 +12,7 @@ from starlette.responses import Response
 
 from tieout.answer import Answer, Table
 from tieout.events import Event, PlanEvent
-from tieout.server.site import GRACE_S, Acting, Site, ThisSite, disconnected
+from tieout.server.site import GRACE_S, Acting, Site, ThisSite, attend
 from tieout.workspace import Workspace
 
 _STREAM = "text/event-stream"
@@ -24,7 +23,6 @@ _OR_EVENTS: dict[int | str, dict[str, Any]] = {
         "content": {_STREAM: {}},
     }
 }
-_CLIENT_LEFT = 499
 
 router = APIRouter(tags=["Asking"])
 
@@ -56,10 +54,9 @@ async def run_pin(pin_id: str, request: Request, workspace: Acting, site: ThisSi
 
 
 @router.post("/sql")
-async def run_sql(body: Statement, workspace: Acting, site: ThisSite) -> Table:
-    """Run one read-only statement through the guard."""
-    async with site.turns.taken():
-        return await run_in_threadpool(workspace.sql, body.query)
+async def run_sql(body: Statement, request: Request, site: ThisSite) -> Table:
+    """Run one read-only statement through the guard. Disconnecting cancels it."""
+    return await attend(request, site.turns.taken(), lambda workspace: workspace.sql(body.query))
 
 
 def _wants_events(request: Request) -> bool:
@@ -76,21 +73,10 @@ async def _answer(asked: Question, request: Request, workspace: Workspace, site:
             async for event in stream:
                 yield _framed(event)
 
-    async def whole() -> Answer:
-        async with site.turns.taken():
-            return await workspace.ask_async(question, thread=thread, route=route)
-
     if _wants_events(request):
         return EventSourceResponse(events(), sep="\n", shutdown_grace_period=GRACE_S)
-    answering, leaving = asyncio.ensure_future(whole()), asyncio.ensure_future(disconnected(request))
-    try:
-        await asyncio.wait((answering, leaving), return_when=asyncio.FIRST_COMPLETED)
-        if not answering.done():
-            return Response(status_code=_CLIENT_LEFT)
-        return Response(answering.result().model_dump_json(), media_type="application/json")
-    finally:
-        answering.cancel()
-        leaving.cancel()
+    answer = await attend(request, site.turns.taken(), lambda view: view.ask(question, thread=thread, route=route))
+    return Response(answer.model_dump_json(), media_type="application/json")
 
 
 def _framed(event: Event) -> ServerSentEvent:

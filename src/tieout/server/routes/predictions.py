@@ -1,12 +1,12 @@
 """Predictors: their scores, their predictions, and training them."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from tieout.predictions.results import Predictions, PredictorReport, PredictRequest
 from tieout.server.gate import require_admin
-from tieout.server.site import Acting, ThisSite, Who
+from tieout.server.site import Acting, ThisSite, Who, attend
 
 router = APIRouter(tags=["Predictions"])
 
@@ -33,7 +33,6 @@ async def train_predictor(body: Training, workspace: Acting, caller: Who, site: 
 
 
 @router.post("/predict")
-async def predict(body: Scoring, workspace: Acting, site: ThisSite) -> Predictions:
+async def predict(body: Scoring, request: Request, site: ThisSite) -> Predictions:
     """Score one row, the rows that meet a condition, or a case that is described."""
-    async with site.turns.taken():
-        return await run_in_threadpool(lambda: workspace.predict(**dict(body)))
+    return await attend(request, site.turns.taken(), lambda workspace: workspace.predict(**dict(body)))
