@@ -9,7 +9,7 @@ from typing import Any, assert_never
 from tieout.errors import QueryError
 from tieout.memory.plan import Stale, StoredStep
 from tieout.semantic import codec
-from tieout.semantic.query import Node, Query
+from tieout.semantic.query import Node
 from tieout.steps.plan import CiteRule, Computation, RunQuery, RunSql, Search, Step
 
 OpenPredictor = Callable[[str, dict[str, Any] | None], Any]
@@ -72,7 +72,7 @@ def load_step(stored: StoredStep, open_predictor: OpenPredictor) -> Step:
 
 def _dump(part: Any) -> Any:
     if isinstance(part, Node | date):
-        return codec.dump_query(Query("", (part,)))["select"][0]  # type: ignore[arg-type]
+        return codec.dump_part(part)
     if isinstance(part, tuple):
         return [_dump(each) for each in part]
     if part is None or isinstance(part, bool | int | float | str):
@@ -95,5 +95,5 @@ def _load(part: Any) -> Any:
             kind = getattr(importlib.import_module(_CLASSES[name]), name)
             return kind(**{str(field): _load(each) for field, each in parts.items()})
         case dict():
-            return codec.load_query({"version": 1, "type": "query", "table": "", "select": [part]}).select[0]
+            return codec.load_part(part)
     return part

@@ -25,7 +25,7 @@ def dump_query(query: Query) -> dict[str, Any]:
     >>> dump_query(Query("sales", (Aggregate("count", "sales"),)))["select"]
     [{'type': 'aggregate', 'function': 'count', 'table': 'sales'}]
     """
-    return {"version": VERSION, **_dump(query)}
+    return {"version": VERSION, **dump_part(query)}
 
 
 def load_query(value: Any) -> Query:
@@ -34,31 +34,33 @@ def load_query(value: Any) -> Query:
     if value.get("version") != VERSION:
         raise QueryError("The stored query was written by a newer tieout. Upgrade to read it.")
     try:
-        query: Query = _load({name: part for name, part in value.items() if name != "version"})
+        query: Query = load_part({name: part for name, part in value.items() if name != "version"})
     except (KeyError, TypeError, ValueError) as error:
         raise QueryError(f"The stored query cannot be read by this version of tieout: {error}") from error
     return query
 
 
-def _dump(node: Any) -> Any:
+def dump_part(node: Any) -> Any:
+    """A node or a constant, for a stored value that has a version of its own."""
     if type(node) in _NAMES:
         given = ((field, getattr(node, field.name)) for field in fields(node))
         return {"type": _NAMES[type(node)]} | {
-            field.name: _dump(value) for field, value in given if value != field.default
+            field.name: dump_part(value) for field, value in given if value != field.default
         }
     if isinstance(node, tuple):
-        return [_dump(item) for item in node]
+        return [dump_part(item) for item in node]
     if isinstance(node, date):
         return {"timestamp" if isinstance(node, datetime) else "date": node.isoformat()}
     return node
 
 
-def _load(value: Any) -> Any:
+def load_part(value: Any) -> Any:
+    """Raises KeyError, TypeError or ValueError for what `dump_part` did not write."""
     match value:
         case list():
-            return tuple(map(_load, value))
+            return tuple(map(load_part, value))
         case {"type": name, **parts}:
-            return _NODES[name](**{str(field): _load(part) for field, part in parts.items()})
+            return _NODES[name](**{str(field): load_part(part) for field, part in parts.items()})
         case {"date": text}:
             return date.fromisoformat(text)
         case dict():
