@@ -1,6 +1,6 @@
 import pytest
 
-from tieout.documents import readers
+from tieout.documents.readers import limits
 
 
 def outline(passages):
@@ -167,7 +167,7 @@ def test_an_empty_file_is_no_problem(read, name):
 
 
 def test_size_limits_count_unpacked_text_but_not_pictures(read, docx, monkeypatch):
-    monkeypatch.setattr(readers, "MAX_TEXT_MB", 1)
+    monkeypatch.setattr(limits, "MAX_TEXT_MB", 1)
     assert read("a.docx", docx(" " * 2_000_000))[1].startswith("unpacks to over the limit of 1 MB")
     assert read("a.md", " " * 2_000_000)[1].startswith("is over the limit of 1 MB")
     assert read("b.docx", docx("", **{"word/media/photo.png": bytes(2_000_000)}))[1] == ""

@@ -3,12 +3,10 @@
 from pathlib import Path
 
 from tieout.documents.blocks import Contents, UnreadableDocument
+from tieout.documents.readers import limits
 from tieout.folder import FileStamp, find_files
 
 SUFFIXES = (".md", ".markdown", ".txt", ".pdf", ".docx", ".html", ".htm")
-MAX_FILE_MB = 500
-MAX_TEXT_MB = 50
-"""For a text, Markdown or HTML file, a Word file's unpacked XML and a PDF's text: some 15,000 pages of prose."""
 
 
 def find_documents(root: Path) -> dict[str, FileStamp]:
@@ -30,14 +28,9 @@ def read_document(path: Path) -> Contents:
         return Contents([], f"is damaged, or is not a {path.suffix} file ({type(error).__name__}: {error})")
 
 
-def require_size(size: int, limit_mb: int, verb: str = "is") -> None:
-    if size > limit_mb * 1_000_000:
-        raise UnreadableDocument(f"{verb} over the limit of {limit_mb} MB; split it into smaller documents")
-
-
 def _read(path: Path) -> Contents:
     suffix, size = path.suffix.lower(), path.stat().st_size
-    require_size(size, MAX_FILE_MB if suffix in (".pdf", ".docx") else MAX_TEXT_MB)
+    limits.require_size(size, limits.MAX_FILE_MB if suffix in (".pdf", ".docx") else limits.MAX_TEXT_MB)
     if suffix == ".pdf":
         from tieout.documents.readers.pdf import read_pdf
 

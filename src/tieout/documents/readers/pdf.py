@@ -12,9 +12,9 @@ from pathlib import Path
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
-from tieout.documents import readers
 from tieout.documents.blocks import Contents, UnreadableDocument, squeeze
 from tieout.documents.outline import LIST_MARKER
+from tieout.documents.readers import limits
 from tieout.documents.readers.layout import Line, lay_out
 
 MIN_PAGE_CHARS = 40
@@ -44,7 +44,7 @@ def _pages(path: Path) -> tuple[list[list[Line]], list[int]]:
         for number in range(len(document)):
             with closing(document[number]) as page, closing(page.get_textpage()) as text:
                 characters += text.count_chars()
-                readers.require_size(characters, readers.MAX_TEXT_MB, "unpacks to")
+                limits.require_size(characters, limits.MAX_TEXT_MB, "unpacks to")
                 pages.append(list(_lines(text)))
                 if text.count_chars() < MIN_PAGE_CHARS and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
                     scanned.append(number + 1)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import mammoth  # type: ignore[import-untyped]
 
-from tieout.documents import readers
 from tieout.documents.blocks import Block, UnreadableDocument
+from tieout.documents.readers import limits
 from tieout.documents.readers.html import read_html
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -20,7 +20,7 @@ def read_word(path: Path) -> list[Block]:
         with zipfile.ZipFile(file) as archive:
             # zipfile never unpacks more than a member declares, and pictures are not unpacked at all.
             parts = (part for part in archive.infolist() if not part.filename.startswith("word/media/"))
-            readers.require_size(sum(part.file_size for part in parts), readers.MAX_TEXT_MB, "unpacks to")
+            limits.require_size(sum(part.file_size for part in parts), limits.MAX_TEXT_MB, "unpacks to")
         converted = mammoth.convert_to_html(
             file, convert_image=lambda image: [], style_map="p.Title => h1:fresh", include_embedded_style_map=False
         )
