@@ -2,9 +2,17 @@ import json
 
 import pytest
 
+from tieout import Workspace
 from tieout.agent.masking import Mask
+from tieout.agent.sensitive import Sensitivity
 
 SECRETS = ["ann@acme", "bo@beta", "5550123", "5550188", "4111 1111", "DE89", "Platinum", "Tin-2", "Lead-3"]
+
+
+@pytest.fixture(scope="module")
+def unmasked(folder):
+    with Workspace.open(folder) as workspace:
+        yield workspace
 
 
 def sent(mock):
@@ -37,6 +45,29 @@ def test_no_personal_detail_reaches_a_hosted_model(call, mock_models, open_with,
     turn(open_with())
     assert len(mock_models.requests) == 2
     assert [each for each in SECRETS if each.lower() in sent(mock_models).lower()] == []
+
+
+@pytest.mark.parametrize(
+    ("sql", "hidden"),
+    [
+        ("SELECT region FROM customers WHERE rating BETWEEN 'P' AND 'Q'", 1),
+        ("SELECT count(*) FILTER (rating > 'P'), max(region) FROM customers", 2),
+        ("SELECT count(CASE WHEN rating > 'P' THEN 1 END) FROM customers", 1),
+        ("SELECT order_id FROM orders JOIN customers ON order_id = length(rating)", 1),
+        ("SELECT order_id FROM orders WHERE order_id IN (SELECT length(rating) FROM customers)", 1),
+        ("SELECT n FROM (SELECT order_id n FROM orders) JOIN (SELECT length(rating) n FROM customers) USING (n)", 1),
+        ("SELECT order_id FROM orders, customers ORDER BY abs(length(rating) - order_id)", 1),
+        ("SELECT count(*) FROM customers, range(length(rating))", 1),
+        ("SELECT count(*) FROM customers, range(99) t(n) WHERE n < length(rating)", 1),
+        ("SELECT region FROM customers WHERE length(rating) > 1500 OR email LIKE '%acme%'", 0),
+        ("SELECT region FROM customers WHERE rating IS NOT NULL AND customer_id > 11 ORDER BY rating", 0),
+        ("SELECT region, count(DISTINCT email) FROM customers JOIN orders USING (customer_id) GROUP BY region", 0),
+        ("SELECT region, round(avg(length(rating)), 2) FROM customers GROUP BY region", 1),
+    ],
+)
+def test_a_result_that_was_chosen_by_probing_a_masked_column_is_masked_whole(sql, hidden, unmasked):
+    snapshot, is_given = unmasked._snapshot(), {"1500", "acme"}.__contains__
+    assert len(Sensitivity(snapshot.model, snapshot.catalog).columns(unmasked.sql(sql), is_given)) == hidden
 
 
 def test_masked_values_can_be_filtered_by_and_named(mock_models, open_with, turn):

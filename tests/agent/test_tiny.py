@@ -63,6 +63,13 @@ def test_sql_that_disagrees_with_the_question_gives_no_figure(question, sql, tin
     assert len(mock_models.requests) <= 4
 
 
+def test_a_repeated_condition_is_run_and_read_once(tiny, mock_models, turn):
+    mock_models.script(step("SELECT COUNT(*) FROM orders WHERE status = 'Completed' AND status = 'Completed'"))
+    answer, _ = turn(tiny, "How many orders are completed?")
+    assert answer.tables[0].rows == [[3]]
+    assert answer.tables[0].sql.count("Completed") == answer.reading.count("Completed") == 1
+
+
 def test_a_retry_keeps_the_prefix_and_adds_the_remedy(tiny, mock_models, turn):
     mock_models.script(
         step("SELECT COUNT(*) FROM orders"), step("SELECT COUNT(*) FROM orders WHERE status = 'On Hold'")

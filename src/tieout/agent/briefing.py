@@ -11,7 +11,6 @@ from tieout.linking.linker import Linked
 from tieout.linking.meanings import Grounded, Period, Stored, Term
 from tieout.linking.tokens import spelled
 from tieout.semantic.compiler.text import identifier, literal
-from tieout.semantic.joins import JoinGraph
 from tieout.semantic.model import Entity, Field, SemanticModel
 from tieout.semantic.privacy import is_sensitive
 from tieout.semantic.query import Column, walk
@@ -145,7 +144,7 @@ def _relevant_tables(case: Casefile) -> list[str]:
     earlier = " ".join(sql for exchange in case.history[-2:] for sql in exchange.sql).replace('"', " ").split()
     scores.update(name for name in model.entities if name in earlier)
     named = sorted(scores, key=lambda name: (-scores[name], name))
-    graph, closest = JoinGraph(model), named[:_CLOSEST_TABLES]
+    graph, closest = case.parser.schema.graph, named[:_CLOSEST_TABLES]
     between = [hop.end for name in closest[1:] for hop in graph.path(closest[0], name) or ()]
     beside = [hop.end for name in closest for hop in sorted(graph.hops(name), key=lambda hop: hop.to_many)]
     largest = [] if named else sorted(model.entities, key=lambda name: -model.entities[name].rows)

@@ -1,5 +1,6 @@
 """What a model works on during one turn: its assignment, the steps it may run and the evidence so far."""
 
+import re
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -139,12 +140,16 @@ class Casefile:
     exhibits: list[Exhibit] = field(default_factory=list)
     passages: list[Citation] = field(default_factory=list)
     searches: dict[Search, Findings] = field(default_factory=dict)
-    _running: dict[Step, threading.Lock] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @cached_property
     def sensitivity(self) -> Sensitivity:
         return Sensitivity(self.executor.model, self.catalog)
+
+    def is_given(self, constant: str) -> bool:
+        """Whether a person, a passage or a placeholder supplied it."""
+        stated = re.sub(r"(?<=\d),(?=\d{3})", "", self._stated())
+        return self.mask.has_hidden(constant) or bool(re.search(rf"(?<!\w){re.escape(constant)}(?!\w)", stated, re.I))
 
     def spend_step(self) -> None:
         with self._lock:
@@ -153,11 +158,8 @@ class Casefile:
             self.steps_left -= 1
 
     def vet(self, sql: str) -> Vetted:
-        known = " ".join(
-            [self.question, *(each.question for each in self.history), *(e.snippet for e in self.passages)]
-        )
         try:
-            return vet(sql, self.executor, self.values, known)
+            return vet(sql, self.executor, self.values, self._stated())
         except QueryError as error:
             self.report_refusal(sql, error)
             raise
@@ -174,26 +176,21 @@ class Casefile:
         self.cite(vetted.rules)
         return vetted.condition()
 
-    def run(self, step: Step, label: str = "") -> Any:
-        """An identical call is served from the turn's memo."""
-        with self._running.setdefault(step, threading.Lock()):
-            return self.executor.evidence.get(step) or self.executor.run(step, label)
-
     def run_sql(self, vetted: Vetted, purpose: str = "") -> Exhibit:
         rules, step = self.cite(vetted.rules), RunSql(vetted.sql)
         return self.file(
-            Exhibit("", step, self.run(step, purpose), purpose, tuple(vetted.statement.mended), rules, vetted)
+            Exhibit("", step, self.executor.run(step, purpose), purpose, tuple(vetted.statement.mended), rules, vetted)
         )
 
     def cite(self, rules: Sequence[Rule]) -> tuple[Citation, ...]:
         """Raises StaleRule, so that a rule is applied only while its document still states it."""
-        passages = tuple(self.run(CiteRule(rule.name)) for rule in rules if rule.source)
+        passages = tuple(self.executor.run(CiteRule(rule.name)) for rule in rules if rule.source)
         for passage in passages:
             self.passage_id(passage)
         return passages
 
     def search(self, text: str) -> Findings:
-        self.searches[Search(text)] = self.run(Search(text))
+        self.searches[Search(text)] = self.executor.run(Search(text))
         return self.searches[Search(text)]
 
     def file(self, exhibit: Exhibit) -> Exhibit:
@@ -208,3 +205,6 @@ class Casefile:
             if passage not in self.passages:
                 self.passages.append(passage)
             return f"p{self.passages.index(passage) + 1}"
+
+    def _stated(self) -> str:
+        return " ".join([self.question, *(e.question for e in self.history), *(e.snippet for e in self.passages)])

@@ -1,14 +1,13 @@
-"""Which models TIEOUT_MODEL names, and how each would be used."""
+"""The models that TIEOUT_MODEL names, and the accounts that they are reached with."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
 from pydantic import AliasChoices, BaseModel, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tieout.errors import ConfigError, TieoutError
-from tieout.settings import Settings
 
 Provider = Literal["openai", "anthropic", "google", "groq", "ollama"]
 Tier = Literal["tiny", "strong"]
@@ -97,38 +96,6 @@ def read_choices(written: str | None, setting: str = "TIEOUT_MODEL") -> tuple[Ch
             )
         choices.append(Choice(cast(Provider, provider.lower()), name))
     return tuple(choices)
-
-
-def pick(choice: Choice, settings: Settings, accounts: Accounts) -> Pick:
-    """Contacts no host but Ollama's. Raises ModelUnavailable."""
-    if choice.provider == "ollama":
-        from tieout.agent.ollama import Ollama
-
-        picked = Ollama(accounts).pick(choice.name)
-    elif not accounts.key(choice.provider) and not (choice.provider == "openai" and accounts.openai_base_url):
-        raise ModelUnavailable(f"{choice} needs {choice.provider.upper()}_API_KEY, which is not set.")
-    elif (size := billions(choice.name)) and size < STRONG_FROM_BILLIONS:
-        picked = Pick(choice, "tiny", f"Its name says that it has under {STRONG_FROM_BILLIONS} billion parameters.")
-    else:
-        picked = Pick(choice, "strong", "It is taken to call tools.")
-    if settings.model_tier in ("auto", picked.tier):
-        return picked
-    return replace(picked, tier=settings.model_tier, why="TIEOUT_MODEL_TIER says so.")
-
-
-def status(choice: Choice, settings: Settings, accounts: Accounts) -> ModelStatus:
-    try:
-        picked = pick(choice, settings, accounts)
-    except ModelUnavailable as error:
-        return ModelStatus(setting=str(choice), ready=False, why=str(error))
-    return ModelStatus(
-        setting=str(choice),
-        ready=True,
-        why=picked.why,
-        model=str(picked.choice),
-        tier=picked.tier,
-        masked=not picked.local,
-    )
 
 
 def billions(name: str) -> float | None:

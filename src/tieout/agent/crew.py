@@ -12,8 +12,9 @@ from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
 from tieout.agent.casefile import REPAIRS, Casefile, Conclusion, Gathered, Listener, OutOfSteps
-from tieout.agent.choices import Accounts, Choice, ModelUnavailable, NothingUsable, Pick, pick
+from tieout.agent.choices import Accounts, Choice, ModelUnavailable, NothingUsable, Pick
 from tieout.agent.masking import Mask
+from tieout.agent.picking import pick
 from tieout.agent.providers import connect
 from tieout.agent.strong import investigate
 from tieout.agent.tiny.attempts import attempt
@@ -44,7 +45,8 @@ class Crew:
         self._connected: dict[Choice, tuple[Pick, Model]] = {}
         self._failed_at: dict[Choice, float] = {}
         self._loop = asyncio.new_event_loop()
-        self._loop.set_default_executor(ThreadPoolExecutor(_THREADS, "tieout-tool"))
+        self._threads = ThreadPoolExecutor(_THREADS, "tieout-tool")
+        self._loop.set_default_executor(self._threads)
         threading.Thread(target=self._loop.run_forever, name="tieout-models", daemon=True).start()
 
     def work(self, case: Casefile, listener: Listener, cancel: threading.Event) -> Conclusion:
@@ -73,6 +75,7 @@ class Crew:
             for task in asyncio.all_tasks() - {asyncio.current_task()}:
                 task.cancel()
             await asyncio.sleep(_POLL_S)
+            self._threads.shutdown(wait=False)
             self._loop.stop()
 
         if self._loop.is_running():

@@ -48,6 +48,9 @@ class Mask:
             self._values.setdefault(name, str(value if same_as is None else same_as))
         return f"[{name}]"
 
+    def has_hidden(self, value: str) -> bool:
+        return value in self._values.copy().values()
+
     def text(self, text: str) -> str:
         """Masks what has a telling pattern, and any value that was hidden before."""
         if not self.on:

@@ -3,7 +3,8 @@
 import threading
 from typing import TYPE_CHECKING
 
-from tieout.agent.choices import Accounts, ModelStatus, read_choices, status
+from tieout.agent.choices import Accounts, ModelStatus, read_choices
+from tieout.agent.picking import status
 from tieout.settings import Settings
 
 if TYPE_CHECKING:

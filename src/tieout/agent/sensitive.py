@@ -1,5 +1,7 @@
 """Find which columns of a result may show what a sensitive column holds."""
 
+from collections.abc import Callable
+
 from sqlglot import exp
 
 from tieout.answer import Table
@@ -12,6 +14,8 @@ from tieout.warehouse.guard import check
 from tieout.warehouse.guard.syntax import parse_query
 
 _MAX_DEPTH = 30
+_ONLY_PASS_ON = (exp.Column, exp.Connector, exp.Not, exp.Paren, exp.Exists)
+_MAKE_ROWS = ("range", "generate_series", "unnest", "json_each")
 
 
 class Sensitivity:
@@ -36,13 +40,40 @@ class Sensitivity:
     def is_named_in(self, text: str) -> bool:
         return any(name in text.lower() for each in self._fields for name in (each.name.lower(), each.words))
 
-    def columns(self, table: Table) -> set[int]:
-        """A column is left out only when it is shown to come from no sensitive one."""
+    def columns(self, table: Table, is_given: Callable[[str], bool]) -> set[int]:
+        """A column is left out only when it is shown to come from no sensitive one.
+
+        `is_given` tells a constant that the model was handed from one that it chose.
+        """
         if not self.reads(table.sql):
             return set()
         statement = Statement(parse_query(table.sql), self._model)
+        if self._is_probed(statement, is_given):
+            return set(range(len(table.columns)))
         outputs = enumerate(table.columns)
         return {at for at, name in outputs if not self._output(statement, statement.tree, at, name, table.columns)}
+
+    def _is_probed(self, statement: Statement, is_given: Callable[[str], bool]) -> bool:
+        """Whether a sensitive value meets something of the model's choosing, so that any other cell may tell it."""
+
+        def is_harmless(leaf: exp.Expr) -> bool:
+            if isinstance(leaf, exp.Literal):
+                return called(leaf.parent) == "round" or is_given(leaf.name.strip("%_"))
+            return bool((origin := statement.origin(leaf)) and is_sensitive(origin[1]))
+
+        for node in statement.tree.find_all(exp.Condition, exp.Unnest):
+            leaves = list(node.find_all(exp.Column, exp.Literal, exp.Columns, exp.PositionalColumn))
+            if isinstance(node, _ONLY_PASS_ON) or all(self._is_clear(statement, each) for each in leaves):
+                continue
+            if isinstance(node, exp.Unnest) or called(node) in _MAKE_ROWS or not all(map(is_harmless, leaves)):
+                return True
+        return any(self._joins_on_one(statement, join) for join in statement.tree.find_all(exp.Join))
+
+    def _joins_on_one(self, statement: Statement, join: exp.Join) -> bool:
+        shared = [exp.column(each.name) for each in join.args.get("using") or ()]
+        for column in shared:
+            column.parent = join
+        return join.method == "NATURAL" or not all(self._is_clear(statement, each) for each in shared)
 
     def _output(self, statement: Statement, query: exp.Expr, at: int, name: str, names: list[str]) -> bool:
         query = query.unnest()

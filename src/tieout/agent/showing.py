@@ -27,7 +27,8 @@ def show_exhibit(exhibit: Exhibit, case: Casefile, mask: Mask, summary: str) -> 
     if not any(hidden):
         about["summary"] = summary if not isinstance(evidence, Table) or len(evidence.rows) > ROWS_SHOWN else None
     if isinstance(evidence, Result):
-        about["rows_in_all"] = evidence.digest.count if len(evidence.table.rows) > ROWS_SHOWN else None
+        counted = len(evidence.table.rows) > ROWS_SHOWN and not evidence.digest.more
+        about["rows_in_all"] = evidence.digest.count if counted else None
     return {**shown, **mask.data({name: said for name, said in about.items() if said}), "tables": tables}
 
 
@@ -45,7 +46,7 @@ def show_error(error: TieoutError, sql: str, case: Casefile, mask: Mask) -> str:
 
 def _hidden(exhibit: Exhibit, table: Table, case: Casefile) -> set[int]:
     if not isinstance(exhibit.evidence, Computed):
-        return case.sensitivity.columns(table)
+        return case.sensitivity.columns(table, case.is_given)
     # No SQL says where a computed cell comes from.
     words = json.dumps([exhibit.evidence.reading, *([each.columns, each.rows] for each in exhibit.tables)])
     return set(range(len(table.columns))) if case.sensitivity.is_named_in(words) else set()

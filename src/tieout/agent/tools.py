@@ -58,7 +58,7 @@ class Tools:
                 )
                 return {"not_answered": f"{reason or unsure} Use sql."}
             rules, step = self._case.cite(sourced_rules(outcome.query, self._model)), RunQuery(outcome.query)
-            exhibit = self._case.file(Exhibit("", step, self._case.run(step), "", outcome.assumptions, rules))
+            exhibit = self._case.file(Exhibit("", step, self._executor.run(step), "", outcome.assumptions, rules))
             shown = self._show(exhibit)
             return {"reading": self._mask.text(read_aloud(outcome.query, self._model)), **shown}
 
@@ -168,7 +168,7 @@ class Tools:
         return self._case.vet_condition(table, self._mask.restore_sql(where)) if where else None
 
     def _compute(self, step: Computation[Any]) -> Shown:
-        computed: Computed = self._case.run(step)
+        computed: Computed = self._executor.run(step)
         return self._show(self._case.file(Exhibit("", step, computed)))
 
     def _show(self, exhibit: Exhibit) -> Shown:

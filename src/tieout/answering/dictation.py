@@ -49,15 +49,17 @@ class Dictation:
         self._restore = restore
         self._held: list[_Sentence] = []
         self._fault: str | None = None
+        self._under_way = False
         self._heard, self._taken, self._count = "", "", 0
 
     def hear(self, text: str) -> None:
         self._heard += text
         self._take(ended=False)
-        # Anything less may be a remark before the next tool call.
-        under_way = self.reply.spoken or (len(self._held) > 1 and self._held[0].is_marked)
-        if under_way and not self._fault and not self._is_all_empty():
-            self._release()
+        # A remark before a tool call may cite a result, but goes on to what comes next, which cites nothing.
+        marked = [at for at, each in enumerate(self._held, 1) if each.is_marked]
+        self._under_way = self._under_way or len(marked) > 1
+        if self._under_way and marked and not self._fault and not self._is_all_empty():
+            self._release(marked[-1])
 
     def conclude(self) -> str | None:
         self._take(ended=True)
@@ -69,7 +71,7 @@ class Dictation:
             return "Every result is empty, so there is nothing to state. Check the filters' values and dates."
         if not self.reply.spoken and not any(each.drawn_on or each.cited for each in self._held):
             return _UNFOUNDED
-        self._release()
+        self._release(len(self._held))
         return None
 
     def meant(self) -> list[Exhibit]:
@@ -157,9 +159,9 @@ class Dictation:
     def _is_all_empty(self) -> bool:
         return bool(self._case.exhibits) and all(each.is_empty for each in self._case.exhibits)
 
-    def _release(self) -> None:
+    def _release(self, count: int) -> None:
         reply, emit = self.reply, self._case.executor.timeline.emit
-        held, self._held = self._held, []
+        held, self._held = self._held[:count], self._held[count:]
         for sentence in held:
             text = sentence.text.strip()
             if not text or (len(text) > _REPEATED_CHARS and any(text in each.text for each in reply.spoken)):

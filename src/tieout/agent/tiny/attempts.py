@@ -20,7 +20,7 @@ from tieout.agent.showing import show_error
 from tieout.agent.tiny import grammar, prompt
 from tieout.agent.tiny.agreement import objection
 from tieout.agent.tiny.clues import Clues, find_clues, hints
-from tieout.agent.tiny.rejoining import rejoined, with_groups_complete
+from tieout.agent.tiny.rejoining import rejoined, with_groups_complete, without_repeats
 from tieout.agent.wire import Wire
 from tieout.errors import DataInDoubt, QueryError, QueryStopped
 from tieout.parser.declines import is_nothing
@@ -108,6 +108,8 @@ def _run(case: Casefile, sql: str, ways: list[Clues]) -> Exhibit:
     for version in _versions(case, sql, ways[0]):
         try:
             vetted = vet(version, case.executor, case.values, case.question)
+            if shorter := without_repeats(vetted.statement):
+                vetted = vet(shorter, case.executor, case.values, case.question)
             if completed := with_groups_complete(vetted.statement, ways[0]):
                 vetted = vet(completed, case.executor, case.values, case.question)
             if all(objections := [objection(vetted.statement, way) for way in ways]):
@@ -154,7 +156,7 @@ def _prefix(case: Casefile, mask: Mask) -> tuple[list[ModelMessage], str]:
     )
     system = "\n".join(filter(None, [prompt.TASK, prompt.SEARCH if case.documents else "", whole]))
     shown = [("search", *prompt.SEARCH_EXAMPLE)] if case.documents else []
-    for question, sql in prompt.examples(model) if model.entities else ():
+    for question, sql in prompt.examples(model, case.parser.schema.graph) if model.entities else ():
         shown.append(("sql", question + hints(find_clues(question, case.parser)[0], model), sql))
     messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(mask.text(system))])]
     for tool, question, text in shown:

@@ -34,6 +34,7 @@ class Clues:
     slots: tuple[Slot, ...]
     unread: tuple[str, ...]
     """Words that carry meaning and are linked to nothing."""
+    graph: JoinGraph
 
     def operators(self, *kinds: str) -> list[Operator]:
         found = (slot.meanings[0] for slot in self.slots)
@@ -75,7 +76,7 @@ class Clues:
 def find_clues(question: str, parser: Parser) -> list[Clues]:
     """The likeliest ways first. Where some name only tables that can be joined, the rest are left out."""
     linked, weights = parser.linker.link(question), parser.ranker.weights
-    graph, ways = JoinGraph(parser.schema.model), segment(linked, weights)
+    graph, ways = parser.schema.graph, segment(linked, weights)
 
     def likely(slot: Slot) -> Slot:
         scores = [score(each.features, weights) for each in slot.meanings]
@@ -88,7 +89,7 @@ def find_clues(question: str, parser: Parser) -> list[Clues]:
     for way in (each for each in ways if each.promise >= ways[0].promise - _PLAUSIBLE):
         slots = [slot for slot in way.slots if slot.tag not in SILENT and not _names_no_amount(slot, way.slots)]
         joinable, unread = _joinable(slots, graph), tuple(linked.tokens[at].text for at in way.unread)
-        found.append((bool(joinable), Clues(linked.tokens, tuple(map(likely, joinable or slots)), unread)))
+        found.append((bool(joinable), Clues(linked.tokens, tuple(map(likely, joinable or slots)), unread, graph)))
     return ([clues for joinable, clues in found if joinable] or [clues for _, clues in found])[:_WAYS]
 
 
@@ -173,13 +174,12 @@ def _day(clues: Clues, model: SemanticModel) -> str | None:
     for each in meanings:
         if isinstance(each, Term) and each.role in ("time", "event") and isinstance(each.expression, Column):
             return column_name(model, each.expression.table, each.expression.name)
-    dated = dated_tables([each for each in meanings if isinstance(each, Grounded)], model)
+    dated = dated_tables([each for each in meanings if isinstance(each, Grounded)], model, clues.graph)
     return column_name(model, dated[0], model.entities[dated[0]].time or "") if dated else None
 
 
-def dated_tables(meanings: list[Grounded], model: SemanticModel) -> list[str]:
+def dated_tables(meanings: list[Grounded], model: SemanticModel, graph: JoinGraph) -> list[str]:
     """Those of the figures asked for come first, each followed by the tables that it points to."""
-    graph = JoinGraph(model)
     chains = [above(each.table, graph) for each in meanings]
     chains.sort(key=len, reverse=True)
     return list(dict.fromkeys(name for chain in chains for name in chain if model.entities[name].time))

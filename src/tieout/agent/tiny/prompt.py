@@ -34,9 +34,8 @@ def column_name(model: SemanticModel, table: str, name: str) -> str:
     return f"{table_name(model.entities[table])}.{identifier(name)}" if shared else identifier(name)
 
 
-def examples(model: SemanticModel) -> Iterator[tuple[str, str]]:
+def examples(model: SemanticModel, graph: JoinGraph) -> Iterator[tuple[str, str]]:
     """Questions with their SQL, one for each common kind."""
-    graph = JoinGraph(model)
     chains = {name: above(name, graph) for name in model.entities}
     fact = max(model.entities.values(), key=lambda e: (e.measure is not None, len(chains[e.name]), e.rows))
     tables = [model.entities[name] for name in chains[fact.name]]

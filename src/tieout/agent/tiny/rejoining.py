@@ -1,4 +1,4 @@
-"""Complete a tiny model's plain SELECT: its FROM clause from the columns that it uses, and its groups."""
+"""Put a tiny model's plain SELECT in order: its FROM clause from the columns that it uses, its groups and filters."""
 
 from sqlglot import exp
 
@@ -8,7 +8,7 @@ from tieout.linking.meanings import Grounded, Table
 from tieout.semantic.joins import JoinGraph
 from tieout.semantic.model import SemanticModel
 from tieout.steps.vetting.naming import alike, table_node
-from tieout.steps.vetting.statement import Statement, aggregates, aliased, called, grouping, written
+from tieout.steps.vetting.statement import Statement, aggregates, aliased, called, conjuncts, grouping, written
 from tieout.warehouse.guard.syntax import parse_query
 
 
@@ -23,7 +23,7 @@ def rejoined(sql: str, clues: Clues, model: SemanticModel) -> list[str]:
     counted = [
         each for slot in clues.slots if clues.is_counted(slot) for each in slot.meanings if isinstance(each, Table)
     ]
-    graph, rewritten = JoinGraph(model), []
+    graph, rewritten = clues.graph, []
     for base in sorted(
         dict.fromkeys([*listed.values(), *named, *_between(named, graph)]), key=lambda name: len(above(name, graph))
     ):
@@ -56,6 +56,16 @@ def with_groups_complete(statement: Statement, clues: Clues) -> str | None:
     if not keys and not unseen:
         return None
     return written(select.select(*unseen).group_by(*dict.fromkeys(keys)))
+
+
+def without_repeats(statement: Statement) -> str | None:
+    """The SQL with each condition once, or None if it already is so."""
+    select = statement.tree
+    if not isinstance(select, exp.Select):
+        return None
+    conditions = conjuncts(select.args.get("where"))
+    once = {written(each): each for each in conditions}
+    return written(select.where(*once.values(), append=False)) if len(once) < len(conditions) else None
 
 
 def _between(tables: list[str], graph: JoinGraph) -> list[str]:

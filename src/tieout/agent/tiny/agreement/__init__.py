@@ -21,6 +21,6 @@ def objection(statement: Statement, clues: Clues) -> str | None:
     """The first way in which they disagree, as a hint for the next attempt."""
     if not isinstance(statement.tree, exp.Select):
         return "Write one SELECT."
-    done = Done(statement, statement.tree)
+    done = Done(statement, statement.tree, clues.graph)
     asked = Asked(clues, statement.model, done.grain)
     return next((found for check in _CHECKS for found in check(asked, done)), None)

@@ -20,11 +20,10 @@ _SIGNS: dict[type, str] = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<=
 
 
 class Done:
-    def __init__(self, statement: Statement, select: exp.Select) -> None:
+    def __init__(self, statement: Statement, select: exp.Select, graph: JoinGraph) -> None:
         self.statement, self.select, self.text = statement, select, written(select).lower()
         self.tables = [each.entity.name for each in statement.all_sources() if each.entity]
         outer = [each.entity.name for each in statement.sources(select) if each.entity] or self.tables
-        graph = JoinGraph(statement.model)
         self.reached = max((above(name, graph) for name in outer), key=len, default=[""])
         self.grain = self.reached[0]
         """The table that has one row for each row of the joins."""
@@ -64,7 +63,7 @@ class Asked:
         self.has_period = any(isinstance(each, m.Period) for each in self.meanings)
         self.is_dated = self.has_period or bool(clues.operators("grain", "every"))
         self.measures = columns_of(*self.terms("measure"))
-        usual = dated_tables([m.Table(grain)], model)[:1] if grain else []
+        usual = dated_tables([m.Table(grain)], model, clues.graph)[:1] if grain else []
         self.days = columns_of(*self.terms("time", "event")) or {(e, model.entities[e].time or "") for e in usual}
         """The dates that a period of the question may be about."""
 
