@@ -86,10 +86,10 @@ def test_an_untrained_target_names_the_command(trained):
 
 def test_roles(trained):
     north, discreet = (trained.acting_for(Principal("them", role)) for role in ("north", "discreet"))
-    assert discreet.predictors() == []
-    with pytest.raises(NoPredictor) as refusal:
-        discreet.predict("members.left")
-    assert "height" not in str(refusal.value)
+    [report] = discreet.predictors()
+    assert (report.features, report.stale) == (["visits", "plan", "region"], None)
+    assert "height" not in report.model_dump_json() + discreet.predict("members.left").model_dump_json()
+    assert "height" in trained.predictors()[0].features
     assert north.predict("left").scored == trained.predict("left", where="region = 'North'").scored
     assert "South" not in north.predictors()[0].model_dump_json()
     assert north.predict("left", case={"visits": 1}).predictions[0].probability > 0.6
@@ -122,7 +122,7 @@ def test_what_a_role_is_told_does_not_depend_on_hidden_rows(opened, write, tmp_p
     write(tmp_path / "staff.csv", staff)
     assert told() == before
     assert lab.predictors() == []
-    with pytest.raises(NoPredictor, match=r"only from the rows that your role sees.* 10 rows"):
+    with pytest.raises(NoPredictor, match=r"only from what your role sees.* 10 rows"):
         lab.predict("pay")
 
 
@@ -160,6 +160,15 @@ def test_what_will_happen_is_asked_of_the_rows_with_no_outcome_yet(opened):
         assert "withheld" not in answer.text
     by_shop = workspace.ask("How much will be returned by shop?").tables[0]
     assert sum(row[1] for row in by_shop.rows) == pytest.approx(expected, abs=0.5)
+
+
+def test_how_much_of_many_rows_is_their_total_and_an_age_is_no_bound(opened):
+    rng = np.random.default_rng(0)
+    age = rng.integers(20, 80, 200)
+    spend = (3 * age + rng.normal(0, 25, 200)).round(2)
+    workspace = opened("predictors: [members.spend]", members={"member_id": np.arange(200), "age": age, "spend": spend})
+    total, _, scored = workspace.ask("How much will members over 60 spend?").tables[0].rows[0]
+    assert (total, scored) == (pytest.approx(spend[age > 60].sum(), rel=0.03), (age > 60).sum())
 
 
 def test_no_row_is_scored_by_a_model_that_learnt_from_it(opened, write, tmp_path):

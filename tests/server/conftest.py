@@ -5,7 +5,7 @@ import sys
 import threading
 from contextlib import ExitStack, contextmanager
 
-import httpx
+import httpx2
 import pytest
 import uvicorn
 from starlette.testclient import TestClient
@@ -91,7 +91,7 @@ def user(shop, url, request):
 
         def make(**rights):
             key, secret = shop.desk.store.keys.make(f"user {abs(hash(request.node.nodeid))} {len(made)}", **rights)
-            client = httpx.Client(base_url=url, headers={"X-API-Key": secret}, timeout=120, trust_env=False)
+            client = httpx2.Client(base_url=url, headers={"X-API-Key": secret}, timeout=120, trust_env=False)
             client.key, client.secret = key, secret
             made.append(client)
             return stack.enter_context(client)

@@ -1,11 +1,11 @@
 import re
 import signal
 
-import httpx
+import httpx2
 
 
 def client_of(process):
-    return httpx.Client(base_url=re.search(r"http://\S+", process.stdout.readline())[0], timeout=120, trust_env=False)
+    return httpx2.Client(base_url=re.search(r"http://\S+", process.stdout.readline())[0], timeout=120, trust_env=False)
 
 
 def test_two_servers_share_one_postgresql_store(tmp_path, postgresql, postgresql_url, launched, ask, monkeypatch):

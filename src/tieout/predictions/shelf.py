@@ -29,7 +29,7 @@ class Unreadable(PredictionError):
 
 
 class Shelf:
-    """With a `scope`, it holds the copies that were learnt from only the rows that a role sees."""
+    """With a `scope`, it holds the copies that were learnt from only what a role sees."""
 
     def __init__(self, root: Path, scope: str = "") -> None:
         self._folder, self._scope = root / FOLDER, scope

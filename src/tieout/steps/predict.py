@@ -58,6 +58,8 @@ class Predicted(Computed):
     """The rows that were scored, in words: "invoices where region is North"."""
     changes: str | None = None
     """What was changed in a stored row, in words."""
+    recorded: int = 0
+    """How many of the rows scored are already recorded as having the outcome."""
     exposure: tuple[float, float] | None = None
     """Over all the rows scored: their amounts, each times its probability, and their amounts in full."""
 
@@ -185,7 +187,14 @@ class Predict(Computation[Predicted]):
         if self.total and summed:
             weighed = {f"expected_{self.weight}": exposure[0], f"total_{self.weight}": exposure[1]} if exposure else {}
             shown.insert(0, tables.of_total(card, result, weighed, fetched.sql))
-        return replace(self._evidence(model, result, shown, listing, self._which(model)), exposure=exposure)
+        evidence = self._evidence(model, result, shown, listing, self._which(model))
+        return replace(evidence, exposure=exposure, recorded=self._recorded(columns[card.column]))
+
+    def _recorded(self, target: Array) -> int:
+        if self.outcome is None or not (self.total or self.weight):
+            return 0
+        codes, labels = coded(target)
+        return int((codes == labels.index(self.outcome)).sum()) if self.outcome in labels else 0
 
     def _fetch(self, data: Data, entity: Entity, beside: list[str]) -> tuple[Columns, Arrays]:
         """The columns that scoring reads and those `beside`, by name. The arrays go on with those of `by`."""

@@ -36,6 +36,8 @@ predicted:
   riskiest leases / which are the safest?: RISK all leases; the lowest 10
   tenants named Dora Marsh / which of them are riskiest?: >-
     RISK leases where tenant name is Dora Marsh, averaged by tenant id; the highest 10
+  Which leases are not likely to default?: RISK all leases; the lowest 10
+  Which leases will default in the next 30 days?: RISK all leases; the highest 10
 declined:
   predict rent for a flat in York with a swimming pool: '"swimming pool"'
   predict rent for a flat that is not in York: '"not"'

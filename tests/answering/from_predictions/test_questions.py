@@ -95,6 +95,11 @@ def test_an_answer_holds_the_same_figures_as_the_api(workspace):
     assert len(answer.chart["data"]["values"]) == 3
 
 
+def test_a_total_says_how_many_have_had_the_outcome_already(workspace):
+    [[defaulted]] = workspace.sql("SELECT count(*) FROM leases WHERE defaulted").rows
+    assert f"covers {defaulted} for which it has already" in ask(workspace, "how many leases will default?").text
+
+
 def test_a_case_discloses_what_was_not_given_or_not_used(workspace):
     text = workspace.ask("How likely is a furnished lease at 3pm to default next year?").text
     assert '"3pm" is no input' in text and '"next year" does not change it' in text

@@ -55,7 +55,7 @@ export interface paths {
         put?: never;
         /**
          * Run Sql
-         * @description Run one read-only statement through the guard.
+         * @description Run one read-only statement through the guard. Disconnecting cancels it.
          */
         post: operations["run_sql"];
         delete?: never;
@@ -1019,6 +1019,8 @@ export interface components {
             };
             /** Actual */
             actual?: boolean | number | string | null;
+            /** Unchanged */
+            unchanged?: number | null;
             /**
              * Out Of Fold
              * @default false
@@ -1116,7 +1118,7 @@ export interface components {
              */
             notes: string[];
             /** Rows */
-            rows: number | null;
+            rows: number;
             /** Version */
             version: number;
             /**
@@ -1247,7 +1249,7 @@ export interface components {
         };
         /**
          * Scoring
-         * @description Give at most one of `key`, `where` and `case`. With none, the whole table is ranked.
+         * @description Give `key`, `where` or `case`; with none, every row is ranked. A `case` beside one row changes its inputs.
          */
         Scoring: {
             /**

@@ -167,7 +167,8 @@ class _Asking:
         step = replace(
             step, rows=rows, weight=manner.weight, by=subject.by, top=top, lowest=manner.lowest, bound=manner.bound
         )
-        step = replace(step, total=manner.total and not subject.by)
+        of_them_all = manner.how_much and not (identified or earlier.rows or manner.ranked or manner.bound)
+        step = replace(step, total=(manner.total or of_them_all) and not subject.by)
         if step.outcome is None and step.card.report.classes and (step.by or step.total or step.bound):
             raise _which_class(step.card)
         return Reading(step, assessed, [*reading.notes, *words.notes, *subject.assumptions])

@@ -7,7 +7,7 @@ from tieout.answer import MAX_ROWS
 from tieout.answering.from_predictions.cues import Cue
 from tieout.answering.from_predictions.mentions import Aim, amounts_asked
 from tieout.answering.from_predictions.words import Span, Unread, Words, phrases
-from tieout.linking.meanings import Number, Operator
+from tieout.linking.meanings import Number, Operator, Period
 from tieout.steps.predict import Bound
 
 _BETWEEN = frozenset({"the", "a", "an", "of", "is", "are", "be", "to", "at", "with", "that"})
@@ -22,6 +22,7 @@ class Manner:
     """Words of ranking were used, so a set of rows is meant."""
     bound: Bound | None = None
     total: bool = False
+    how_much: bool = False
     weight: str | None = None
     """The column of amounts, when how much is asked of an outcome."""
     assess: bool = False
@@ -36,8 +37,12 @@ def read_manner(words: Words, cues: list[Cue], aim: Aim) -> Manner:
     manner = Manner(
         lowest=any(cue.word in phrases("asking", "lowest_cues") for cue in cues),
         ranked=any(cue.word.endswith("est") or "most" in cue.word for cue in cues),
+        how_much=aim.is_number and bool(words.find({"how much"})),
         assess=any(cue.kind == "assess" for cue in cues),
     )
+    for cue in (each for each in cues if each.kind == "chance" and words.at(each.span.start - 1) == "not"):
+        manner.lowest = not manner.lowest
+        words.take(Span(cue.span.start - 1, cue.span.start))
     words.take(*words.said_as("reasons"), *(words.said_as("assessed") if manner.assess else ()))
     _read_horizon(words, core, manner)
     _read_bound(words, core, aim, manner)
@@ -53,7 +58,12 @@ def read_manner(words: Words, cues: list[Cue], aim: Aim) -> Manner:
 
 
 def _read_horizon(words: Words, core: set[int], manner: Manner) -> None:
-    for span in words.said_as("horizon"):
+    coming = [
+        Span(words.skip(link.start - 1, -1, {"in", "within", "over", "during", "the"}) + 1, link.end)
+        for link in words.links(Period)
+        if {"next", "coming"} & {*map(words.at, range(link.start, link.end))}
+    ]
+    for span in filter(words.is_free, (*coming, *words.said_as("horizon"))):
         if span.start - 1 in core and (span.end - span.start > 1 or not words.at(span.end).isalnum()):
             is_a_rate = words.at(span.start) in ("a", "per", "annually")
             manner.horizon = None if is_a_rate else words.said(span)
@@ -65,7 +75,8 @@ def _read_bound(words: Words, core: set[int], aim: Aim, manner: Manner) -> None:
     comparisons = [each for each in words.links(Operator) if each.variant in (">", ">=", "<", "<=")]
     for comparison in (each for each in comparisons if each.kind == "compare"):
         for number in (each for each in words.links(Number) if each.start == words.skip(comparison.end, 1, {"a"})):
-            touches = words.skip(comparison.start - 1, -1, _BETWEEN) in core or number.end in core
+            touches = words.skip(comparison.start - 1, -1, _BETWEEN) in core
+            touches |= number.end in core and not aim.is_number  # In "will those over 60 spend", 60 is an age.
             value = number.value / 100 if number.unit == "%" else float(number.value)
             if touches and (aim.is_number or (number.unit in ("%", None) and 0 <= value <= 1)):
                 words.take(Span(comparison.start, number.end))

@@ -36,6 +36,9 @@ def narrate(evidence: Predicted) -> Reply:
         voice.one(result.predictions[0])
     else:
         voice.many()
+    if evidence.recorded:
+        reply.derived.append(("rows already recorded with the outcome", evidence.recorded))
+        reply.sentences.append(f"{PARAGRAPH}That covers {evidence.recorded:,} for which it has already happened.")
     if missing := [each.words for each in card.inputs if each.name in result.missing]:
         reply.notice(f"Not given, and so left unknown: {listed(missing)}.", PARAGRAPH)
     reply.sentences.append(PARAGRAPH + _quality("the predictor", card.report, voice.field))

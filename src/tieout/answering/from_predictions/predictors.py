@@ -34,7 +34,7 @@ def command(target: str) -> str:
 
 
 class Predictors:
-    """Serves one call or turn. A role that sees only some of a table's rows gets a copy learnt from those."""
+    """Serves one call or turn. A role that does not see all that a predictor learnt from gets its own copy."""
 
     def __init__(
         self,
@@ -45,6 +45,7 @@ class Predictors:
     ) -> None:
         self._knowledge, self._cancel = knowledge, cancel or threading.Event()
         self._shelf = Shelf(knowledge.root)
+        self._copied: set[str] = set()
         self.ran: list[str] = []
         """The SQL that `predict` sent, for the audit log."""
         self.snapshot = snapshot or knowledge.current(principal)
@@ -82,7 +83,7 @@ class Predictors:
         reports = []
         for card in self._cards.values():
             with suppress(NoPredictor):
-                reports.append(self.report(self._copy_of(card).card if self._is_limited(card) else card))
+                reports.append(self.report(card if self._is_shared(card) else self._copy_of(card).card))
         return reports
 
     def synonyms(self, target: str) -> tuple[str, ...]:
@@ -131,7 +132,7 @@ class Predictors:
         except Unreadable as cause:
             raise NoPredictor(f"The predictor {name} cannot be used. {cause} {self.remedy(name)}") from None
         if predictor and self._may_use(predictor.card):
-            return self._copy_of(predictor.card) if self._is_limited(predictor.card) else predictor
+            return predictor if self._is_shared(predictor.card) else self._copy_of(predictor.card)
         if predictor and self.snapshot.principal.role is None:
             gone = ", ".join(each for each in predictor.card.kinds if each not in entity.fields)
             raise NoPredictor(f"The predictor {name} needs {gone}, which is no longer there. {self.remedy(name)}")
@@ -206,18 +207,22 @@ class Predictors:
         return predictor is not None and predictor.card.settings.learns_like(self._settings(target))
 
     def _may_use(self, card: Card) -> bool:
-        entity = self.snapshot.model.entities.get(card.table)
-        return entity is not None and card.kinds.keys() <= entity.fields.keys()
+        whole, shown = (each.model.entities.get(card.table) for each in (self._whole, self.snapshot))
+        if whole is None or shown is None or not card.kinds.keys() <= whole.fields.keys():
+            return False
+        return card.column in shown.fields and not shown.fields.keys().isdisjoint(card.report.features)
 
-    def _is_limited(self, card: Card) -> bool:
-        """A model, its reasons and its typical prediction all tell of the rows that it learnt from."""
-        return card.table in self.snapshot.filtered
+    def _is_shared(self, card: Card) -> bool:
+        """A model, its reasons and its typical prediction all tell of the rows and columns that it learnt from."""
+        shown = self.snapshot.model.entities[card.table].fields
+        return card.table not in self.snapshot.filtered and card.kinds.keys() <= shown.keys()
 
     def _copy_of(self, card: Card) -> Predictor:
+        self._copied.add(card.report.target)
         try:
             return self._for_role.copy_of(card)
         except PredictionError as cause:
-            raise NoPredictor(f"A predictor learns only from the rows that your role sees. There, {cause}") from None
+            raise NoPredictor(f"A predictor learns only from what your role sees. There, {cause}") from None
 
     def _train_declared(self, target: str) -> None:
         try:
@@ -229,11 +234,11 @@ class Predictors:
             raise NoPredictor(f"That predictor cannot be trained at the moment. {self.remedy(target)}") from None
 
     def _staleness(self, card: Card) -> str | None:
-        target, limited = card.report.target, self._is_limited(card)
-        if not (limited or card.settings.learns_like(self._settings(target))):
+        target = card.report.target
+        if not ((copied := target in self._copied) or card.settings.learns_like(self._settings(target))):
             return f"This predictor is stale: its settings in tieout.yaml have changed. {self.remedy(target)}"
         try:
-            if (self._for_role if limited else self._for_all).is_current(card):
+            if (self._for_role if copied else self._for_all).is_current(card):
                 return None
         except (QueryError, LimitExceeded):
             return f"This predictor may be stale: its table cannot be read in full. {self.remedy(target)}"

@@ -59,7 +59,7 @@ class Trainer:
         return predictor
 
     def copy_of(self, card: Card) -> Predictor:
-        """The same version with the same inputs, learnt from only this snapshot's rows. It is trained once."""
+        """The same version, learnt from only the rows and inputs that this snapshot has. It is trained once."""
         if copy := self._stored_copy(card):
             return copy
         with self.shelf.locked(card.report.target):
@@ -91,7 +91,7 @@ class Trainer:
         return PredictorConfig(
             task=report.task,
             positive=positive,
-            include=tuple(report.features),
+            include=tuple(name for name in report.features if name in entity.fields),
             exclude=tuple(name for name in entity.fields if name not in (*report.features, card.column)),
             group_by=kept.group_by if kept.group_by in entity.fields else None,
             order_by=kept.order_by if kept.order_by in entity.fields else None,
