@@ -2,8 +2,14 @@
 
     python benchmarks/databases.py [ROWS]
 
-It starts its own server on loopback. "SQL alone" is the statement that gave the answer's table, as the server got it,
-run through psycopg on an open connection.
+It starts its own server on loopback. "SQL alone" is the SQL that the answer shows, translated, limited to the rows
+shown and run through psycopg on an open connection. It and the answer are timed in pairs, each going first in turn.
+Before every answer, tieout is made to forget that it has checked and translated the SQL.
+
+"More" is the median of the pairs' differences, with its 96% interval. When a statement takes seconds, that is mostly
+the server's own noise. "Outside" is the same after the server's time for the longest statement, from
+pg_stat_statements, is taken off both sides. It counts every further statement, but not what tieout adds to the longest.
+That depends on the groups and not on the rows, so "More" shows it with fewer ROWS.
 """
 
 import logging
@@ -18,8 +24,11 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from servers import PostgreSQL
 
 from tieout import Workspace
+from tieout.warehouse import guard
 
-RUNS = 7
+RUNS = 12
+INTERVAL = (2, 9)
+"""Of 12 sorted values, these two hold the true median 96% of the time."""
 TABLES = """
 CREATE TABLE merchants (merchant_id int PRIMARY KEY, name text NOT NULL, country text NOT NULL);
 INSERT INTO merchants SELECT n, 'Merchant ' || n, (ARRAY['Chile', 'Kenya', 'Norway', 'Japan'])[1 + n % 4]
@@ -29,7 +38,8 @@ CREATE TABLE payments AS SELECT n AS payment_id, 1 + (random() * 4999)::int AS m
     (ARRAY['card', 'transfer', 'cash'])[1 + n % 3] AS method, random() < 0.01 AS disputed
 FROM generate_series(1, {rows}) AS n;
 ALTER TABLE payments ADD PRIMARY KEY (payment_id), ADD FOREIGN KEY (merchant_id) REFERENCES merchants;
-CREATE INDEX ON payments (paid_on)"""
+CREATE INDEX ON payments (paid_on);
+CREATE SCHEMA timing; CREATE EXTENSION pg_stat_statements SCHEMA timing"""
 QUESTIONS = (
     "show payment 123456",
     "total amount last week",
@@ -39,7 +49,13 @@ QUESTIONS = (
     "top 5 merchants by amount",
     "top 5 merchants by number of payments",
     "total amount by merchant",
+    "list the payments",
 )
+
+
+class TimedPostgreSQL(PostgreSQL):
+    def command(self):
+        return [*super().command(), "-c", "shared_preload_libraries=pg_stat_statements"]
 
 
 class Statements(logging.Handler):
@@ -69,27 +85,42 @@ def measure(url: str, connection, folder: str) -> None:
     log.addHandler(statements)
     log.setLevel(logging.DEBUG)
     connection.execute("SET jit = off")
-    print("| Question | Statements | SQL alone, ms | Answer, ms | More, ms | Own CPU, ms |\n|---|---|---|---|---|---|")
+    print("| Question | Statements | SQL alone, ms | More, ms | Outside, ms |\n|---|---|---|---|---|")
     with Workspace.open(folder) as workspace:
         for question in QUESTIONS:
-            answer = workspace.ask(question)
-            assert answer.status == "answered", answer.text
-            workspace.sql(answer.tables[0].sql)
-            sql = statements.sent[-1]
-            statements.sent.clear()
-            pairs, cpu = [], []
-            for _ in range(RUNS):
-                alone, before = timed(lambda text: connection.execute(text).fetchall(), sql), time.process_time()
-                pairs.append((alone, timed(workspace.ask, question)))
-                cpu.append(1000 * (time.process_time() - before))
-            alone, whole = (statistics.median(each) for each in zip(*pairs, strict=True))
-            more = statistics.median(whole - alone for alone, whole in pairs)
-            figures = (len(statements.sent) / RUNS, alone, whole, more, statistics.median(cpu))
-            print("|", question, *(f"| {each:.0f}" for each in figures), "|", flush=True)
+            print("|", question, "|", " | ".join(compare(workspace, question, connection, statements)), "|", flush=True)
+
+
+def compare(workspace: Workspace, question: str, connection, statements: Statements) -> list[str]:
+    def clocked(work, argument) -> tuple[float, float]:
+        """The whole time, and that outside the longest statement."""
+        guard._check.cache_clear()
+        workspace._knowledge.warehouse._federation._plan.cache_clear()
+        connection.execute("SELECT timing.pg_stat_statements_reset()")
+        whole = timed(work, argument)
+        [(longest,)] = connection.execute(
+            "SELECT max(max_exec_time) FROM timing.pg_stat_statements WHERE query LIKE '%payments%'"
+        )
+        return whole, whole - longest
+
+    answer = workspace.ask(question)
+    assert answer.status == "answered", answer.text
+    workspace.sql(answer.tables[0].sql)
+    works = {"alone": (lambda sql: connection.execute(sql).fetchall(), statements.sent[-1])}
+    works["answer"] = (workspace.ask, question)
+    statements.sent.clear()
+    pairs = [{name: clocked(*works[name]) for name in sorted(works, reverse=run % 2)} for run in range(RUNS)]
+    more, outside = (sorted(pair["answer"][at] - pair["alone"][at] for pair in pairs) for at in (0, 1))
+    return [
+        f"{len(statements.sent) / RUNS:g}",
+        f"{statistics.median(pair['alone'][0] for pair in pairs):,.0f}",
+        f"{statistics.median(more):,.0f} ({more[INTERVAL[0]]:,.0f} to {more[INTERVAL[1]]:,.0f})",
+        f"{statistics.median(outside):,.0f}",
+    ]
 
 
 def main(rows: int) -> None:
-    with PostgreSQL() as server, tempfile.TemporaryDirectory() as folder:
+    with TimedPostgreSQL() as server, tempfile.TemporaryDirectory() as folder:
         name = server.new_database()
         server.execute(TABLES.format(rows=rows), "VACUUM ANALYZE", database=name)
         time.sleep(2)  # For the loading's own counts to arrive before they are reset.

@@ -219,7 +219,7 @@ def test_rows_come_capped_in_batches_or_as_arrays(pair):
 
 
 def test_trinos_tpch_needs_only_its_url(trino, tmp_path):
-    (tmp_path / "tieout.yaml").write_text(f"sources: {{tpch: {{url: 'trino://me@127.0.0.1:{trino.port}/tpch/tiny'}}}}")
+    (tmp_path / "tieout.yaml").write_text(f"sources: {{tpch: {{url: 'trino://me@127.0.0.1:{trino.port}/tpch'}}}}")
     same_rows_as = {
         "how many orders in 1995": "count(*) FROM orders WHERE year(orderdate) = 1995",
         "how many customers in germany": "count(*) FROM customer WHERE nationkey = 7",
@@ -228,7 +228,9 @@ def test_trinos_tpch_needs_only_its_url(trino, tmp_path):
     with Workspace.open(tmp_path) as workspace:
         for question, sql in same_rows_as.items():
             expected = trino.execute("USE tpch.tiny", f"SELECT {sql}")
-            assert list(map(tuple, workspace.ask(question).tables[0].rows)) == expected
+            answer = workspace.ask(question)
+            assert list(map(tuple, answer.tables[0].rows)) == expected
+            assert "smallest, tiny" in answer.reading
 
 
 def test_trino_samples_a_huge_table_and_ends_a_cancelled_query(trino, tmp_path):

@@ -31,6 +31,8 @@ class Listed:
     path: Path
     comment: str | None = None
     is_view: bool = False
+    notes: tuple[str, ...] = ()
+    """What was assumed in choosing it."""
     rows: int | None = None
     """An estimate."""
     columns: list[NativeColumn] = field(default_factory=list)

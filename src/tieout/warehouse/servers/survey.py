@@ -195,6 +195,7 @@ def _profiled(table: Listed, sample: _Sample, server: Server, repeating: tuple[s
         foreign_keys=tuple(
             ForeignKey(own, ".".join(to), other) for own, to, other in table.foreign_keys if names >= set(own)
         ),
+        notes=table.notes,
         source=server.name,
         sampled=not sample.whole,
         comment=table.comment or None,

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import requests
@@ -32,6 +33,7 @@ _TYPES: dict[str, tuple[Type, str]] = {
     "time": ("time", "{}"),
     "timestamp": ("timestamp", "{}"),
     "timestamp with time zone": ("timestamp", "CAST({} AT TIME ZONE 'UTC' AS TIMESTAMP(6))"),
+    "interval day to second": ("double", "(to_milliseconds({}) / 1e3)"),
     "varbinary": ("other", "to_hex({})"),
 }
 _FAULTS: dict[str, Fault] = {
@@ -39,6 +41,14 @@ _FAULTS: dict[str, Fault] = {
     **dict.fromkeys(("EXCEEDED_TIME_LIMIT", "USER_CANCELED"), "deadline"),
     **dict.fromkeys(("TABLE_NOT_FOUND", "COLUMN_NOT_FOUND", "SCHEMA_NOT_FOUND"), "structure"),
     **dict.fromkeys(("SERVER_STARTING_UP", "SERVER_SHUTTING_DOWN", "UNKNOWN_TRANSACTION"), "connection"),
+}
+# These connectors generate the same tables in every schema, at sizes up to 100 TB.
+_SCALED_CATALOGS = "SELECT catalog_name FROM system.metadata.catalogs WHERE connector_name IN ('tpch', 'tpcds')"
+_SMALLEST = "The url names no schema, so this is the smallest, tiny."
+_PLAINLY = {
+    "wrong version number": "it does not speak HTTPS, which a password or ssl=true asks for",
+    "BadStatusLine": "it does not speak plain HTTP. For HTTPS, add ?ssl=true",
+    "error 401": "the user or password was refused",
 }
 
 
@@ -49,9 +59,12 @@ class Trino(Driver):
     def __init__(self, address: Address) -> None:
         if unknown := sorted(address.settings.keys() - {"ssl", "ssl_ca"}):
             raise ConfigError(f'A Trino url cannot set "{unknown[0]}". It can set ssl and ssl_ca.')
+        if max(map(ord, address.user + address.password), default=0) > 255:
+            raise ConfigError("Trino takes only Latin-1 characters in a user or password.")
         self._address = address
         self._http = requests.Session()
-        self._http.verify = address.settings.get("ssl_ca", True)
+        if authority := address.settings.get("ssl_ca"):  # A session's own setting would yield to REQUESTS_CA_BUNDLE.
+            self._http.request = partial(self._http.request, verify=authority)  # type: ignore[method-assign]
         self._query: Any = None
         self._cancelled = threading.Event()
 
@@ -112,17 +125,22 @@ class Trino(Driver):
         if isinstance(error, exceptions.TrinoQueryError):
             return _FAULTS.get(error.error_name or "", "query"), re.sub(r"^line \d+:\d+: ", "", error.message)
         if isinstance(error, exceptions.Error | exceptions.HttpError | OSError):
-            found = re.search(r"\[Errno -?\d+\] ([\w ]+)|(SSL[^)]+|timed out)", str(error))
-            return "connection", (found[1] or found[2]) if found else str(error)
+            found = re.search(r"\[Errno -?\d+\] ([\w ]+)|\[SSL: \w+\] ([^(]+)|(timed out)", str(error))
+            words = found[found.lastindex or 0] if found else str(error)
+            return "connection", next((plain for sign, plain in _PLAINLY.items() if sign in words), words)
         return None
 
     @staticmethod
     def tables(fetch: Fetch, dialect: Dialect, address: Address, options: SourceOptions) -> list[Listed]:
         path = [part.lower() for part in address.path[: 1 if options.names_schemas else 2]]
 
+        scaled = [] if len(path) > 1 or options.names_schemas else [name for (name,) in fetch(_SCALED_CATALOGS)]
+
         def within(catalog: str, schema: str) -> str:
             named = (f"{column} = {dialect.text(part)}" for column, part in zip((catalog, schema), path, strict=False))
-            return " AND ".join([f"{catalog} NOT IN ('system', 'jmx')", f"{schema} <> 'information_schema'", *named])
+            smallest = (f"({catalog} <> {dialect.text(name)} OR {schema} = 'tiny')" for name in scaled)
+            shown = (f"{catalog} NOT IN ('system', 'jmx')", f"{schema} <> 'information_schema'")
+            return " AND ".join([*shown, *named, *smallest])
 
         found: dict[tuple[str, ...], Listed] = {}
         for *at, name, native, nullable, comment in fetch(
@@ -131,8 +149,9 @@ class Trino(Driver):
         ):
             known = _TYPES.get(re.sub(r"\(.*\)", "", native))
             if known and options.wants(tuple(at)):
-                table = found.setdefault(tuple(at), Listed(tuple(at)))
-                table.columns.append(NativeColumn(name, *known, required=nullable == "NO"))
+                table = found.setdefault(tuple(at), Listed(tuple(at), notes=(_SMALLEST,) * (at[0] in scaled)))
+                unit = "seconds" if native.startswith("interval") else None
+                table.columns.append(NativeColumn(name, *known, required=nullable == "NO", unit=unit))
                 table.comments[name] = comment
         for *at, comment in fetch(
             "SELECT catalog_name, schema_name, table_name, comment FROM system.metadata.table_comments "
