@@ -20,7 +20,7 @@ from tieout.steps.periods import coverage
 from tieout.steps.precision import with_quotients_rounded
 from tieout.steps.shape import Shape, shape_of
 from tieout.steps.whole import Row, Run, Whole, is_number
-from tieout.warehouse.catalog import Catalog, SourceChanged
+from tieout.warehouse.catalog import Catalog, SourceChanged, Unreachable
 from tieout.warehouse.guard import check
 from tieout.warehouse.rows import Rows
 
@@ -95,7 +95,7 @@ class Fetcher:
             at = None
         try:
             rows, whole = wholes.with_first_rows(sql, len(query.select), at, shape.period, self._run)
-        except (QueryStopped, DataInDoubt, SourceChanged):
+        except (QueryStopped, DataInDoubt, SourceChanged, Unreachable):
             raise
         except QueryError:
             return None

@@ -12,6 +12,7 @@ from tieout.warehouse.rows import Rows
 
 DECIMALS = 4
 SIGNIFICANT_DIGITS = 3
+_HALF = Decimal("0.5")
 _EXACT = ("count", "sum", "min", "max")
 _DIVIDING_SQL = re.compile(r"/|\b(avg|mean|median|quantile|percentile|stddev|var|covar|corr|regr)\w*\s*\(", re.I)
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
@@ -54,13 +55,15 @@ def _is_dividing(sql: str) -> bool:
 
 
 def _rounded(cell: object) -> object:
-    """Halves go up, as they do in the answer's text.
+    """A value that lies on the half is exact with one digit more, and keeps it.
 
-    >>> _rounded(2 / 3), _rounded(2 / 30000), _rounded(1 / 32)
-    (0.6667, 6.67e-05, 0.0313)
+    >>> _rounded(2 / 3), _rounded(2 / 30000), _rounded(1 / 32), _rounded(28.426249999999996), _rounded(0.123451)
+    (0.6667, 6.67e-05, 0.03125, 28.42625, 0.1235)
     """
     if not isinstance(cell, float) or not math.isfinite(cell) or cell.is_integer():
         return cell
     exact = Decimal(repr(cell))
     places = max(DECIMALS, SIGNIFICANT_DIGITS - 1 - exact.adjusted())
+    if abs((clean := Decimal(f"{cell:.14g}")).scaleb(places) % 1) == _HALF:
+        return float(clean)
     return float(exact.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP))

@@ -21,6 +21,10 @@ class BeyondSource(SourceError, QueryRefused):
     """It needs two sources, or cannot be translated for the one."""
 
 
+class Unreachable(SourceError):
+    """The server refused the login, cannot be reached, or dropped the connection."""
+
+
 class SourceChanged(SourceError):
     """What the catalog said of a server has proved untrue. The next refresh puts it right."""
 

@@ -4,7 +4,8 @@ import re
 
 from sqlglot import exp
 
-from tieout.semantic.joins import Hop, JoinGraph
+from tieout.semantic.compiler.schema import schema_of
+from tieout.semantic.joins import Hop
 from tieout.semantic.model import Entity
 from tieout.semantic.naming import singular
 from tieout.steps.vetting.statement import (
@@ -97,7 +98,7 @@ def _join_its_table(statement: Statement, select: exp.Select, column: exp.Column
     """A column that only one table has is reached by the model's relationships."""
     owners = [each for each in statement.model.entities.values() if alike(each, column.name)]
     owners = [each for each in owners if each.name.lower() == column.table.lower()] or owners
-    sources, graph = statement.sources(select), JoinGraph(statement.model)
+    sources, graph = statement.sources(select), schema_of(statement.model).graph
     if len(owners) != 1 or not all(each.entity for each in sources):
         return False
     paths = [(path, each) for each in sources if each.entity and (path := graph.path(each.entity.name, owners[0].name))]

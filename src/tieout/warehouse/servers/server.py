@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from tieout.errors import ConfigError, QueryError, QueryStopped
-from tieout.warehouse.catalog import BeyondSource, SourceChanged, SourceError
+from tieout.warehouse.catalog import BeyondSource, SourceChanged, SourceError, Unreachable
 from tieout.warehouse.deadline import Deadline
 from tieout.warehouse.servers.address import Address
 from tieout.warehouse.servers.driver import Driver, Row
@@ -21,10 +21,6 @@ _DRIVERS = {"postgresql": "PostgreSQL", "mysql": "MySQL", "trino": "Trino"}
 _POLL_S = 0.02
 _CANCEL_WAIT_S = 2
 T = TypeVar("T")
-
-
-class Unreachable(SourceError):
-    """The server refused the login, cannot be reached, or dropped the connection."""
 
 
 class Server:

@@ -15,13 +15,13 @@ from typing import Any, Self
 from tieout.errors import ConfigError, QueryError, QueryStopped
 from tieout.progress import Progress
 from tieout.warehouse.cache import fingerprint
-from tieout.warehouse.catalog import ForeignKey, Kind, Profile, StoredColumn, StoredTable
+from tieout.warehouse.catalog import ForeignKey, Kind, Profile, StoredColumn, StoredTable, Unreachable
 from tieout.warehouse.loads import decode_table, encode
 from tieout.warehouse.reading.profiles import Described, count_cells
 from tieout.warehouse.servers.cells import as_columns
 from tieout.warehouse.servers.driver import Fetch, Listed, Row, Statistics
 from tieout.warehouse.servers.options import SourceOptions
-from tieout.warehouse.servers.server import Server, Unreachable
+from tieout.warehouse.servers.server import Server
 from tieout.warehouse.translation.values import DAYS, Dialect, NativeColumn, NativeTable, Type
 
 SAMPLE_ROWS = 10_000
