@@ -1,10 +1,10 @@
 """The tie-out check: every figure in a sentence must match the evidence, and every quote its source."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from tieout.answer import Citation, Figure, Table
@@ -45,15 +45,16 @@ class Grounds:
     """The workspace's own words: the query's reading, definitions, file names and the causes of errors."""
 
     @cached_property
-    def rows_by_text(self) -> dict[str, list[Place]]:
-        """The rows that each text of the tables could name."""
-        rows = defaultdict(list)
-        for t, table in enumerate(self.tables):
-            for r, row in enumerate(table.rows):
-                for cell in row:
-                    if type(cell) is str and len(cell) > 1:
-                        rows[cell].append((t, r))
-        return rows
+    def names(self) -> list[str]:
+        """The texts of the tables that could name a row."""
+        cells = dict.fromkeys(chain.from_iterable(chain.from_iterable(table.rows for table in self.tables)))
+        return [cell for cell in cells if type(cell) is str and len(cell) > 1]
+
+    def rows_named_in(self, sentence: str) -> set[Place]:
+        if not (said := {name for name in self.names if name in sentence}):
+            return set()
+        numbered = enumerate(self.tables)
+        return {(t, r) for t, table in numbered for r, row in enumerate(table.rows) if not said.isdisjoint(row)}
 
 
 def tie_out(sentence: str, grounds: Grounds, offset: int = 0) -> tuple[Figure, ...]:
@@ -87,7 +88,7 @@ class Check:
         self.sentence, self.grounds = sentence, grounds
         self.downward = bool(_DOWNWARD.search(sentence))
         self.named_rows = {(t, 0) for t, table in enumerate(grounds.tables) if len(table.rows) == 1}
-        self.named_rows.update(*(rows for text, rows in grounds.rows_by_text.items() if text in sentence))
+        self.named_rows |= grounds.rows_named_in(sentence)
 
     def cells(self, rows: Iterable[Place]) -> Iterator[tuple[Any, Found]]:
         for t, r in rows:

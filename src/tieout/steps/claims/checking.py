@@ -58,7 +58,7 @@ def check_claims(sentence: str, grounds: Grounds, before: str = "", earlier: Seq
     spelled = (
         ModelCheck(digits, grounds, before, earlier).figures() if (digits := in_digits(sentence)) != sentence else ()
     )
-    evidence = [grounds.question, *grounds.rows_by_text, *(f"{e.source} {e.snippet}" for e in grounds.citations)]
+    evidence = [grounds.question, *grounds.names, *(f"{e.source} {e.snippet}" for e in grounds.citations)]
     sources = _SOURCE.findall(sentence)
     if not all(any(each.lower() in text.lower() for text in evidence) for each in sources):
         raise DoesNotTieOut(sentence, "names a document or address that is not in the evidence")
