@@ -1,4 +1,5 @@
 import os
+from functools import cache
 
 import pytest
 
@@ -16,3 +17,16 @@ def needs():
         return found
 
     return require
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """`demo(name)` is the folder of a demo, generated once. Tests share it, and so leave its files as they are."""
+    from tieout.demos import generate
+
+    @cache
+    def folder(name):
+        generate(name, root := tmp_path_factory.mktemp(name))
+        return root
+
+    return folder
