@@ -20,6 +20,7 @@ from speed.interfaces import USERS, Failed, Interface
 TARGET = "customers.credit_limit"
 PARSED = "total invoice amount by product line for invoices over ${}"
 VERIFIED = "average invoice amount by product line for invoices over ${}"
+LISTED = "list the invoices over ${}"
 SQL = "SELECT product_line, sum(amount) AS total FROM invoices WHERE amount > {} GROUP BY 1 ORDER BY 2 DESC"
 POLICY = (
     "When can we write off an invoice?",
@@ -28,9 +29,9 @@ POLICY = (
     "What does the policy say about releasing a credit hold?",
 )
 CROWD = (
-    "top 10 customers by total invoice amount for invoices over ${}",
-    "total amount of payments over ${} by segment",
-    "list the invoices over ${}",
+    "top {} customers by overdue balance",
+    PARSED,
+    LISTED,
     "Which overdue accounts above ${} should go on credit hold?",
 )
 
@@ -96,6 +97,7 @@ FEATURES = {
     "sql": Feature("Guarded SQL", "sql", lambda run: (SQL.format(100 + run),), {"rows": ...}),
     "parser": _asking("Ask: parser", lambda run: PARSED.format(200 + run)),
     "repeat": _asking("Ask: parser, the same question again", lambda run: PARSED.format(199)),
+    "rows": _asking("Ask: parser, 1,000 rows", lambda run: LISTED.format(400 + run)),
     "memory": _asking("Ask: memory", lambda run: VERIFIED.format(300 + run), "memory", "verified"),
     "model": _asking("Ask: model, scripted", _unheard_of, "model", "model", tables=..., figures=...),
     "documents": _asking("Ask: documents", _policy, citations=...),

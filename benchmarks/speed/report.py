@@ -91,7 +91,7 @@ def _targets(found: Found) -> Iterator[Target]:
         said = f"Median {_time(median(times))}, slowest {_time(max(times))}"
         under = sum(each < 1500 for each in times)
         yield (
-            "`tieout ask` in a new process, under 1.5 s",
+            "The median `tieout ask` in a new process, under 1.5 s",
             f"{said}; {under} of {len(times)} under",
             median(times) < 1500,
         )
@@ -111,7 +111,7 @@ def _warm(questions: list[Record]) -> Iterator[Target]:
     more = [_more(each) for each in questions if each["sql_ms"]]
     within = sum(each <= _MORE_MS for each in more)
     said = f"Median {_time(median(more))} more, worst {_time(max(more))}; {within} of {len(more)} within"
-    yield f"A warm answer, at most {_MORE_MS} ms more than its SQL", said, median(more) <= _MORE_MS
+    yield f"The median warm answer, at most {_MORE_MS} ms more than its SQL", said, median(more) <= _MORE_MS
     again, first = p95([ms for each in questions for ms in each["ms"]]), p95([each["first_ms"] for each in questions])
     said = f"{_time(again)} over {len(questions)} questions; {_time(first)} the first time that each is asked"
     yield "Warm answers' 95th percentile, under 300 ms", said, max(again, first) < 300

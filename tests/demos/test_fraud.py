@@ -1,13 +1,11 @@
 import pytest
 
-from tieout import Workspace, demos
+from tieout import Workspace
 
 
 @pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("fraud")
-    demos.generate("fraud", folder)
-    with Workspace.open(folder) as opened:
+def workspace(demo):
+    with Workspace.open(demo("fraud")) as opened:
         yield opened
 
 

@@ -54,10 +54,8 @@ METRICS = {
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    root = tmp_path_factory.mktemp("receivables")
-    generate("receivables", root)
-    return root
+def folder(demo):
+    return demo("receivables")
 
 
 @pytest.fixture(scope="module")

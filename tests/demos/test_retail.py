@@ -4,14 +4,11 @@ import duckdb
 import pytest
 
 from tieout import Workspace
-from tieout.demos import generate
 
 
 @pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("retail")
-    generate("retail", folder)
-    with Workspace.open(folder) as opened:
+def workspace(demo):
+    with Workspace.open(demo("retail")) as opened:
         yield opened
 
 
