@@ -7,9 +7,9 @@ shown and run through psycopg on an open connection. It and the answer are timed
 Before every answer, tieout is made to forget that it has checked and translated the SQL.
 
 "More" is the median of the pairs' differences, with its 96% interval. When a statement takes seconds, that is mostly
-the server's own noise. "Outside" is the same after the server's time for the longest statement, from
-pg_stat_statements, is taken off both sides. It counts every further statement, but not what tieout adds to the longest.
-That depends on the groups and not on the rows, so "More" shows it with fewer ROWS.
+the server's own noise. For an answer of one statement, "Outside" is the same after the server's time for it, from
+pg_stat_statements, is taken off both sides. That leaves out what tieout adds to the statement, which grows with the
+groups and not with the rows, so "More" shows it on fewer ROWS.
 """
 
 import logging
@@ -41,7 +41,7 @@ ALTER TABLE payments ADD PRIMARY KEY (payment_id), ADD FOREIGN KEY (merchant_id)
 CREATE INDEX ON payments (paid_on);
 CREATE SCHEMA timing; CREATE EXTENSION pg_stat_statements SCHEMA timing"""
 QUESTIONS = (
-    "show payment 123456",
+    "show payment 12345",
     "total amount last week",
     "total amount by method in March 2024",
     "how many disputed payments",
@@ -115,7 +115,7 @@ def compare(workspace: Workspace, question: str, connection, statements: Stateme
         f"{len(statements.sent) / RUNS:g}",
         f"{statistics.median(pair['alone'][0] for pair in pairs):,.0f}",
         f"{statistics.median(more):,.0f} ({more[INTERVAL[0]]:,.0f} to {more[INTERVAL[1]]:,.0f})",
-        f"{statistics.median(outside):,.0f}",
+        f"{statistics.median(outside):,.0f}" if len(statements.sent) == RUNS else "",
     ]
 
 

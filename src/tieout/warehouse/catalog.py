@@ -1,7 +1,7 @@
 """What the warehouse holds: tables, columns and their profiles, and how each file was read."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Literal
 
@@ -59,6 +59,11 @@ class StoredColumn:
     """What was assumed in reading it, as sentences."""
     comment: str | None = None
     """What its database says about it."""
+    order: tuple[str, ...] = ()
+    """The labels of an enum of at most COMMON_VALUES, in their declared order."""
+
+    def ordered_as(self, labels: Sequence[str]) -> "StoredColumn":
+        return replace(self, order=tuple(labels)) if self.kind == "text" and 0 < len(labels) <= COMMON_VALUES else self
 
 
 @dataclass(frozen=True)

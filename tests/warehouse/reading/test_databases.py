@@ -69,13 +69,14 @@ def test_duckdb_schemas_keys_and_views(folder, tmp_path):
         db.execute(
             f"""CREATE SCHEMA retail; CREATE SCHEMA wholesale; CREATE TABLE retail.shops (id INT PRIMARY KEY);
             CREATE TABLE retail.orders (shop INT REFERENCES retail.shops (id));
-            CREATE TABLE wholesale.orders AS SELECT 2 n;
+            CREATE TABLE wholesale.orders AS SELECT 2 n, 'big'::ENUM('small', 'big') AS size;
             CREATE VIEW doubled AS SELECT n * 2 AS n FROM wholesale.orders;
             CREATE VIEW outside AS FROM '{tmp_path / "outside.csv"}'"""
         )
     catalog = folder.load({"z.csv": "a,b\nx,1\n"})
     assert set(catalog.tables) == {"shops", "retail.orders", "wholesale.orders", "doubled", "z"}
     assert catalog.tables["retail.orders"].foreign_keys == (ForeignKey(("shop",), "shops", ("id",)),)
+    assert catalog.tables["wholesale.orders"].columns[1].order == ("small", "big")
     assert folder.rows("SELECT * FROM doubled") == [(4,)]
 
 

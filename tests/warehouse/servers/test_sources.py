@@ -107,16 +107,17 @@ def test_each_engines_own_types_behave_as_duckdbs(engine, shop):
     if engine == "postgresql":
         columns = "a CHAR(5), b REAL, c mood, d TIMESTAMPTZ, e DATE, f MONEY, g UUID, h JSONB"
         row = f"'x', 0.5, 'ok', '2024-01-01 23:00-05', 'infinity', 2.5, '{'a' * 32}', '[1]'"
-        shop.execute("CREATE TYPE mood AS ENUM ('ok')")
+        shop.execute("CREATE TYPE mood AS ENUM ('ok', 'it''s bad')")
         rest = (date.max, Decimal("2.5"), "aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa", "[1]")
     else:
-        columns = "a CHAR(5) CHARSET latin1, b FLOAT, c ENUM('ok'), d TIMESTAMP, e DATE, "
+        columns = "a CHAR(5) CHARSET latin1, b FLOAT, c ENUM('ok', 'it''s bad'), d TIMESTAMP, e DATE, "
         columns += "f TINYINT(1), g BIT(1), h INT UNSIGNED"
         row, rest = "'x', 0.5, 'ok', '2024-01-01 23:00', '0000-00-00', 3, 1, 1", (None, 3, True, 1)
     zone = ["SET time_zone = '-05:00'"] * (engine == "mariadb")
     shop.execute(*zone, f"CREATE TABLE odd ({columns})", f"INSERT INTO odd VALUES ({row})")
     warehouse = shop.open()
     assert warehouse.run("SELECT * FROM odd").rows == [("x", 0.5, "ok", datetime(2024, 1, 2, 4), *rest)]
+    assert warehouse.catalog.tables["odd"].columns[2].order == ("ok", "it's bad")
     tests = "a = 'x' AND a <> 'x ' AND NOT a = '😀' AND NOT c = 'other' AND day(d) = 2 AND CAST(g AS TEXT) <> 'no'"
     assert warehouse.run(f"SELECT count(*), count(e) FROM odd WHERE {tests}").rows == [(1, int(engine == "postgresql"))]
 

@@ -11,7 +11,7 @@ import duckdb
 from tieout.warehouse.catalog import ForeignKey
 from tieout.warehouse.loads import NotNow, Part
 from tieout.warehouse.options import FileOptions, Place, TableOptions
-from tieout.warehouse.quoting import identifier, literal
+from tieout.warehouse.quoting import enum_labels, identifier, literal
 from tieout.warehouse.reading.formats import RawColumn
 from tieout.warehouse.reading.layout import column_names
 from tieout.warehouse.reading.sql import decimal_type, one_file
@@ -95,7 +95,10 @@ def _copy(source: str, place: Place, options: TableOptions, writer: Writer) -> P
     ).fetchall()
     for at, column in zip(texts, zip(*sample, strict=True), strict=False):
         columns[at].cells.update(cell or "" for cell in column)
-    return writer.add(RawTable(place, source, columns, sampled=len(sample) == SAMPLE_ROWS), options)
+    part = writer.add(RawTable(place, source, columns, sampled=len(sample) == SAMPLE_ROWS), options)
+    labels = dict(zip(names, map(enum_labels, types), strict=True))
+    writer.amend(columns=tuple(each.ordered_as(labels.get(each.name, ())) for each in part.table.columns))
+    return writer.parts[-1]
 
 
 def _scales(db: duckdb.DuckDBPyConnection, source: str, floats: list[int]) -> dict[int, int]:

@@ -37,6 +37,8 @@ class Listed:
     """An estimate."""
     columns: list[NativeColumn] = field(default_factory=list)
     comments: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, Sequence[str]] = field(default_factory=dict)
+    """Of each enum, in order."""
     primary_key: tuple[str, ...] = ()
     unique: set[str] = field(default_factory=set)
     indexed: set[str] = field(default_factory=set)

@@ -10,6 +10,7 @@ import pymysql
 from pymysql.cursors import SSCursor
 
 from tieout.errors import ConfigError
+from tieout.warehouse.quoting import enum_labels
 from tieout.warehouse.servers.address import Address
 from tieout.warehouse.servers.driver import CONNECT_TIMEOUT_S, Driver, Fault, Fetch, Listed, Row
 from tieout.warehouse.servers.options import SourceOptions
@@ -130,7 +131,7 @@ class MySQL(Driver):
         for table, (name, *native, comment, granted) in about("columns", described, "ordinal_position"):
             if "select" in granted:
                 table.columns.append(_column(dialect, name, *native))
-                table.comments[name] = comment
+                table.comments[name], table.labels[name] = comment, enum_labels(native[1])
         parts = about("statistics", "index_name, non_unique, index_type, column_name", "3, seq_in_index")
         for (table, (name, repeats, type_)), group in groupby(parts, lambda each: (each[0], each[1][:3])):
             columns = (rest[3] for _, rest in group)

@@ -44,7 +44,8 @@ _COLUMNS = """
         SELECT oid, typbasetype FROM pg_type WHERE typtype = 'd'
         UNION ALL SELECT type, typbasetype FROM bases JOIN pg_type ON oid = base AND typtype = 'd')
     SELECT attrelid, attname, CASE WHEN b.typtype = 'e' THEN 'enum' ELSE b.typname::text END, attnotnull,
-        coalesce(collisdeterministic, true) AND attcollation IN (0, 100), col_description(attrelid, attnum)
+        coalesce(collisdeterministic, true) AND attcollation IN (0, 100), col_description(attrelid, attnum),
+        ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = b.oid ORDER BY enumsortorder)
     FROM pg_attribute LEFT JOIN bases ON type = atttypid
         JOIN pg_type b ON b.oid = coalesce(base, atttypid) AND b.typtype <> 'd'
         LEFT JOIN pg_collation k ON k.oid = attcollation
@@ -129,13 +130,13 @@ class PostgreSQL(Driver):
             if options.wants((schema, name))
         }
         oids = ", ".join(map(str, found)) or "0"
-        for oid, name, native, required, usual_collation, comment in fetch(_COLUMNS.format(oids)):
+        for oid, name, native, required, usual_collation, comment, labels in fetch(_COLUMNS.format(oids)):
             type_, read = _TYPES.get(native, ("other", _AS_TEXT))
             read = read if usual_collation else f'({read} COLLATE "default")'
             bare = ("uuid", _UUID) if native == "uuid" else ("", "")
             unit = "seconds" if native == "interval" else None
             found[oid].columns.append(NativeColumn(name, type_, read, *bare, required, unit=unit))
-            found[oid].comments[name] = comment
+            found[oid].comments[name], found[oid].labels[name] = comment, labels
         for oid, columns, primary, unique, ordered in fetch(_INDEXES.format(oids)):
             found[oid].add_index(columns, primary=primary, unique=unique, ordered=ordered)
         for oid, columns, target, to_columns in fetch(_FOREIGN_KEYS.format(oids)):

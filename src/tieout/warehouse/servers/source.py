@@ -23,7 +23,7 @@ from tieout.warehouse.servers.server import Server
 from tieout.warehouse.servers.survey import Survey, Surveyed, survey, trusted_s
 from tieout.warehouse.translation.values import Type
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when a survey would be made or stored differently."""
 LEAST_FRESH_S = 300
 _RETRY_S = 30

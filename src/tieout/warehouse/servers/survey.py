@@ -184,7 +184,8 @@ def _profiled(table: Listed, sample: _Sample, server: Server, repeating: tuple[s
             presumed[column.name] = time.time() + trusted_s(sample.took_s) if sample.whole else 0.0
         comment = table.comments.get(column.name) or None
         doubt = _NAMESAKES.format(table.path[-1], column.name) if column.name in table.namesakes else None
-        columns.append(StoredColumn(column.name, kind_of(column.type), profile, column.unit, doubt, comment=comment))
+        stored_column = StoredColumn(column.name, kind_of(column.type), profile, column.unit, doubt, comment=comment)
+        columns.append(stored_column.ordered_as(table.labels.get(column.name, ())))
     names, repeating = {column.name for column in columns}, tuple(name for name in repeating if name not in presumed)
     stored = StoredTable(
         table.path,
