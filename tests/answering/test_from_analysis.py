@@ -268,6 +268,24 @@ def test_a_level_is_not_added_up_over_time(mondays):
     assert "come to" not in answer.text
 
 
+def test_daily_balances_are_read_on_each_periods_last_day(opened):
+    days = daily(date(2024, 1, 1), date(2024, 12, 15))
+    rows = [f"{day},{account},{at}" for at, day in enumerate(days, 1) for account in "XY"]
+    workspace = opened({"accounts.csv": "\n".join(["day,account,balance", *rows])})
+    assert "from 120 on 29 February 2024 to 182 on" in ask(workspace, "Why did the balance rise in March?").text
+    assert ask(workspace, "Forecast the balance for the next 2 weeks").tables[0].rows[0][:2] == ["2024-12-16", 714]
+
+
+def test_currencies_are_not_added_and_missing_days_are_named(opened):
+    days = [day for day in daily(date(2024, 1, 1), date(2024, 8, 31)) if day.month != 4 or not 10 <= day.day <= 24]
+    rows = [f"{day},{money},{branch}" for day in days for money in ("USD,1", "JPY,150") for branch in ("Hull", "Cork")]
+    workspace = opened({"payments.csv": "\n".join(["paid_on,currency,amount,branch", *rows])})
+    for questions in (["Why did the amount fall in April?"], ["Forecast the amount", "by branch"]):
+        assert "several currencies" in ask(workspace, *questions, status="declined").text
+    text = ask(workspace, "Why did the amount in USD fall in April?").text
+    assert "from 62 in March 2024 to 30" in text and "no such rows at all from 10 April 2024 to 24 April 2024" in text
+
+
 def test_the_rate_of_a_flag_is_a_figure_and_an_unknown_word_is_named(opened):
     days = daily(date(2024, 1, 1), date(2024, 4, 30))
     rows = [f"{day},{at < day.month},5" for day in days for at in range(10)]

@@ -114,8 +114,9 @@ def parts_of(members: Members, whole: Move) -> list[Part] | None:
             return None
     if whole.before.weight and whole.after.weight:
         return [_ratio_part(member, move, whole) for member, move in members.items()]
-    gross = sum(abs(move.before.amount) for move in members.values()) or 1.0
-    return [Part(member, move, move.change, abs(move.before.amount) / gross) for member, move in members.items()]
+    sizes = {member: abs((move.before if whole.before.rows else move.after).amount) for member, move in members.items()}
+    gross = sum(sizes.values()) or 1.0
+    return [Part(member, move, move.change, sizes[member] / gross) for member, move in members.items()]
 
 
 def _adds(parts: list[float], total: float) -> bool:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from tieout.analysis.spans import Unit
 from tieout.analysis.subject import CannotAnalyse, Subject, measured_tables
-from tieout.language.vocabulary import section
 from tieout.semantic import query as q
 from tieout.semantic.kinds import field_of, metric_of, totals_in, unnamed
-from tieout.semantic.model import MetricDefinition, SemanticModel
+from tieout.semantic.levels import is_level
+from tieout.semantic.model import Field, MetricDefinition, SemanticModel
 from tieout.semantic.results import result_columns
 
 
@@ -49,12 +49,11 @@ def form_of(subject: Subject, model: SemanticModel) -> Form:
     )
 
 
-def sums_a_level(subject: Subject, model: SemanticModel) -> bool:
+def summed_level(subject: Subject, model: SemanticModel) -> Field | None:
     match unnamed(subject.measure):
         case q.Aggregate("sum", table, q.Column() as column) if table == subject.time.table:
-            words = f" {field_of(column, model).words}"
-            return any(words.endswith(f" {each}") for each in section("analysis", "columns")["levels"])
-    return False
+            return field if is_level(field := field_of(column, model)) else None
+    return None
 
 
 def by_period(subject: Subject, form: Form, unit: Unit, during: q.Filter, *groups: q.Expression) -> q.Query:

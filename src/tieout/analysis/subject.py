@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
+from tieout.analysis.currencies import mixed_currency
 from tieout.analysis.spans import Span
 from tieout.errors import QueryError
 from tieout.semantic import query as q
@@ -94,6 +95,14 @@ def require_history(subject: Subject, model: SemanticModel) -> None:
         raise CannotAnalyse(
             f"That takes the {plural(entity.words)} that have no {closed} today, which says nothing of earlier days. "
             f"Ask about {plural(entity.words)} by {opened}, or by {closed}."
+        )
+
+
+def require_one_currency(query: q.Query, model: SemanticModel) -> None:
+    if currency := mixed_currency(query, model):
+        example = f', as in "for {currency.profile.common[0]}"' if currency.profile and currency.profile.common else ""
+        raise CannotAnalyse(
+            f"The amounts are in several currencies, which I do not convert. Ask about one at a time{example}."
         )
 
 

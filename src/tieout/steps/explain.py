@@ -9,7 +9,7 @@ from tieout.analysis.comparison import Comparison
 from tieout.analysis.dimensions import Dimension, dimensions_of
 from tieout.analysis.forms import Form
 from tieout.analysis.spans import DAY, Span, Unit
-from tieout.analysis.subject import CannotAnalyse, Names, Source, Subject
+from tieout.analysis.subject import CannotAnalyse, Names, Source, Subject, require_one_currency
 from tieout.events import Tool
 from tieout.semantic.model import SemanticModel
 from tieout.semantic.query import Column
@@ -17,7 +17,7 @@ from tieout.semantic.reading.constants import day, listed
 from tieout.steps.evidence import Computed
 from tieout.steps.explain_tables import Line, lines_of, parts_table, totals_table
 from tieout.steps.plan import Computation, Data
-from tieout.steps.series import days_covered, finest_unit, last_date_in, open_source, strays_noted, weekday_of
+from tieout.steps.series import days_covered, finest_unit, last_date_in, open_source, silences, strays_noted, weekday_of
 
 _LONGEST_DAYS = 36_525
 
@@ -35,6 +35,8 @@ class Explanation(Computed):
     lengths: tuple[Unit, int, int] | None
     """The days, or the weeks, that each period has rows for. None where a period's length does not matter."""
     strays: str | None
+    silences: tuple[Span, ...]
+    """Unusually long runs of days, within the two periods, on which the table has no rows."""
     whole: Move
     split: Split | None
     lines: tuple[Line, ...]
@@ -67,6 +69,7 @@ class ExplainChange(Computation[Explanation]):
 
     def perform(self, data: Data) -> Explanation:
         source, form = open_source(self.subject, data)
+        require_one_currency(self.subject.query(), source.model)
         names, covered = self.subject.names(data.model), days_covered(self.subject, source)
         time, strays = self.subject.time, strays_noted(self.subject.time, source)
         try:
@@ -108,6 +111,7 @@ class ExplainChange(Computation[Explanation]):
             cut=cut,
             lengths=_lengths(before, after, time, source) if form.adds else None,
             strays=strays,
+            silences=tuple(each for each in silences(time, source) if each.overlaps(before) or each.overlaps(after)),
             whole=whole,
             split=split,
             lines=lines_of(split) if split else (),

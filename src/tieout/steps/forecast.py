@@ -12,7 +12,7 @@ from tieout.analysis.dimensions import Dimension
 from tieout.analysis.forms import Form, by_period
 from tieout.analysis.history import SEASONS, History, calendars, unbroken
 from tieout.analysis.spans import UNITS, Span, Unit, bucket_label, complete_periods, next_periods, number_of
-from tieout.analysis.subject import CannotAnalyse, Names, Source, Subject, number
+from tieout.analysis.subject import CannotAnalyse, Names, Source, Subject, number, require_one_currency
 from tieout.analysis.under_way import UnderWay, under_way
 from tieout.events import Tool
 from tieout.semantic import query as q
@@ -106,6 +106,7 @@ class ForecastSeries(Computation[Forecast]):
 
     def perform(self, data: Data) -> Forecast:
         source, form = open_source(self.subject, data)
+        require_one_currency(self.subject.query(*(self.by.groups if self.by else ())), source.model)
         names, covered = self.subject.names(data.model), days_covered(self.subject, source, past_only=True)
         unit = self._unit(source, names)
         complete = complete_periods(covered, unit)

@@ -6,11 +6,13 @@ from datetime import date, datetime
 from itertools import accumulate, pairwise
 from weakref import WeakKeyDictionary
 
-from tieout.analysis.forms import Form, form_of, sums_a_level
+from tieout.analysis.forms import Form, form_of, summed_level
 from tieout.analysis.spans import DAY, Span, Unit, number_of
 from tieout.analysis.subject import CannotAnalyse, Source, Subject, defining, require_history
 from tieout.semantic import query as q
 from tieout.semantic.kinds import field_of
+from tieout.semantic.levels import is_snapshot
+from tieout.semantic.model import Field
 from tieout.steps.plan import Data
 from tieout.warehouse.rows import Rows
 
@@ -28,15 +30,16 @@ def open_source(subject: Subject, data: Data) -> tuple[Source, Form]:
     require_history(subject, model)
     form = form_of(subject, model)
     source = Source(defining(model, form.defines), data.fetch_sql, _fetched.setdefault(data, {}))
-    if sums_a_level(subject, model) and _holds_snapshots(subject.time, source):
+    if (level := summed_level(subject, model)) and _holds_snapshots(level, subject.time, source):
         form = replace(form, adds=False, level=True)
     return source, form
 
 
-def _holds_snapshots(time: q.Column, source: Source) -> bool:
+def _holds_snapshots(level: Field, time: q.Column, source: Source) -> bool:
     """Its rows are the same things again on each date, and not events that have an identity of their own."""
-    key = source.model.entities[time.table].key
-    return not key or time.name in key or _dates(time, source).weekday is not None or _is_periodic(time, source)
+    entity = source.model.entities[time.table]
+    regular = _dates(time, source).weekday is not None or _is_periodic(time, source)
+    return is_snapshot(entity, level) or time.name in entity.key or (regular and not (entity.key and entity.label))
 
 
 def _is_periodic(time: q.Column, source: Source) -> bool:
@@ -77,6 +80,11 @@ def strays_noted(time: q.Column, source: Source) -> str | None:
     return f"{rows} a stray {field_of(time, source.model).words}, far from all the rest, and took no part."
 
 
+def silences(time: q.Column, source: Source) -> tuple[Span, ...]:
+    """Runs of days with no rows that are far longer than the table's usual ones, as when a load has failed."""
+    return _dates(time, source).silences
+
+
 def weekday_of(time: q.Column, source: Source) -> int | None:
     """The day of the week, from 0 for Monday, when every row is dated on the same one."""
     return _dates(time, source).weekday
@@ -99,6 +107,7 @@ class _Dates:
     weekday: int | None = None
     strays: int = 0
     """How many rows are dated far outside the rest, and do not count towards `low` and `high`."""
+    silences: tuple[Span, ...] = ()
 
 
 def _dates(time: q.Column, source: Source) -> _Dates:
@@ -115,6 +124,7 @@ def _dates(time: q.Column, source: Source) -> _Dates:
     if first is None or last is None:
         raise CannotAnalyse(f"{field.words.capitalize()} holds no dates. Name another date.")
     gap, strays, weekday = (last - first).days / max(count - 1, 1), 0, None
+    silent: tuple[Span, ...] = ()
     unbroken = field.kind == "date" and (last - first).days - count < _WEEK
     if not (unbroken or source.in_years(time)):
         by_day = _rows_by_day(time, source)
@@ -124,12 +134,13 @@ def _dates(time: q.Column, source: Source) -> _Dates:
             high = high if days[-1] == last else None
             first, last = days[0], days[-1]
             gap = (last - first).days / max(count - len(by_day) + len(days) - 1, 1)
+        silent = _silences(days)
         if len(days) > 4 and gap < 2 * _WEEK and len({each.weekday() for each in days}) == 1:
             weekday = first.weekday()
     if last.year == date.max.year or first.year == date.min.year:  # A placeholder for "never" or "always".
         return _Dates(max(first, date(1900, 1, 1)), min(last, source.model.as_of), 1)
     ends_early = isinstance(high, datetime) and 0 < gap < 0.1 and high.hour < _AFTERNOON
-    return _Dates(first, last, gap, ends_early, weekday, strays)
+    return _Dates(first, last, gap, ends_early, weekday, strays, silent)
 
 
 def _rows_by_day(time: q.Column, source: Source) -> dict[date, int]:
@@ -154,6 +165,12 @@ def _without_strays(rows: dict[date, int]) -> list[date]:
     long = [at for at, gap in enumerate(gaps) if gap > max(_WEEK, 2 * max(usual, default=gap))]
     start = max((at + 1 for at in long if before[at] <= few), default=0)
     return days[start : min((at + 1 for at in long if at >= start), default=len(days))]
+
+
+def _silences(days: list[date]) -> tuple[Span, ...]:
+    gaps = sorted((later - earlier).days for earlier, later in pairwise(days))
+    longest = max(_WEEK, 3 * gaps[int(0.95 * len(gaps))]) if gaps else 0
+    return tuple(Span(earlier + DAY, later) for earlier, later in pairwise(days) if (later - earlier).days > longest)
 
 
 def _day(value: object) -> date | None:

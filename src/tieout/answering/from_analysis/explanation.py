@@ -73,9 +73,10 @@ class _Teller(Teller):
             self.say(f"{subject} {denial}{self.moved('the whole', whole)}, from {was} {before} to {now} {after}.")
         if found.cut:
             self.reply.notice(f"{found.cut}, so the same part of each period is compared.")
-        for cell, span in ((whole.before, found.before), (whole.after, found.after)):
-            if not cell.rows:
-                self.say(f"There are no such rows at all {span.when}, so check that the data is complete.")
+        empty = [span for cell, span in ((whole.before, found.before), (whole.after, found.after)) if not cell.rows]
+        if spans := empty or found.silences[:_NAMED]:
+            when = listed([self.words(span.when) for span in spans])
+            self.say(f"There are no such rows at all {when}, so check that the data is complete.")
 
     def parts(self, found: Explanation, split: Split) -> None:
         whole, by = found.whole, self.words(split.dimension.words)

@@ -78,8 +78,7 @@ class FigureReader:
     def _as_trend(self, figure: str) -> Reading:
         """Reading it over time settles the date that it goes by."""
         outcomes, model = [], self.executor.model
-        # "By month" may name a column of month names, and daily balances can be read only by day.
-        for unit in ("month", "quarter", "year", "day"):
+        for unit in ("month", "quarter", "year"):  # "By month" may name a column of month names.
             outcomes.append(outcome := self.read(f"{figure} by {unit}"))
             readings = outcome.choices if isinstance(outcome, Ambiguous) else (outcome,)
             timed = [

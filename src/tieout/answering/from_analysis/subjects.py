@@ -63,7 +63,7 @@ def series_of(query: q.Query, model: SemanticModel, *, shown: bool) -> Series:
             found = [_span(each, time) for each in (part.of if isinstance(part, q.Either) else (part,))]
             if all(found):
                 spans.extend(span for each in found for span in each if span != dated)
-            elif part != q.Not(q.Missing(time)):
+            elif part != q.Not(q.Missing(time)) and not _is_closing(part, time):
                 kept.append(part)
         return q.all_of(*kept)
 
@@ -102,6 +102,14 @@ def _span(condition: q.Filter, time: q.Column) -> list[Span]:
         case q.OneOf(of, years) if of == time:
             return [Span.numbered(year, "year") for year in years if isinstance(year, int)]
     return []
+
+
+def _is_closing(condition: q.Filter, time: q.Column) -> bool:
+    """Whether it keeps the last date of each period, which the steps do for the periods that they use."""
+    match condition:
+        case q.Among(of, query) | q.Compare("=", of, q.Subquery(query)) if of == time:
+            return query.select == (q.Aggregate("max", time.table, time),)
+    return False
 
 
 def _level(measure: q.Expression) -> q.Expression:

@@ -1,0 +1,29 @@
+"""Tell when a figure would add up amounts in different currencies."""
+
+from tieout.semantic import query as q
+from tieout.semantic.inference.fields import is_money
+from tieout.semantic.model import Field, SemanticModel
+
+_CONVERTED = frozenset({"base", "converted", "reporting", "functional", "home"})
+
+
+def mixed_currency(query: q.Query, model: SemanticModel) -> Field | None:
+    """The column of currencies, if the query sums or averages money across its values."""
+    entity = model.entities[query.table]
+    summed = [
+        field
+        for node in q.walk((query.select, query.order), stop=q.Query)
+        if isinstance(node, q.Aggregate) and node.function in ("sum", "avg")
+        if isinstance(node.of, q.Column) and node.of.table == entity.name
+        if is_money(field := entity.fields[node.of.name])
+    ]
+    converted = any("rate" in field.words.split() for field in entity.fields.values()) or any(
+        field.unit != "money" or _CONVERTED & set(field.words.split()) for field in summed
+    )
+    if not summed or converted:
+        return None
+    fixed = {node.name for node in q.walk((query.where, query.group_by)) if isinstance(node, q.Column)}
+    varying = (field for field in entity.fields.values() if field.profile and field.profile.distinct > 1)
+    return next(
+        (each for each in varying if each.words in ("currency", "currency code") and each.name not in fixed), None
+    )
