@@ -81,7 +81,7 @@ def excluded(tmp_path_factory, write):
         def of(name, **settings):
             entity, field = find_target(f"{name}.y", predictors.snapshot.model)
             asked = PredictorConfig(**settings)
-            columns = predictors._read(entity, columns_to_read(entity, field, asked))
+            columns = predictors._for_all._read(entity, columns_to_read(entity, field, asked))
             return select_inputs(entity, read_target(name, field, columns["y"], asked), columns, asked).excluded
 
         yield of
@@ -100,3 +100,12 @@ def test_identifiers_and_constants_are_excluded_but_a_few_codes_are_categories(e
 
 def test_settings_overrule(excluded):
     assert set(excluded("recoded", include=["p"], exclude=["b"])) == {"b"}
+
+
+def test_a_copy_that_is_zero_until_later_is_a_leak_and_an_earlier_figure_is_not(opened):
+    rng = np.random.default_rng(0)
+    hours = rng.uniform(1, 40, 400).round(1)
+    fee = (30 * hours + rng.normal(0, 150, 400) + 600).round(2)
+    copies = {"received": np.where(rng.random(400) < 0.8, fee, 0), "quoted": np.where(rng.random(400) < 0.85, fee, 900)}
+    report = opened(jobs={"hours": hours, "fee": fee, **copies}).train("fee")
+    assert (list(report.excluded), report.features) == (["received"], ["hours", "quoted"])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from threading import Event
 from typing import Any, Literal
@@ -23,6 +23,7 @@ Kind = Literal["csv", "xlsx"]
 _NAME_CHARS = 50
 _SHEET_ROWS = 1_048_575
 """Below the headings. Further rows go on further sheets."""
+_CSV_BATCH_ROWS = 2_000
 _CELL_CHARS = 32_767
 _EXCEL_DIGITS = 15
 _FIRST_EXCEL_DAY = date(1900, 3, 1)
@@ -75,12 +76,25 @@ def _with_dates(cells: Sequence[Cell]) -> Sequence[Any]:
     return cells
 
 
-def _write_csv(table: Table, rows: Iterable[Sequence[Any]], into: Path) -> None:
+def _write_csv(table: Table, rows: Iterator[Sequence[Any]], into: Path) -> None:
     # Without the byte order mark, Excel reads UTF-8 as the local code page.
     with into.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_csv_cell, table.columns))
-        writer.writerows(map(_csv_cell, row) for row in rows)
+        while batch := list(islice(rows, _CSV_BATCH_ROWS)):
+            writer.writerows(zip(*map(_csv_column, zip(*batch, strict=True)), strict=True))
+
+
+def _csv_column(values: tuple[Any, ...]) -> Iterable[Any]:
+    """A text or a date that repeats is converted once. Numbers are not, since 1.0 and 1.00 are equal."""
+    types = set(map(type, values)) - {type(None)}
+    if types <= {int}:
+        return values
+    if types <= {str, date}:
+        return map({each: None if each is None else str(_csv_cell(each)) for each in set(values)}.get, values)
+    if types == {Decimal}:
+        return [format(each, "f") if each is not None and each.is_finite() else None for each in values]
+    return map(_csv_cell, values)
 
 
 def _csv_cell(value: Any) -> Any:

@@ -30,6 +30,7 @@ _SECOND_FLAG = 0.7
 _SUSPECT_NUMBER, _SUSPECT_CLASS = 0.9, 0.3
 """Enough for a column whose name also says that it is about the outcome."""
 _STRONG = 0.6
+_REPEATED = 0.8
 _PURE = 0.97
 _MIN_ROWS = 8
 _MAX_PAIRED = 12
@@ -95,7 +96,7 @@ class Suspects:
 
 def find_leaks(suspects: Suspects) -> dict[str, str]:
     found: dict[str, str] = {}
-    for test in (_copies, _left_by_one_outcome, _bands, _named_for_the_outcome, _closing_date):
+    for test in (_copies, _repeats, _left_by_one_outcome, _bands, _named_for_the_outcome, _closing_date):
         for name, reason in test(suspects):
             found.setdefault(name, reason)
     for combined in (_sums, _differences, _worked_out_from_leaks):
@@ -120,6 +121,16 @@ def _copies(suspects: Suspects) -> Found:
             known = ~suspects.columns[name].missing
             if skill_of_number(suspects.amounts[name][known], ranks(suspects.values[known])[:, None]) >= _SAME_ORDER:
                 yield name, "it puts the rows in the same order"
+
+
+def _repeats(suspects: Suspects) -> Found:
+    """An amount paid is the amount billed, but for the rows that are still to be paid."""
+    for name, amounts in () if suspects.target.classes else suspects.amounts.items():
+        filled = np.nan_to_num(amounts) != 0
+        same = amounts[filled] == suspects.values[filled]
+        often = len(np.unique(amounts[filled][same])) >= 3 * _MIN_ROWS and same.mean() >= _REPEATED
+        if often and not suspects.words(name) & vocabulary("beforehand"):
+            yield name, "it is the very same number in most rows"
 
 
 def _left_by_one_outcome(suspects: Suspects) -> Found:

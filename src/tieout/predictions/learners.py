@@ -32,6 +32,11 @@ class Examples:
     weights: Floats
     """How many rows of the table each stands for, relative to the others."""
 
+    @property
+    def uneven_weights(self) -> Floats | None:
+        """None when they are all alike. Given any weights, a fitter may copy all the rows to scale them."""
+        return self.weights if np.ptp(self.weights) else None
+
     def take(self, positions: Positions) -> "Examples":
         return replace(self, rows=self.rows[positions], values=self.values[positions], weights=self.weights[positions])
 
@@ -66,6 +71,7 @@ class Regularised:
         positions, terms = design.terms(rows)
         starts = np.arange(0, terms.size + 1, rows.shape[1], dtype=np.int32)
         sparse = csr_matrix((terms.ravel(), positions.ravel(), starts), shape=(len(rows), design.starts[-1]))
+        means = (examples.weights @ sparse) / examples.weights.sum()
         if examples.classes and self.sparse:
             fitter = LogisticRegression(
                 C=1 / self.strength, l1_ratio=1, solver="liblinear", intercept_scaling=10, random_state=0
@@ -75,10 +81,9 @@ class Regularised:
         elif self.sparse:
             fitter = Lasso(self.strength * values.std() / len(rows), max_iter=300)
         else:
-            fitter = Ridge(self.strength, tol=1e-6)
-        fitter.fit(sparse, values, sample_weight=examples.weights)
+            fitter = Ridge(self.strength, tol=1e-6, copy_X=False)
+        fitter.fit(sparse, values, sample_weight=examples.uneven_weights)
         weights = np.atleast_2d(fitter.coef_).T
-        means = (examples.weights @ sparse) / examples.weights.sum()
         typical = np.add.reduceat(weights * means[:, None], design.starts[:-1])
         return Linear(design, weights, np.atleast_1d(fitter.intercept_), typical)
 
@@ -119,8 +124,9 @@ class Boosted:
 
     def _dataset(self, examples: Examples) -> lightgbm.Dataset:
         categories = [at for at, each in enumerate(examples.inputs) if each.kind == "category"]
-        weights = examples.weights if np.ptp(examples.weights) else None
-        return lightgbm.Dataset(examples.rows, examples.values, weight=weights, categorical_feature=categories)
+        return lightgbm.Dataset(
+            examples.rows, examples.values, weight=examples.uneven_weights, categorical_feature=categories
+        )
 
     def _options(self, examples: Examples) -> dict[str, Any]:
         several = examples.classes > 2

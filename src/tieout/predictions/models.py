@@ -69,10 +69,15 @@ class Design:
 
     def terms(self, rows: Floats) -> tuple[np.ndarray, Floats]:
         """Each input of a row has one term that is not zero. These are its position and its value."""
-        widths, missing = np.array(self.widths), np.isnan(rows)
-        offsets = np.where(missing, np.where(widths > 0, widths - 1, 1), np.where(widths > 0, rows, 0))
-        values = np.where(missing | (widths > 0), 1.0, (rows - self.centres) / self.scales)
-        return (self.starts[:-1] + offsets).astype(np.int32), values
+        widths, positions, values = np.array(self.widths), np.empty(rows.shape, np.int32), np.empty(rows.shape)
+        # All at once, the steps between would take five times the memory of the rows.
+        for start in range(0, len(rows), _ROWS_PER_THREAD):
+            some = slice(start, start + _ROWS_PER_THREAD)
+            missing = np.isnan(rows[some])
+            offsets = np.where(missing, np.where(widths > 0, widths - 1, 1), np.where(widths > 0, rows[some], 0))
+            positions[some] = self.starts[:-1] + offsets
+            values[some] = np.where(missing | (widths > 0), 1.0, (rows[some] - self.centres) / self.scales)
+        return positions, values
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,9 @@ class Predictor:
     def score_rows(self, columns: Columns) -> tuple[Floats, NDArray[np.int8]]:
         """Each row's predictions and fold. No row is scored by a model that learnt from it, even after an edit."""
         seen, identities = self.seen, self.card.identities(columns)
-        at = np.minimum(np.searchsorted(seen.identities, identities), len(seen.identities) - 1)
+        # Looked up in order, they stay in the processor's cache, which is quicker even with the sorting.
+        order, at = np.argsort(identities), np.empty(len(identities), np.intp)
+        at[order] = np.minimum(np.searchsorted(seen.identities, identities[order]), len(seen.identities) - 1)
         known = seen.identities[at] == identities
         folds, margins = np.where(known, seen.folds[at], UNSEEN).astype(np.int8), seen.margins[at]
         changed = ~known | (seen.contents[at] != self.card.contents(columns))

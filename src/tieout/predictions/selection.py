@@ -82,7 +82,7 @@ def _unfit(entity: Entity, target: Field, array: Array, settings: PredictorConfi
         return "leaks the target: it is defined from this column"
     if field.role == "key" and field.kind not in ("date", "timestamp", "decimal"):
         # A few codes that many rows share, like those of five depots, are categories.
-        few = len(np.unique(known)) <= min(_FEW_CODES, len(known) / _MANY_CODES)
+        few = not _has_more_than(min(_FEW_CODES, len(known) / _MANY_CODES), known)
         return None if few else "is an identifier"
     if field.kind in ("time", "other"):
         return "is of a type that cannot be learnt from"
@@ -98,8 +98,13 @@ def _unfit(entity: Entity, target: Field, array: Array, settings: PredictorConfi
 def _is_a_code(field: Field, known: np.ndarray) -> bool:
     """Row numbers, postcodes and the like."""
     if field.role == "dimension" and field.unit is None and not vocabulary("ordered") & set(field.words.split()):
-        return len(np.unique(known)) > _MANY_CODES
+        return _has_more_than(_MANY_CODES, known)
     return int(known.max()) - int(known.min()) == len(known) - 1 and len(np.unique(known)) == len(known)
+
+
+def _has_more_than(distinct: float, known: np.ndarray) -> bool:
+    """The first rows nearly always tell, and counting a million different values takes most of a second."""
+    return any(len(np.unique(some)) > distinct for some in (known[:_INSPECTED_ROWS], known))
 
 
 def _input(field: Field, array: Array) -> Input:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from tieout.analysis.subject import CannotAnalyse, require_one_currency
 from tieout.answering import routing
 from tieout.answering.context import Context
 from tieout.answering.from_documents import add_findings
@@ -23,7 +24,7 @@ from tieout.linking.meanings import Calendar, Condition, Grounded, Number, Perio
 from tieout.linking.tokens import question_words, tokenize
 from tieout.predictions.predictor import Card
 from tieout.predictions.results import Label, PredictionError
-from tieout.semantic.query import all_of
+from tieout.semantic.query import Aggregate, Column, Query, all_of
 from tieout.steps.executor import Executor
 from tieout.steps.plan import Search
 from tieout.steps.predict import Predict
@@ -70,7 +71,7 @@ class _Asking:
             return (
                 self._run(Reading(step)) if step else self._about_a_predictor(words, cues) or self._asked(words, cues)
             )
-        except (Unread, PredictionError) as cause:
+        except (Unread, PredictionError, CannotAnalyse) as cause:
             return Reply("declined", context=Context(unanswered=True, prediction=last)).notice(str(cause))
 
     def _asked(self, words: Words, cues: list[Cue]) -> Reply | None:
@@ -167,6 +168,10 @@ class _Asking:
         step = replace(
             step, rows=rows, weight=manner.weight, by=subject.by, top=top, lowest=manner.lowest, bound=manner.bound
         )
+        if manner.weight:
+            table = step.card.table
+            total = Aggregate("sum", table, Column(table, manner.weight))
+            require_one_currency(Query(table, (total,), rows), self._model)
         of_them_all = manner.how_much and not (identified or earlier.rows or manner.ranked or manner.bound)
         step = replace(step, total=(manner.total or of_them_all) and not subject.by)
         if step.outcome is None and step.card.report.classes and (step.by or step.total or step.bound):

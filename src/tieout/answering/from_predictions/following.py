@@ -88,5 +88,12 @@ def _restored(stored: dict[str, Any], predictors: Predictors) -> Predict:
 
     predictor, query = predictors.open(stored["target"]), load_query(stored["rows"])
     by = tuple(each for each in query.select if isinstance(each, q.Column))
-    kept = {name: frozen(stored[name]) for name in _KEPT} | {"weight": stored.get("weight")}
-    return Predict(predictor, rows=query.where, by=by, warnings=predictors.warnings(predictor.card), **kept)
+    kept = {name: frozen(stored[name]) for name in _KEPT}
+    return Predict(
+        predictor,
+        rows=query.where,
+        by=by,
+        weight=stored.get("weight"),
+        warnings=predictors.warnings(predictor.card),
+        **kept,
+    )

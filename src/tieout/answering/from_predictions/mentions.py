@@ -82,9 +82,8 @@ def amounts_asked(words: Words, aim: Aim) -> list[Span]:
     entity = aim.entity
     if aim.is_number or not entity.measure or not entity.fields[entity.measure].additive:
         return []
-    if any("currency" in each.words and each.profile and each.profile.distinct > 1 for each in entity.fields.values()):
-        return []
-    terms = [each for each in words.terms(Column(entity.name, entity.measure)) if is_whole_name(each)]
+    column = Column(entity.name, entity.measure)
+    terms = [each for each in words.terms(column) if is_whole_name(each)]
     said = [*map(Span.of, terms), *words.find(phrases("asking", "money"))]
     return [Span(words.skip(span.start - 1, -1, {"how", "much"}) + 1, span.end) for span in said]
 

@@ -1,5 +1,7 @@
 """Train predictors on what one snapshot shows, and tell when its data has moved on."""
 
+import ctypes
+import sys
 import threading
 from dataclasses import dataclass
 
@@ -56,6 +58,7 @@ class Trainer:
         finally:
             self.progress(f"Training {target}", 100, 100)
         self.shelf.save(predictor)
+        _give_back_memory()
         return predictor
 
     def copy_of(self, card: Card) -> Predictor:
@@ -104,3 +107,9 @@ class Trainer:
         if fetched.truncated:
             raise LimitExceeded(f"{entity.name} has over {MAX_ROWS:,} rows, the most that a predictor learns from.")
         return dict(zip(names, fetched.columns, strict=True))
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what the fitting threads freed, which would leave a server 200 MB larger for each million rows."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
