@@ -3,6 +3,7 @@ import json
 import socket
 import time
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 import httpx2
 import pytest
@@ -10,8 +11,11 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from tieout import Workspace
+from tieout.access import OWNER
 from tieout.answer import Answer
 from tieout.errors import QueryStopped
+from tieout.store.audit import audit_row
+from tieout.store.schema import audit
 from tieout.warehouse import Warehouse
 
 QUESTION = "total amount by region"
@@ -166,3 +170,14 @@ def test_the_audit_log_holds_who_asked_what_and_which_sql_ran(user, ask):
     assert (sql["request"], sql["outcome"], sql["sql"]) == ("select count(*) from orders", "done", [table["sql"]])
     assert refused["sql"] == [] and refused["outcome"] != "done"
     assert admin.get("/api/audit", params={"name": ana.key.name, "before": sql["sequence"]}).json() == [asked]
+
+
+@pytest.mark.parametrize(("days", "kept"), [(None, ["new", "recent", "old"]), (30, ["new", "recent"])])
+def test_the_audit_log_is_kept_for_as_long_as_is_set(shop_folder, serving, days, kept):
+    with Workspace.open(shop_folder) as workspace:
+        store = workspace.desk.store
+        for request, age in (("old", 31), ("recent", 29), ("new", 0)):
+            row = audit_row(OWNER, "sql", request, "done", ()) | {"at": datetime.now(UTC) - timedelta(age)}
+            store.write(lambda connection, row=row: connection.execute(audit.insert(), row))
+        assert serving(workspace, audit_days=days).get("/auth/session").is_success
+        eventually(lambda: [entry.request for entry in store.audit.read()] == kept)

@@ -23,7 +23,7 @@ from tieout.server.routes import answers, chat, contents, health, predictions, s
 from tieout.server.settings import ServerSettings, load_server_settings
 from tieout.server.site import Site, workspace_of
 from tieout.settings import load_settings
-from tieout.store import Store, StoreError
+from tieout.store import StoreError
 from tieout.workspace import Workspace
 
 VISITORS_KEPT = timedelta(days=1)
@@ -63,13 +63,12 @@ def create_app(
     async def running(app: FastAPI) -> AsyncIterator[None]:
         # The default has a thread for each core and four more, and a turn holds one throughout.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * turns + 8, "tieout"))
-        sweeping = asyncio.create_task(_forget_visitors(store)) if public else None
+        sweeping = asyncio.create_task(_sweep(site))
         try:
             async with mcp.running():
                 yield
         finally:
-            if sweeping:
-                sweeping.cancel()
+            sweeping.cancel()
 
     app = _routes(lifespan=running)
     app.state.site, app.state.doctor = site, health.Doctor(workspace)
@@ -116,8 +115,13 @@ def _routes(**options: Any) -> FastAPI:
     return app
 
 
-async def _forget_visitors(store: Store) -> None:
+async def _sweep(site: Site) -> None:
+    """Every hour, delete what is kept only for a while."""
     while True:
+        now = datetime.now(UTC)
         with suppress(StoreError):
-            await asyncio.to_thread(store.forget_users, VISITOR, datetime.now(UTC) - VISITORS_KEPT)
+            if site.public:
+                await asyncio.to_thread(site.store.forget_users, VISITOR, now - VISITORS_KEPT)
+            if days := site.settings.audit_days:
+                await asyncio.to_thread(site.store.audit.expire, now - timedelta(days))
         await asyncio.sleep(3600)

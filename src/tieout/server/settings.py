@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import NonNegativeInt, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode
 
 from tieout.errors import ConfigError
@@ -20,6 +20,8 @@ class ServerSettings(BaseSettings):
     """Requests a minute for each user; 0 is no limit. The default depends on who is asking."""
     upload_mb: PositiveInt = 200
     export_rows: PositiveInt = 5_000_000
+    audit_days: Annotated[int, Field(ge=1, le=36_500)] | None = None
+    """How long the audit log keeps an entry. None is for ever."""
 
     @field_validator("allowed_hosts", "cors_origins", mode="before")
     @classmethod
