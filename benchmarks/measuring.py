@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from math import ceil
@@ -62,15 +63,21 @@ def cpu_s(pid: int | None = None) -> float:
 
 
 def memory_mb(processes: Iterable[psutil.Process]) -> float:
-    """Proportional set size: a page is divided among the processes that share it. Off Linux, resident size."""
-    total = 0
+    """Resident memory, with a library or other file that several of them map counted once, at its largest.
+
+    Proportional set size would fall whenever another program had the same libraries open. Off Linux, a plain sum.
+    """
+    own, files = 0, Counter[str]()
     for process in processes:
         with suppress(psutil.Error):
-            parent = process.parent()
+            if not psutil.LINUX:
+                own += process.memory_info().rss
             # Between vfork and exec, a child shows all its parent's memory as its own.
-            if parent is None or process.cmdline() != parent.cmdline():
-                total += process.memory_full_info().pss if psutil.LINUX else process.memory_info().rss
-    return total / 1e6
+            elif process.cmdline() != psutil.Process(process.ppid()).cmdline():
+                maps = process.memory_maps()
+                own += sum(each.anonymous for each in maps)
+                files |= Counter({each.path: each.rss - each.anonymous for each in maps})
+    return (own + files.total()) / 1e6
 
 
 class Peak:
@@ -92,7 +99,7 @@ class Peak:
         while not self._done.wait(_SAMPLE_S):
             with suppress(psutil.Error):
                 processes = family()
-                # Reading proportional sizes walks the page tables and slows the process, so it waits for a new high.
+                # Reading the maps is slow, and holds up the process, so it waits for a new high.
                 if (resident := sum(each.memory_info().rss for each in processes)) > 1.01 * highest:
                     highest, self.mb = resident, max(self.mb, memory_mb(processes))
 

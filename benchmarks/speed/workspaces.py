@@ -2,13 +2,12 @@
 
 import hashlib
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
-from measuring import PROJECT, demo
+from measuring import demo
 
 from tieout import demos
+from tieout.warehouse.connection import connect
 
 SIZES = {"small": "A hundredth of the demo", "receivables": "The receivables demo", "large": "Ten times the demo"}
 RECIPE = Path(demos.__file__).parent / "receivables"
@@ -24,8 +23,7 @@ def workspace(size: str, kept: Path) -> Path:
     if not (folder.exists() and stamp.exists() and stamp.read_text() == recipe):
         stamp.unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
-        # Were DuckDB loaded here, this process would be charged a share of the pages that are being measured.
-        subprocess.run([sys.executable, "-m", __name__, size, folder], check=True, cwd=PROJECT / "benchmarks")
+        _generate(size, folder)
         stamp.write_text(recipe)
     shutil.copytree(RECIPE / "workspace", folder, dirs_exist_ok=True)
     shutil.rmtree(folder / ".tieout" / "predictors", ignore_errors=True)
@@ -39,8 +37,6 @@ def clear_cache(folder: Path) -> None:
 
 
 def _generate(size: str, into: Path) -> None:
-    from tieout.warehouse.connection import connect
-
     (into / "data").mkdir(parents=True)
     with demo("receivables") as source, connect() as db:
         files = sorted(source.glob("data/*.parquet"))
@@ -63,7 +59,3 @@ def _resized(size: str, table: str, columns: list[str]) -> str:
         changes += [f"{each} || ' {copy + 1}' AS {each}" for each in columns if each.endswith("_name")]
         copies.append(f"SELECT * REPLACE ({', '.join(changes)}) FROM {table}")
     return " UNION ALL ".join(copies)
-
-
-if __name__ == "__main__":
-    _generate(sys.argv[1], Path(sys.argv[2]))
