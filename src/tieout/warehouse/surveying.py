@@ -6,7 +6,7 @@ from typing import Any
 
 from tieout.warehouse.catalog import COMMON_VALUES, StoredColumn, StoredTable
 from tieout.warehouse.quoting import identifier
-from tieout.warehouse.reading.profiles import MAX_VALUES, Described, count_cells, described
+from tieout.warehouse.reading.profiles import MAX_VALUES, Described, count_cells, described, in_pythons_range
 
 Fetch = Callable[[str, int], list[tuple[Any, ...]]]
 """Runs SQL, and gives up to so many rows."""
@@ -32,9 +32,7 @@ def survey(table: StoredTable, fetch: Fetch) -> list[Described]:
 
 def _cell(column: StoredColumn) -> str:
     name = identifier(column.name)
-    if column.kind in ("date", "timestamp"):  # Limited to those that Python has.
-        return f"CASE WHEN {name} BETWEEN DATE '0001-01-01' AND DATE '9999-12-31' THEN {name} END"
-    return f"CAST({name} AS TEXT)" if column.kind == "other" else name
+    return f"CAST({name} AS TEXT)" if column.kind == "other" else in_pythons_range(name, column.kind)
 
 
 def _by_query(column: StoredColumn, source: str, rows: int, fetch: Fetch) -> Described:

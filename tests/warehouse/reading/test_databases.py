@@ -80,6 +80,11 @@ def test_duckdb_schemas_keys_and_views(folder, tmp_path):
     assert folder.rows("SELECT * FROM doubled") == [(4,)]
 
 
+def test_dates_and_times_that_python_lacks_are_loaded(folder):
+    parquet(folder, "FROM (VALUES (TIME '24:00:00', DATE 'infinity'), ('01:00', '20240-01-01')) AS v(closes, ends)")
+    assert folder.rows("SELECT max(closes), min(ends), max(ends) FROM t") == [("24:00:00", "20240-01-01", date.max)]
+
+
 def test_parquet_types(folder):
     table = parquet(
         folder,

@@ -53,11 +53,19 @@ def describe(db: DuckDBPyConnection, table: str, types: dict[str, str], rows: in
     return [_query(db, table, rows, cell, kind) for cell, kind in zip(cells, kinds.values(), strict=True)]
 
 
-def _comparable(column: str, kind: Kind) -> str:
-    """Lists and structs are counted by their hashes. Dates are limited to those that Python has."""
+def in_pythons_range(column: str, kind: Kind) -> str:
+    """The SQL for a column without the dates and times that Python lacks, such as a year 20240 or 24:00."""
     if kind in ("date", "timestamp"):
-        return f"CASE WHEN {column} >= DATE '0001-01-01' AND {column} < DATE '10000-01-01' THEN {column} END"
-    return f"CASE WHEN {column} IS NOT NULL THEN hash({column}) END" if kind == "other" else column
+        last = "DATE '9999-12-31'" if kind == "date" else "TIMESTAMP '9999-12-31 23:59:59.999999'"
+        return f"CASE WHEN {column} >= DATE '0001-01-01' AND {column} <= {last} THEN {column} END"
+    return f"CASE WHEN {column} <= TIME '23:59:59.999999' THEN {column} END" if kind == "time" else column
+
+
+def _comparable(column: str, kind: Kind) -> str:
+    """Lists and structs are counted by their hashes."""
+    if kind == "other":
+        return f"CASE WHEN {column} IS NOT NULL THEN hash({column}) END"
+    return in_pythons_range(column, kind)
 
 
 def count_cells(kind: Kind, cells: Sequence[Any]) -> Described:

@@ -17,7 +17,7 @@ from tieout.progress import Progress
 from tieout.warehouse.cache import fingerprint
 from tieout.warehouse.catalog import ForeignKey, Kind, Profile, StoredColumn, StoredTable, Unreachable
 from tieout.warehouse.loads import decode_table, encode
-from tieout.warehouse.reading.profiles import Described, count_cells
+from tieout.warehouse.reading.profiles import Described, count_cells, in_pythons_range
 from tieout.warehouse.servers.cells import as_columns
 from tieout.warehouse.servers.driver import Fetch, Listed, Row, Statistics
 from tieout.warehouse.servers.options import SourceOptions
@@ -161,9 +161,9 @@ def _sample(server: Server, table: Listed, rows: int) -> _Sample:
 
 def _cell(column: NativeColumn, dialect: Dialect) -> str:
     sql = column.read.format(dialect.identifier(column.name))
-    if column.type in DAYS and dialect.name == "postgresql":  # One mistyped year must not cost the whole table.
-        return f"CASE WHEN {sql} >= '0001-01-01' AND {sql} < '10000-01-01' THEN {sql} END"
-    return f"substr({sql}, 1, {_CELL_CHARS})" if column.type in ("text", "other") else sql
+    if column.type in ("text", "other"):
+        return f"substr({sql}, 1, {_CELL_CHARS})"
+    return in_pythons_range(sql, kind_of(column.type)) if dialect.name == "postgresql" else sql
 
 
 def _profiled(table: Listed, sample: _Sample, server: Server, repeating: tuple[str, ...]) -> Surveyed:
