@@ -52,7 +52,8 @@ def test_each_protocol_streams_a_tool_call_and_an_answer(provider, mock_models, 
 def test_a_failure_falls_back_at_once(provider, failure, cause, mock_models, open_with, turn):
     mock_models.script(failure)
     mock_models.script(*TOTAL, model="spare")
-    answer, events = turn(open_with(f"{provider}:main,openai:spare", model_timeout_s=1.5))
+    timeout_s = 1.5 if cause == "in time" else 60
+    answer, events = turn(open_with(f"{provider}:main,openai:spare", model_timeout_s=timeout_s))
     assert answer.text == "Orders come to 1,803.50."
     assert "openai:spare" in answer.reading
     assert len(mock_models.requests) == 3

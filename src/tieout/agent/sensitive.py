@@ -58,7 +58,7 @@ class Sensitivity:
 
         def is_harmless(leaf: exp.Expr) -> bool:
             if isinstance(leaf, exp.Literal):
-                return called(leaf.parent) == "round" or is_given(leaf.name.strip("%_"))
+                return not leaf.name or called(leaf.parent) == "round" or is_given(leaf.name.strip("%_"))
             return bool((origin := statement.origin(leaf)) and is_sensitive(origin[1]))
 
         for node in statement.tree.find_all(exp.Condition, exp.Unnest):

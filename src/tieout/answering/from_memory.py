@@ -18,6 +18,7 @@ from tieout.memory.follow_ups import is_self_contained, stands_alone
 from tieout.memory.plan import Plan, Stale
 from tieout.memory.planbook import Match, Recalled
 from tieout.memory.rebinding import unexplained
+from tieout.parser.declines import is_nothing
 from tieout.parser.outcome import Ambiguous, Understood
 from tieout.semantic.query import Query
 from tieout.semantic.reading import read_aloud
@@ -62,7 +63,7 @@ class Memory:
         except TieoutError:
             reply = None
         # Nothing for a changed literal may mean that it does not belong where the old one was.
-        if reply is None or reply.status != "answered" or (match.adapted and _is_nothing(reply)):
+        if reply is None or reply.status != "answered" or (match.adapted and any(map(is_nothing, reply.tables[:1]))):
             self._executor.timeline.hand_over("parser")
             return None
         self._replayed, reply.route = match, "memory"
@@ -98,7 +99,7 @@ class Memory:
         if self._principal.guest or (plan := self._plan_of(reply)) is None:
             return None
         try:
-            if reply.route == "model" and reply.tables and not _is_nothing(reply):
+            if reply.route == "model" and reply.tables and not is_nothing(reply.tables[0]):
                 snapshot, book = self._snapshot, self._replayer.book
                 if is_self_contained(plan, book.read(plan.question), snapshot.parser, snapshot.model):
                     book.file(answer_id, self._principal.name, "kept", plan)
@@ -191,7 +192,3 @@ class Memory:
 
 def _is_cited(findings: Findings, reply: Reply) -> bool:
     return findings.covered and not set(findings.citations[:1]).isdisjoint(reply.citations)
-
-
-def _is_nothing(reply: Reply) -> bool:
-    return bool(reply.tables) and not any(cell for row in reply.tables[0].rows for cell in row)
