@@ -148,6 +148,10 @@ def test_a_predictor_is_trained_scored_and_explained(visit, shop):
     answer.get_by_role("tab", name="Table").click()
     answer.locator("tbody tr").first.click()
     expect(app.panel.get_by_role("list", name="Contributions")).to_be_visible()
+    app.page.keyboard.press("Escape")
+    answer = app.ask("would order 7 be returned if the amount was $950?")
+    expect(answer.locator(".headline dt")).to_have_text(["Probability", "As stored"])
+    expect(answer.get_by_role("definition")).to_have_text([re.compile(r"^[\d.]+%$")] * 2)
 
 
 def test_layered_charts_are_drawn_and_a_change_has_a_direction(app):

@@ -2,6 +2,7 @@ import { ArrowDownRight, ArrowUpRight } from "lucide-react";
 import type { Answer, Figure, Table } from "../api/types";
 import { columnsOf, rowName } from "../table/columns";
 import { capital, t } from "../text";
+import { contributionsIn } from "./Contributions";
 
 const MOST_FIGURES = 4;
 const FEW_ROWS = 10;
@@ -11,7 +12,9 @@ const AMOUNT = /^[-−+]?[A-Z]{0,3}\p{Sc}? ?(?!\d{4})\d[\d,.]*( ?(%|percent|thou
 // What the words before a figure say of it. A change is written with no sign.
 const FALL = /\b(fell|down|dropped|declined|decreased)( by)? $/i;
 const RISE = /\b(rose|up|grew|increased)( by)? $/i;
-const BACKGROUND = /\b(of|among)( the)? $/i;
+const BACKGROUND = /\b(of|among|over the)( the)? $/i;
+// The columns of a prediction, beside which the rest are its inputs.
+const PREDICTED = /^(probability|as_stored)$|(^|_)(predicted|expected)_/;
 
 type Shown = { figure: Figure; caption: string; unit?: string };
 
@@ -20,7 +23,9 @@ const before = (figure: Figure, text: string) => [...text].slice(0, figure.start
 const isTotal = (figure: Figure) => figure.derivation?.startsWith("sum ");
 
 /** Each figure of a one-row result, or else the first amount that the text gives. */
-function headlineOf({ text, figures, tables, status }: Answer): Shown[] {
+function headlineOf(answer: Answer): Shown[] {
+  const { text, figures, tables, status } = answer;
+  const predicts = contributionsIn(answer) !== undefined;
   const amounts = figures.flatMap((figure): Shown[] => {
     const table = tables[figure.table ?? -1];
     if (status !== "answered" || !table || !AMOUNT.test(figure.text)) return [];
@@ -32,9 +37,10 @@ function headlineOf({ text, figures, tables, status }: Answer): Shown[] {
         : [{ figure, caption: totalled(figure, table) ?? capital(figure.derivation ?? "") }];
     }
     const column = columnsOf(table)[figure.column ?? -1];
-    if (!column?.numeric) return [];
+    if (!column?.numeric || (predicts && !PREDICTED.test(column.name))) return [];
     const unit = table.units[figure.column ?? -1]?.match(/^(?!money$)\p{L}+$/u)?.[0];
-    return [{ figure, unit, caption: [column.heading, rowName(table, figure.row ?? 0)].filter(Boolean).join(" · ") }];
+    const row = predicts && table.rows.length === 1 ? "" : rowName(table, figure.row ?? 0, predicts ? 1 : 2);
+    return [{ figure, unit, caption: [capital(column.heading), row].filter(Boolean).join(" · ") }];
   });
   const cells = amounts.filter(({ figure }) => figure.origin === "cell" && figure.table === 0);
   if (tables[0]?.rows.length !== 1 || !cells.length) {
@@ -42,7 +48,10 @@ function headlineOf({ text, figures, tables, status }: Answer): Shown[] {
     const total = amounts.find(({ figure }) => isTotal(figure) && figure.table === 0);
     return total && amounts[0]?.figure.origin === "cell" ? [total] : amounts.slice(0, 1);
   }
-  return [...new Map(cells.map((each) => [each.figure.column, each])).values()].slice(0, MOST_FIGURES);
+  // A later figure may match a cell only by chance, so each column is shown as it is first written.
+  return cells
+    .filter((each) => each === cells.find(({ figure }) => figure.column === each.figure.column))
+    .slice(0, MOST_FIGURES);
 }
 
 /** A derived figure does not name its column, but a total can be traced to the only one that adds up to it. */

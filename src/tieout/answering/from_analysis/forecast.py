@@ -32,14 +32,18 @@ class _Teller(Teller):
         return self.words(f"in the week of {span.first_day}" if weekly else span.when)
 
     def ranged(self, what: str, estimate: Estimate) -> str:
-        value, low, high = (self.value(f"{name} of {what}", each) for name, each in vars(estimate).items())
+        value = self.value(what, estimate.value)
+        low, high = (
+            self.value(f"low end of the {what}", estimate.low),
+            self.value(f"high end of the {what}", estimate.high),
+        )
         return f"{value} (80% interval {low} to {high})"
 
     def headline(self, found: Forecast, outlook: Outlook) -> str:
         if outlook.total is not None:
-            return f"{self.ranged('the forecast total', outlook.total)} {self.when(found.asked, found)}"
+            return f"{self.ranged('forecast total', outlook.total)} {self.when(found.asked, found)}"
         last = found.ahead[-1:]
-        return f"{self.ranged('the forecast', outlook.estimates[last.start])} {self.when(last, found)}"
+        return f"{self.ranged('forecast', outlook.estimates[last.start])} {self.when(last, found)}"
 
     def alone(self, found: Forecast, outlook: Outlook) -> None:
         unit, ahead = found.unit, found.ahead
