@@ -20,7 +20,7 @@ from speed.workspaces import clear_cache
 OPENINGS = {"cold": "Start, load every file and answer", "warm": "Start from the cache and answer"}
 NAMES = (*OPENINGS, *FEATURES, "cases")
 MAX_RUNS = 15
-ENOUGH_S = 2.5
+ENOUGH_S = 1.5
 
 Record = dict[str, Any]
 
