@@ -112,12 +112,14 @@ class Source:
 
     model: SemanticModel
     fetch_sql: Callable[[str, int], Rows]
-    _fetched: dict[str, Rows] = field(default_factory=dict)
+    memo: dict[object, Any] = field(default_factory=dict)
+    """What has been fetched or worked out already."""
 
     def fetch(self, query: q.Query) -> Rows:
-        if (sql := compile_query(query, self.model)) not in self._fetched:
-            self._fetched[sql] = self.fetch_sql(sql, MAX_GROUPS)
-        return self._fetched[sql]
+        if (sql := compile_query(query, self.model)) not in self.memo:
+            self.memo[sql] = self.fetch_sql(sql, MAX_GROUPS)
+        rows: Rows = self.memo[sql]
+        return rows
 
     def in_years(self, time: q.Column) -> bool:
         """Whether the time column holds year numbers, and no dates."""

@@ -6,6 +6,7 @@ from typing import ClassVar
 from tieout.analysis.arguments import dimension_from, span_from, subject_from
 from tieout.analysis.attribution import Move, Split
 from tieout.analysis.comparison import Comparison
+from tieout.analysis.dates import Dates, dates_of, last_date_in
 from tieout.analysis.dimensions import Dimension, dimensions_of
 from tieout.analysis.forms import Form
 from tieout.analysis.spans import DAY, Span, Unit
@@ -17,7 +18,7 @@ from tieout.semantic.reading.constants import day, listed
 from tieout.steps.evidence import Computed
 from tieout.steps.explain_tables import Line, lines_of, parts_table, totals_table
 from tieout.steps.plan import Computation, Data
-from tieout.steps.series import days_covered, finest_unit, last_date_in, open_source, silences, strays_noted, weekday_of
+from tieout.steps.series import open_source
 
 _LONGEST_DAYS = 36_525
 
@@ -70,12 +71,12 @@ class ExplainChange(Computation[Explanation]):
     def perform(self, data: Data) -> Explanation:
         source, form = open_source(self.subject, data)
         require_one_currency(self.subject.query(), source.model)
-        names, covered = self.subject.names(data.model), days_covered(self.subject, source)
-        time, strays = self.subject.time, strays_noted(self.subject.time, source)
+        names, time, dates = self.subject.names(data.model), self.subject.time, dates_of(self.subject.time, source)
+        covered = dates.covered(data.model)
         try:
             before, after, cut = _like_for_like(self.baseline, self.period, covered, names.time, whole=form.level)
         except CannotAnalyse as cause:
-            raise CannotAnalyse(f"{cause} {strays or ''}".strip()) from None
+            raise CannotAnalyse(f"{cause} {dates.strays_noted or ''}".strip()) from None
         if form.level:
             before, after = (_closing(each, time, source) for each in (before, after))
         comparison = Comparison(source, self.subject, form, before, after)
@@ -109,9 +110,9 @@ class ExplainChange(Computation[Explanation]):
             before=before,
             after=after,
             cut=cut,
-            lengths=_lengths(before, after, time, source) if form.adds else None,
-            strays=strays,
-            silences=tuple(each for each in silences(time, source) if each.overlaps(before) or each.overlaps(after)),
+            lengths=_lengths(before, after, dates) if form.adds else None,
+            strays=dates.strays_noted,
+            silences=tuple(each for each in dates.silences if each.overlaps(before) or each.overlaps(after)),
             whole=whole,
             split=split,
             lines=lines_of(split) if split else (),
@@ -185,10 +186,10 @@ def _closing(span: Span, time: Column, source: Source) -> Span:
     return Span.numbered(last.year, "year") if source.in_years(time) else Span(last, last + DAY)
 
 
-def _lengths(before: Span, after: Span, time: Column, source: Source) -> tuple[Unit, int, int] | None:
-    if (weekday := weekday_of(time, source)) is not None:
-        return "week", before.count([weekday]), after.count([weekday])
-    return ("day", before.days, after.days) if finest_unit(time, source) == "day" else None
+def _lengths(before: Span, after: Span, dates: Dates) -> tuple[Unit, int, int] | None:
+    if dates.weekday is not None:
+        return "week", before.count([dates.weekday]), after.count([dates.weekday])
+    return ("day", before.days, after.days) if dates.finest == "day" else None
 
 
 def _require_values(whole: Move, before: Span, after: Span, names: Names) -> None:

@@ -8,6 +8,7 @@ from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tieout.analysis.arguments import dimension_from, subject_from
+from tieout.analysis.dates import dates_of
 from tieout.analysis.dimensions import Dimension
 from tieout.analysis.forms import Form, by_period
 from tieout.analysis.history import SEASONS, History, calendars, unbroken
@@ -22,7 +23,7 @@ from tieout.steps.cells import to_table
 from tieout.steps.evidence import Computed
 from tieout.steps.periods import bucket_days
 from tieout.steps.plan import Computation, Data
-from tieout.steps.series import days_covered, finest_unit, last_date, open_source, strays_noted, weekday_of
+from tieout.steps.series import open_source
 from tieout.warehouse.rows import Rows
 
 if TYPE_CHECKING:
@@ -107,10 +108,10 @@ class ForecastSeries(Computation[Forecast]):
     def perform(self, data: Data) -> Forecast:
         source, form = open_source(self.subject, data)
         require_one_currency(self.subject.query(*(self.by.groups if self.by else ())), source.model)
-        names, covered = self.subject.names(data.model), days_covered(self.subject, source, past_only=True)
-        unit = self._unit(source, names)
+        names, dates = self.subject.names(data.model), dates_of(self.subject.time, source)
+        covered, unit = dates.covered(data.model, past_only=True), self._unit(dates.finest, names)
         complete = complete_periods(covered, unit)
-        _require_enough(len(complete), unit, names, covered, finest_unit(self.subject.time, source))
+        _require_enough(len(complete), unit, names, covered, dates.finest)
         asked = self._asked(covered, complete, unit)
         found, members, rows = self._read(source, form, complete, unit)
         busy = self._busy(source, form, complete, unit, found)
@@ -126,12 +127,12 @@ class ForecastSeries(Computation[Forecast]):
                 f"That is {steps:,} {unit}s ahead, and there are {longest:,} of history. "
                 f"Ask for at most {min(longest, MAX_HORIZON):,}."
             )
-        time, begun = self.subject.time, Span(Span.numbered(complete.stop, unit).first, covered.after)
-        partial = begun.days > 0 and last_date(time, source) >= begun.first
+        begun = Span(Span.numbered(complete.stop, unit).first, covered.after)
+        partial = begun.days > 0 and dates.high >= begun.first
         building = partial and form.adds and complete.stop in asked
         progress = self._under_way(source, form, complete, unit, begun, members) if building else {}
         rest = building and isinstance(self.horizon, Span) and self.horizon.first == covered.after
-        forecaster = _Forecaster(asked, unit, form, names, weekday_of(time, source), rest)
+        forecaster = _Forecaster(asked, unit, form, names, dates.weekday, rest)
         outlooks = [
             forecaster.outlook(name, history, progress.get(name))
             for name, history in histories.items()
@@ -155,13 +156,12 @@ class ForecastSeries(Computation[Forecast]):
             outlooks=tuple(outlooks),
             by=self.by.words if self.by else None,
             too_short=tuple(str(name) for name in histories if known[name] < MIN_PERIODS),
-            left_out=f"the data ends on {day(min(covered.last, last_date(time, source)))}" if partial else None,
-            strays=strays_noted(time, source),
+            left_out=f"the data ends on {day(min(covered.last, dates.high))}" if partial else None,
+            strays=dates.strays_noted,
             rest_from=covered.after if rest else None,
         )
 
-    def _unit(self, source: Source, names: Names) -> Unit:
-        finest = finest_unit(self.subject.time, source)
+    def _unit(self, finest: Unit, names: Names) -> Unit:
         if self.unit is not None and UNITS.index(self.unit) < UNITS.index(finest):
             raise CannotAnalyse(
                 f"The values of {names.time} are about a {finest} apart. Ask for a forecast by {finest}."

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from tieout.analysis.dates import dates_of
 from tieout.analysis.forms import Form
 from tieout.analysis.spans import Span
 from tieout.analysis.subject import CannotAnalyse, Source
@@ -30,7 +31,7 @@ from tieout.semantic.rules import sourced_rules
 from tieout.steps.executor import Executor
 from tieout.steps.explain import ExplainChange
 from tieout.steps.forecast import ForecastSeries
-from tieout.steps.series import days_covered, finest_unit, last_date, open_source
+from tieout.steps.series import open_source
 
 VERSION = 1
 """Of `Context.analysis`."""
@@ -111,8 +112,9 @@ class Analyst:
             cite_rules(outcome.query, self.executor) if sourced_rules(outcome.query, self.model) else Reply("answered")
         )
         source, form = open_source(series.subject, self.executor)
-        covered = days_covered(series.subject, source, past_only=isinstance(request, Ahead))
-        calendar = Calendar(covered, finest_unit(series.subject.time, source), self.model.as_of)
+        dates = dates_of(series.subject.time, source)
+        covered = dates.covered(self.model, past_only=isinstance(request, Ahead))
+        calendar = Calendar(covered, dates.finest, self.model.as_of)
         if isinstance(request, Why):
             reply = self.explain(request, series, source, form, calendar)
         else:
@@ -124,7 +126,7 @@ class Analyst:
     def runs_ahead(self, reading: Understood) -> bool:
         """Whether the data has rows for days still to come, as it has with due dates."""
         time = time_of(reading.query, self.model)
-        return time is None or last_date(time, Source(self.model, self.executor.fetch_sql)) > self.model.as_of
+        return time is None or dates_of(time, Source(self.model, self.executor.fetch_sql)).high > self.model.as_of
 
     def figure(self, request: Why | Ahead) -> Reading:
         words, reader = request.figure, self.reader
@@ -190,7 +192,7 @@ class Analyst:
             elif series.unit in ("day", "week"):
                 unit = ahead.unit or series.unit
         if not ahead.sure and isinstance(horizon, Span):
-            last = last_date(subject.time, source)
+            last = dates_of(subject.time, source).high
             if calendar.covered.after >= horizon.after or (last > calendar.today and last >= horizon.first):
                 raise NotForAnalysis  # "How much will fall due next month?" is in the data.
         found = self.executor.run(ForecastSeries(subject, unit, horizon, series.by))
