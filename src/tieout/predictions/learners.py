@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
-import lightgbm
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
@@ -14,6 +13,7 @@ from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from tieout.predictions.folds import FOLDS
 from tieout.predictions.inputs import Floats, Input, Positions
 from tieout.predictions.models import Design, Linear, Model, Trees
+from tieout.predictions.openmp import lightgbm
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _SMALL = 10_000

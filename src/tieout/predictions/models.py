@@ -31,7 +31,7 @@ class Trees:
 
     @cached_property
     def _booster(self) -> Any:
-        import lightgbm
+        from tieout.predictions.openmp import lightgbm
 
         return lightgbm.Booster(model_str=self.text)
 
