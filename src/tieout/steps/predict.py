@@ -141,7 +141,8 @@ class Predict(Computation[Predicted]):
             target=card.report.target, outcome=self.outcome, predictions=[prediction], scored=1, warnings=warnings
         )
         named = {name: _cells(columns[name], np.array([0])) for name in naming}
-        beside = {tables.UNCHANGED: [unchanged], **{each.name: [value] for each, value in case.stated.items()}}
+        beside: tables.ByColumn = {tables.UNCHANGED: [unchanged]}
+        beside |= {each.name: [value] for each, value in case.stated.items()}
         main = _with_source(tables.of_rows(card, [prediction], named, beside), fetched)
         listing = Listing(tables.row_names(named, len(card.key), 1), (_figure(prediction),), entity.words)
         which = f"{self._which(model)}, changed to have {_in_words(case)}"
@@ -250,7 +251,8 @@ class Predict(Computation[Predicted]):
             coded(arrays[0])[0], return_index=True, return_inverse=True, return_counts=True
         )
         totals = np.bincount(groups, figures, minlength=len(counts))
-        ranked_by = np.bincount(groups, weighed, minlength=len(counts)).round(2) if self.weight else totals / counts
+        amounts = np.bincount(groups, weighed, minlength=len(counts)).astype(float)
+        ranked_by = amounts.round(2) if self.weight else totals / counts
         chosen, matching = self._ranked(ranked_by)
         named = {column.name: _cells(array, first[chosen]) for column, array in zip(self.by, arrays, strict=True)}
         expected: tables.ByColumn = {f"expected_{self.weight}": ranked_by[chosen].tolist()} if self.weight else {}
