@@ -17,7 +17,7 @@ predicted:
     RISK a case with city York, late payments 3, no guarantor, age 45
   "default risk: age=30, city=Bath, furnished: no": RISK a case with city Bath, not furnished, age 30
   What rent would an unfurnished 700 square foot studio in a 5-year-old building get?: >-
-    monthly rent, for a case with home type Studios, area sqft 700, not furnished, building age months 60
+    monthly rent, for a case with home type Studios, area square feet 700, not furnished, building age months 60
   what is the chance that a lease with more than 2 late payments defaults?: >-
     RISK leases where late payments is above 2; the highest 10
   riskiest leases / only in York / top 2: RISK leases where city is York; the highest 2
