@@ -21,6 +21,7 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from measuring import TIEOUT, timed
 from servers import PostgreSQL
 
 from tieout import Workspace
@@ -67,18 +68,12 @@ class Statements(logging.Handler):
         self.sent.append(record.args[1])
 
 
-def timed(work, *arguments) -> float:
-    started = time.perf_counter()
-    work(*arguments)
-    return 1000 * (time.perf_counter() - started)
-
-
 def measure(url: str, connection, folder: str) -> None:
     def tieout(*arguments: str) -> None:
-        subprocess.run([sys.executable, "-m", "tieout", *arguments, "-w", folder], check=True, capture_output=True)
+        subprocess.run([*TIEOUT, *arguments, "-w", folder], check=True, capture_output=True)
 
-    print(f"tieout connect, as a new process: {timed(tieout, 'connect', url):.0f} ms")
-    print(f"The first question, as a new process: {timed(tieout, 'ask', QUESTIONS[0]):.0f} ms")
+    print(f"tieout connect, as a new process: {timed(tieout, 'connect', url).ms:.0f} ms")
+    print(f"The first question, as a new process: {timed(tieout, 'ask', QUESTIONS[0]).ms:.0f} ms")
     [(scanned,)] = connection.execute("SELECT seq_tup_read FROM pg_stat_user_tables WHERE relname = 'payments'")
     print(f"Rows scanned by both: {scanned:,}\n")
     statements, log = Statements(), logging.getLogger("tieout.warehouse.servers")
@@ -97,7 +92,7 @@ def compare(workspace: Workspace, question: str, connection, statements: Stateme
         guard._check.cache_clear()
         workspace._knowledge.warehouse._federation._plan.cache_clear()
         connection.execute("SELECT timing.pg_stat_statements_reset()")
-        whole = timed(work, argument)
+        whole = timed(work, argument).ms
         [(longest,)] = connection.execute(
             "SELECT max(max_exec_time) FROM timing.pg_stat_statements WHERE query LIKE '%payments%'"
         )

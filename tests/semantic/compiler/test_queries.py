@@ -16,8 +16,8 @@ from .shop import AMOUNT, BILLED, COUNTRY, CUSTOMER, DISPUTED, INVOICES, ISSUED,
 
 def test_the_plain_case_is_the_plain_select(model):
     assert compile_query(by((MONTH,), BILLED, where=DISPUTED), model) == (
-        "SELECT strftime(issued, '%Y-%m') AS month, sum(amount) AS total_invoice_amount "
-        "FROM invoices WHERE disputed = 'Yes' GROUP BY 1 ORDER BY month"
+        "SELECT strftime(date_trunc('month', issued), '%Y-%m') AS month, sum(amount) AS total_invoice_amount "
+        "FROM invoices WHERE disputed = 'Yes' GROUP BY date_trunc('month', issued) ORDER BY month"
     )
     assert compile_query(by((COUNTRY,), BILLED, order=(q.Sort(BILLED, descending=True),), limit=5), model) == (
         "SELECT customers.country, sum(invoices.amount) AS total_invoice_amount "

@@ -117,6 +117,19 @@ WORKED_OUT = {
         q.Query("t", (q.TimeBucket("fiscal_quarter", D),), TURN_OF_QUARTER, order=BY_ID),
         ["FY2024-Q4", "FY2025-Q1"],
     ),
+    **{
+        f"groups by {grain}": (
+            q.Query(
+                "t",
+                (q.TimeBucket(grain, D),),
+                TURN_OF_QUARTER,
+                group_by=(q.TimeBucket(grain, D),),
+                having=q.Compare(">", q.TimeBucket(grain, D), q.Value(first)),
+            ),
+            [second],
+        )
+        for grain, first, second in (("month", "2024-03", "2024-04"), ("fiscal_quarter", "FY2024-Q4", "FY2025-Q1"))
+    },
     "case and spaces count": (q.Query("t", (ID,), q.Compare("=", S, q.Value("ant"))), [1]),
     "but matching ignores case": (q.Query("t", (ID,), q.Matches(S, "ANT", "whole"), order=BY_ID), [1, 2]),
     "capitals sort first": (q.Query("t", (S,), q.OneOf(ID, (1, 5, 6, 8)), order=(q.Sort(S),)), ["B", "ant", "e", "é"]),

@@ -1,7 +1,7 @@
 """SQL for time buckets, parts of dates, and the time between two dates."""
 
 from tieout.errors import QueryError
-from tieout.semantic.compiler.text import Compound, operand
+from tieout.semantic.compiler.text import Compound, labelled, operand
 from tieout.semantic.kinds import DATES
 from tieout.semantic.query import Grain, Part, TimeUnit
 from tieout.warehouse.catalog import Kind
@@ -39,13 +39,14 @@ def bucket(grain: Grain, sql: str, kind: Kind, fiscal_year_start: int, later: in
             return f"CAST({sql} AS DATE)" if shift else day
         case "week":
             return f"CAST(date_trunc('week', {sql}) AS DATE)"
-        case "month":
-            return f"strftime({sql}, '%Y-%m')"
         case "year":
             return f"year({sql})"
+    start = f"date_trunc('{grain.removeprefix('fiscal_')}', {sql})"
+    if grain == "month":
+        return labelled(f"strftime({start}, '%Y-%m')", start)
     prefix = "'FY' || " if grain.startswith("fiscal") else ""
-    quarter = f" || '-Q' || CAST(quarter({sql}) AS TEXT)" if grain.endswith("quarter") else ""
-    return Compound(f"{prefix}strftime({sql}, '%Y'){quarter}")
+    quarter = f" || '-Q' || CAST(quarter({start}) AS TEXT)" if grain.endswith("quarter") else ""
+    return labelled(Compound(f"{prefix}strftime({start}, '%Y'){quarter}"), start)
 
 
 def part_number(part: Part, sql: str, kind: Kind) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from typing import Literal
 
 import sqlglot
@@ -14,6 +13,7 @@ from tieout.semantic.compiler.template import Filtered, Read, Slot, Source, Temp
 from tieout.semantic.compiler.text import literal
 from tieout.semantic.joins import JoinGraph
 from tieout.semantic.model import Entity, SemanticModel
+from tieout.warehouse.guard.closest import did_you_mean
 
 Use = Literal["row", "total", "filtered total"]
 Trail = tuple[tuple[str, str], ...]
@@ -71,10 +71,6 @@ def _parse(sql: str, owner: str) -> exp.Expr:
 
 def _matching(name: str, names: Iterable[str]) -> str | None:
     return next((each for each in names if each.lower() == name.lower()), None)
-
-
-def _hint(name: str, names: Iterable[str]) -> str:
-    return "".join(f' Did you mean "{each}"?' for each in get_close_matches(name, list(names), n=1))
 
 
 def _starts_a_window(as_of: exp.Column) -> bool:
@@ -182,7 +178,7 @@ class _Resolver:
         name = _matching(written, self.entities)
         if name is None:
             raise ConfigError(
-                f'The {self.owner} reads "{written}", which is not a table.{_hint(written, self.entities)}'
+                f'The {self.owner} reads "{written}", which is not a table.{did_you_mean(written, self.entities)}'
             )
         select = table.find_ancestor(exp.Select)
         joins = (select.args.get("joins") if select else None) or ()
@@ -227,7 +223,7 @@ class _Resolver:
         table = _matching(written, self.entities)
         if table is None:
             raise ConfigError(
-                f'The {self.owner} names "{written}", which is not a table.{_hint(written, self.entities)}'
+                f'The {self.owner} names "{written}", which is not a table.{did_you_mean(written, self.entities)}'
             )
         path = self.definitions.graph.path(self.entity.name, table)
         if path is None or any(hop.to_many for hop in path):
@@ -242,6 +238,6 @@ class _Resolver:
         name = written if written in fields else _matching(written, fields)
         if name is None:
             raise ConfigError(
-                f'The {self.owner} uses "{written}", but {table} has no such column.{_hint(written, fields)}'
+                f'The {self.owner} uses "{written}", but {table} has no such column.{did_you_mean(written, fields)}'
             )
         return name

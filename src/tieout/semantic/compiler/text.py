@@ -23,6 +23,22 @@ class Compound(str):
     __slots__ = ()
 
 
+class Label(str):
+    """SQL that only puts `key` into words. Grouping by the key spares doing that for every row."""
+
+    key: str
+
+
+class CompoundLabel(Label, Compound):
+    pass
+
+
+def labelled(sql: str, key: str) -> Label:
+    label = CompoundLabel(sql) if isinstance(sql, Compound) else Label(sql)
+    label.key = key
+    return label
+
+
 def operand(sql: str) -> str:
     return f"({sql})" if isinstance(sql, Compound) else sql
 
@@ -171,6 +187,8 @@ class Select:
         return " ".join(parts + [f"{keyword} {sql}" for keyword, sql in clauses if sql])
 
     def _group_key(self, sql: str) -> str:
+        if isinstance(sql, Label):
+            return sql.key
         selected = [each for each, _ in self.columns]
         return str(selected.index(sql) + 1) if sql in selected and not is_column(sql) else sql
 
