@@ -16,13 +16,18 @@ MORE = (
     "list the invoices",
 )
 """The demo's first questions, and two with results too long to be shown whole."""
-_WARM_UP = ("total promised amount by status", "When do we call a customer?", "Forecast revenue for the next 2 months")
+_WARM_UP = (
+    "total promised amount by status",
+    "What does the policy say about reminders?",
+    "Forecast revenue for the next 2 months",
+)
 """They load what a process loads once, and are not among those that are timed."""
 
 
 def beside_sql(folder: Path, runs: int) -> Iterator[dict[str, Any]]:
     """Through Python, which never reuses a result. Answer and SQL take turns, so that both meet the same load."""
     with Python(folder) as python:
+        python.call("search", "reminders")
         for question in _WARM_UP:
             python.call("ask", question)
         for case in _cases(folder):

@@ -13,7 +13,8 @@ from speed.workspaces import SIZES
 
 Found = dict[tuple[str, str, str], Record]
 """By size, interface and feature."""
-Target = tuple[str, str, bool]
+Target = tuple[str, str, str]
+"""What is aimed at, what was measured, and whether that meets it."""
 
 _LABELS = OPENINGS | {name: feature.label for name, feature in FEATURES.items()}
 _MORE_MS = 30
@@ -23,7 +24,7 @@ def render(runs: Sequence[dict[str, Any]]) -> str:
     """Where several runs measured the same thing, the last one counts."""
     found = {(each["size"], each["interface"], each["feature"]): each for run in runs for each in run["records"]}
     parts = [" ".join(map(_provenance, runs))]
-    if targets := [(*words, "yes" if met else "**no**") for *words, met in _targets(found)]:
+    if targets := list(_targets(found)):
         parts += ["### Targets", markdown(["On the receivables demo", "Measured", "Met"], targets)]
     for size, title in SIZES.items():
         if table := _features(found, size):
@@ -84,6 +85,10 @@ def _medians(question: Record) -> list[float | None]:
     return [median(times) if (times := question.get(each)) else None for each in ("ms", "sql_ms")]
 
 
+def _met(wholly: bool, by_the_median: bool = False) -> str:
+    return "yes" if wholly else "by the median" if by_the_median else "**no**"
+
+
 def _targets(found: Found) -> Iterator[Target]:
     if questions := _questions(found, "receivables"):
         yield from _warm(list(questions.values()))
@@ -91,16 +96,16 @@ def _targets(found: Found) -> Iterator[Target]:
         said = f"Median {_time(median(times))}, slowest {_time(max(times))}"
         under = sum(each < 1500 for each in times)
         yield (
-            "The median `tieout ask` in a new process, under 1.5 s",
+            "`tieout ask` in a new process, under 1.5 s",
             f"{said}; {under} of {len(times)} under",
-            median(times) < 1500,
+            _met(max(times) < 1500, median(times) < 1500),
         )
     if times := found.get(("receivables", "cli", "help"), {}).get("ms"):
-        yield "`tieout --help`, under 0.3 s", _time(median(times)), median(times) < 300
+        yield "`tieout --help`, under 0.3 s", _time(median(times)), _met(median(times) < 300)
     served = [each for key, each in found.items() if key[:2] == ("receivables", "http") and "peak_mb" in each]
     if most := max(served, key=lambda each: each["peak_mb"], default=None):
         said = f"{most['peak_mb']:,.0f} MB at most, in “{_LABELS[most['feature']]}”"
-        yield "The server with its workers, under 1 GB", said, most["peak_mb"] < 1000
+        yield "The server with its workers, under 1 GB", said, _met(most["peak_mb"] < 1000)
     large = _questions(found, "large")
     pairs = [(each, large[text]) for text, each in questions.items() if text in large]
     if pairs := [pair for pair in pairs if all(each["sql_ms"] for each in pair)]:
@@ -111,10 +116,14 @@ def _warm(questions: list[Record]) -> Iterator[Target]:
     more = [_more(each) for each in questions if each["sql_ms"]]
     within = sum(each <= _MORE_MS for each in more)
     said = f"Median {_time(median(more))} more, worst {_time(max(more))}; {within} of {len(more)} within"
-    yield f"The median warm answer, at most {_MORE_MS} ms more than its SQL", said, median(more) <= _MORE_MS
+    yield (
+        f"A warm answer, at most {_MORE_MS} ms more than its SQL",
+        said,
+        _met(within == len(more), median(more) <= _MORE_MS),
+    )
     again, first = p95([ms for each in questions for ms in each["ms"]]), p95([each["first_ms"] for each in questions])
     said = f"{_time(again)} over {len(questions)} questions; {_time(first)} the first time that each is asked"
-    yield "Warm answers' 95th percentile, under 300 ms", said, max(again, first) < 300
+    yield "Warm answers' 95th percentile, under 300 ms", said, _met(max(again, first) < 300)
 
 
 def _growth(pairs: list[tuple[Record, Record]]) -> Target:
@@ -123,6 +132,6 @@ def _growth(pairs: list[tuple[Record, Record]]) -> Target:
         return after / before
 
     ours, alone = grown("ms", pairs), grown("sql_ms", pairs)
-    slower = sum(grown("ms", [pair]) <= grown("sql_ms", [pair]) for pair in pairs)
-    said = f"In all, answers take {ours:.1f} times as long and SQL {alone:.1f}; true of {slower} of {len(pairs)}"
-    return "At ten times the data, time grows no faster than the SQL's", said, ours <= alone
+    steady = sum(grown("ms", [pair]) <= grown("sql_ms", [pair]) for pair in pairs)
+    said = f"In all, answers take {ours:.1f} times as long and SQL {alone:.1f}; {steady} of {len(pairs)} grow no faster"
+    return "At ten times the data, time grows no faster than the SQL's", said, _met(ours <= alone)
