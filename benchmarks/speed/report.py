@@ -113,14 +113,15 @@ def _targets(found: Found) -> Iterator[Target]:
 
 
 def _warm(questions: list[Record]) -> Iterator[Target]:
-    more = [_more(each) for each in questions if each["sql_ms"]]
-    within = sum(each <= _MORE_MS for each in more)
-    said = f"Median {_time(median(more))} more, worst {_time(max(more))}; {within} of {len(more)} within"
-    yield (
-        f"A warm answer, at most {_MORE_MS} ms more than its SQL",
-        said,
-        _met(within == len(more), median(more) <= _MORE_MS),
-    )
+    queried = [each for each in questions if each["sql_ms"]]
+    for which, more in (
+        ("A question asked before", [_more(each) for each in queried]),
+        ("A new question", [each["first_ms"] - median(each["sql_ms"]) for each in queried]),
+    ):
+        within = sum(each <= _MORE_MS for each in more)
+        said = f"Median {_time(median(more))} more, worst {_time(max(more))}; {within} of {len(more)} within"
+        met = _met(within == len(more), median(more) <= _MORE_MS)
+        yield f"{which}, warm: at most {_MORE_MS} ms more than its SQL", said, met
     again, first = p95([ms for each in questions for ms in each["ms"]]), p95([each["first_ms"] for each in questions])
     said = f"{_time(again)} over {len(questions)} questions; {_time(first)} the first time that each is asked"
     yield "Warm answers' 95th percentile, under 300 ms", said, _met(max(again, first) < 300)
