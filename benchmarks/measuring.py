@@ -74,9 +74,9 @@ def memory_mb(processes: Iterable[psutil.Process]) -> float:
                 own += process.memory_info().rss
             # Between vfork and exec, a child shows all its parent's memory as its own.
             elif process.cmdline() != psutil.Process(process.ppid()).cmdline():
-                maps = process.memory_maps()
-                own += sum(each.anonymous for each in maps)
-                files |= Counter({each.path: each.rss - each.anonymous for each in maps})
+                # Not from the maps, which are read in pieces and can list a growing one twice.
+                own += (info := process.memory_info()).rss - info.shared
+                files |= Counter({each.path: each.rss - each.anonymous for each in process.memory_maps()})
     return (own + files.total()) / 1e6
 
 
