@@ -1,4 +1,4 @@
-"""Two small businesses, as tables in DuckDB from which their files are written."""
+"""Three small businesses, as tables in DuckDB from which their files are written."""
 
 from datetime import date, timedelta
 from random import Random
@@ -73,6 +73,26 @@ def helpdesk(database):
     fill(database, "tbl_ticket", columns, tickets)
 
 
+def lender(database):
+    """One wide sheet with rates, flags and gaps, and a weekly reading of each vault."""
+    random = Random(3)
+    loans = []
+    for n in range(160):
+        start = date(2023, 1, 4) + timedelta(days=4 * n)
+        amount, age = 500 * random.randint(4, 80), random.randint(21, 69)
+        status = random.choice(["Current", "Current", "Denied", "Not Started"])
+        fee = None if n % 5 == 0 else random.randint(20, 300)
+        kind = (random.choice(["Ohio", "Texas", "Utah"]), random.choice(["Card", "Cheque"]), status)
+        terms = (round(random.uniform(3, 15), 2), random.choice([36, 60]), fee, random.randint(0, 90))
+        flags = (random.choice("YNNN"), random.choice("YN"), random.choice(["Male", "Female"]))
+        loans.append((9001 + n, start, amount, round(amount * random.random(), 2), age, *kind, *terms, *flags))
+    columns = "loan_no, start_dt, loan_amt, current_balance, age, property_state, payment, loan_status, int_rate"
+    fill(database, "loan_book", f"{columns}, term_mths, setup_fee, penalty_amt, defaulted, insured, gender", loans)
+    weeks = [date(2024, 1, 5) + timedelta(weeks=n) for n in range(20)]
+    readings = [(day, vault, random.randint(100, 900)) for day in weeks for vault in ("Upper", "Lower")]
+    fill(database, "vaults", "snapshot_date, vault, coins_on_hand", readings)
+
+
 def fill(database, table, columns, rows):
     def literal(value):
         if isinstance(value, date):
@@ -88,10 +108,11 @@ def write_files(database, folder):
         database.table(table).write_csv(str(folder / f"{table}.csv"))
 
 
-BUSINESSES = {"wholesaler": wholesaler, "helpdesk": helpdesk}
+BUSINESSES = {"wholesaler": wholesaler, "helpdesk": helpdesk, "lender": lender}
 VIEWS = {
     "wholesaler": """CREATE VIEW sales AS SELECT *, Quantity * UnitPrice * (1 - Discount) AS revenue
         FROM order_lines JOIN customers USING (CustomerID) JOIN products USING (ProductID)""",
     "helpdesk": "CREATE VIEW staff AS FROM tbl_emp JOIN tbl_dept USING (dept_id)",
+    "lender": "CREATE VIEW loans AS FROM loan_book",
 }
 """Shorthand for the expected SQL. The workspaces do not have these."""

@@ -101,3 +101,20 @@ def test_every_suggestion_is_answered_and_so_are_those_that_follow_it(businesses
         assert answer.tables[0].rows, thread
         threads += [(*thread, question) for question in answer.suggestions if len(thread) < 2]
     assert any(len(thread) == 2 for thread in threads)
+
+
+def test_a_level_is_not_totalled_over_its_periods(businesses):
+    answer = businesses["lender"].ask("Coins on hand by month")
+    assert answer.status == "answered"
+    assert "comes to" not in answer.text
+
+
+def test_a_value_is_not_found_in_its_own_denial(businesses):
+    answer = businesses["lender"].ask("How many loans have started status?")
+    assert "Not Started" not in answer.reading
+
+
+def test_every_follow_up_that_is_offered_is_answered(wholesaler):
+    for question in ("Total revenue", "Revenue by region", "Total invoice amount in 2023", "List the products"):
+        suggestions = wholesaler.ask(question).suggestions
+        assert {wholesaler.ask(question, each).status for each in suggestions} == {"answered"}

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from tieout.analysis.currencies import mixed_currency
 from tieout.analysis.spans import Span
 from tieout.errors import QueryError
 from tieout.semantic import query as q
 from tieout.semantic.compiler import compile_query
+from tieout.semantic.currencies import mixed_currency
 from tieout.semantic.kinds import DATES, field_of, metric_of, totals_in, unnamed
 from tieout.semantic.model import MetricDefinition, Rule, SemanticModel
 from tieout.semantic.naming import plural

@@ -1,5 +1,6 @@
 """Choose a chart from a result's shape, or draw the kind asked for, as a Vega-Lite spec."""
 
+from operator import itemgetter
 from typing import Any
 
 from tieout.answer import Cell
@@ -57,7 +58,7 @@ class _Canvas:
         )
 
     def distinct(self, *positions: int) -> int:
-        return len({tuple(row[at] for at in positions) for row in self.rows})
+        return len(set(map(itemgetter(*positions), self.rows)))
 
     def tells_apart(self, at: int) -> bool:
         return (
@@ -115,7 +116,9 @@ class _Canvas:
         if self.series is not None and kind not in ("pie", "scatter"):
             encoding["color"] = self.category(self.series)
         spec = {"$schema": SCHEMA, "mark": mark, "encoding": encoding, "data": {"values": self.values(shown, tips)}}
-        if len(shown) < self.result.digest.count:
+        if self.result.digest.more:
+            spec["title"] = f"First {len(shown):,} rows"
+        elif len(shown) < self.result.digest.count:
             spec["title"] = f"First {len(shown):,} of {self.result.digest.count:,} rows"
         elif partial := self.result.digest.partial:
             spec["title"] = f"Incomplete: {listed([period(each) for each in partial])}"

@@ -56,6 +56,8 @@ class _Narrator:
         shape = self.shape
         if not self.rows:
             yield self.nothing(self.noun() if self.query.having else self.model.entities[self.query.table].words)
+        elif self.digest.more:
+            yield f"Here are the first {counted(MAX_ROWS, self.noun())}{self.scope()}."
         elif shape.grouped and not self.query.group_by:
             yield self.totals()
         elif self.digest.count == 1:
@@ -74,7 +76,9 @@ class _Narrator:
         if tied := self.digest.tied_beyond:
             verb = "ties" if tied == 1 else "tie"
             yield f"{counted(tied, 'more ' + self.noun())} {verb} with the last one shown."
-        if self.truncated:
+        if self.digest.more:
+            yield "There are more, which were not counted."
+        elif self.truncated:
             yield f"The table shows the first {MAX_ROWS:,} of {self.digest.count:,} rows."
 
     # Kinds of result

@@ -14,6 +14,7 @@ from tieout.documents import Findings
 from tieout.errors import QueryError
 from tieout.parser.intents import small_talk
 from tieout.parser.outcome import (
+    SURE,
     Ambiguous,
     ChangeRequest,
     NotUnderstood,
@@ -35,7 +36,6 @@ _PLAINLY_DATA = -1.0
 _NAMES_THE_DATA = 0.3
 """The parser's coverage from which a question is taken to be about things in the data."""
 _ASKS_FOR_ROWS = 3.0
-_SURE_READING = 0.8
 _SURE_PASSAGE = 0.75
 
 
@@ -56,7 +56,8 @@ class Planner:
     def reply(self, question: str) -> Reply:
         if not self.model.entities and not self.documents:
             return self.unreadable(None) or Reply("declined").notice(
-                "This folder has no data files or documents. Add a spreadsheet, a CSV, Parquet or database file, "
+                " ".join(self.snapshot.catalog.skipped[-3:])
+                or "This folder has no data files or documents. Add a spreadsheet, a CSV, Parquet or database file, "
                 "or a document such as a PDF, and ask again."
             )
         return (
@@ -240,7 +241,7 @@ def _is_for_documents(outcome: Outcome, lean: routing.Lean) -> bool:
 
 
 def _is_sure(outcome: Outcome) -> bool:
-    return isinstance(outcome, Understood) and outcome.confidence >= _SURE_READING
+    return isinstance(outcome, Understood) and outcome.confidence >= SURE
 
 
 def _rules_used(outcome: Outcome, model: SemanticModel) -> list[Rule]:

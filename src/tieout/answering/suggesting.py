@@ -36,7 +36,7 @@ def to_begin(snapshot: Snapshot, library: Library) -> list[str]:
 def about_data(snapshot: Snapshot, after: Query | None = None) -> list[str]:
     questions = snapshot.parser.suggest(after)
     tables = snapshot.catalog.tables.values()
-    if any(table.doubt or any(column.doubt for column in table.columns) for table in tables):
+    if questions and any(table.doubt or any(column.doubt for column in table.columns) for table in tables):
         return [question for question in questions if _is_answerable(question, after, snapshot)]
     return questions
 

@@ -9,12 +9,19 @@ from tieout.linking.tokens import Token
 _OCCASIONS = (
     "purposes?|planning|meeting|committee|session|presentation|pack|deck|paperwork|reference|avoidance of doubt"
     "|review|report|reporting|discussion|oversight|monitoring|benchmarking|awareness|information|audit|board|context"
+    "|audit file|records"
 )
 _AIMS = "support|inform|assist|help|understand|prepare|aid|guide"
 _WHOLES = "business|company|firm|group|network|estate|operation|organi[sz]ation|portfolio|book|platform|enterprise"
-_REASON = rf"(?:for (?:[\w'’-]+ ){{0,4}}(?:{_OCCASIONS})|(?:in order )?to (?:{_AIMS})(?: [\w'’-]+){{1,6}})"
+_REASON = rf"(?:(?:for|ahead of) (?:[\w'’-]+ ){{0,4}}(?:{_OCCASIONS})|(?:in order )?to (?:{_AIMS})(?: [\w'’-]+){{1,6}})"
+_WANTS = "wants?|needs?|would like|(?:has |have )?asked(?: for| me for)?|(?:is|are) asking(?: for)?"
 _ASIDE = re.compile(
-    rf"^\s*{_REASON},"
+    rf"^\s*{_REASON}(?:[,:]|(?= (?:I|we) ))"
+    rf"|^\s*(?!wh|how|I\b|we\b|do|any)(?:the |my |our )?(?:[^\W\d]+ ){{1,2}}"
+    rf"(?:{_WANTS})(?= (?:to know|to see|a list|the) )"
+    r"|^\s*(?:I(?:['’]m| am) (?:curious|wondering|interested in)|out of (?:interest|curiosity),?)"
+    r"|^\s*quick (?:question|one)[,:-]"
+    r"|(?<=[.?]) (?:\w+ ){1,3}(?:will|would) (?:suffice|do|be enough)\.?\s*$"
     r"| for (?:[\w-]+ ){1,2}purposes(?=[.?!]?\s*$)"
     rf"| (?:across|throughout) (?:the|our) (?:whole|entire) (?:of (?:the|our) )?(?:{_WHOLES})(?=[.?!,]|$)"
     r"|,? and (?:therefore|thus|hence|so) (?:should|would|will|does|do|must|can)(?: [\w'’-]+){1,8}(?=[.?!]?\s*$)"

@@ -6,17 +6,25 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 from tieout.language.lexicon import names_a_party
 from tieout.language.vocabulary import name_words, section
 from tieout.linking.meanings import Condition, Grounded, Table, Term
 from tieout.linking.names import term_for
 from tieout.linking.tokens import Token, question_words
-from tieout.semantic.inference.entities import revenue_field, stem
+from tieout.semantic.inference.entities import money_sides, revenue_field, stem
+from tieout.semantic.inference.fields import is_money
 from tieout.semantic.model import Entity, Field, SemanticModel
 from tieout.semantic.query import Aggregate, Arithmetic, Column, Compare, Expression, Missing, Named, Not, Value
+from tieout.warehouse.catalog import Scalar
 
 MAX_CONCEPT_TOKENS = 5
+_DEBTS = frozenset({"invoice", "loan", "bill", "receivable", "debt", "debtor", "mortgage", "ar", "ap", "payable"})
+_WHOLE_COST = frozenset(
+    {"cost", "cogs", "total", "amount", "product", "purchase", "acquisition", "of", "goods", "sold"}
+)
+_BILLED = frozenset({"billed", "charges", "charge", "invoice", "invoiced", "due", "total", "fee"})
 _VERBS = frozenset(
     {
         "spent",
@@ -48,6 +56,11 @@ _VERBS = frozenset(
         "bring in",
         "brings in",
         "bought",
+        "owes",
+        "collect",
+        "collected",
+        "recover",
+        "recovered",
     }
 )
 
@@ -114,7 +127,12 @@ def _things(entity: Entity, is_pointed_to: bool) -> Iterator[tuple[str, Grounded
         yield "rows", Table(entity.name)
     if entity.time and entity.label and entity.fields[entity.time].words in ("year", "date"):
         yield "begun", replace(term_for(entity, entity.fields[entity.time]), role="event")
-    if names_a_party(entity.words) or any(
+    people = [field for field in entity.fields.values() if field.role == "key" and names_a_party(stem(field))]
+    if people and not names_a_party(entity.words) and people[0].profile and not people[0].profile.unique:
+        # Each row is something that a person did.
+        if any(name_words("person") & set(field.words.split()) for field in entity.fields.values()):
+            yield "people", replace(term_for(entity, people[0]), whole=True)
+    elif names_a_party(entity.words) or any(
         name_words("person") & set(field.words.split()) for field in entity.fields.values()
     ):
         yield "people", Table(entity.name)
@@ -131,6 +149,7 @@ def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Groun
         concepts = {
             "amount": True,
             "spending": True,
+            "earning": "cost" not in amount.words.split(),
             "size": entity.time and headings.isdisjoint({"size", "area", "capacity", "volume"}),
             "costing": not earned,
             "balance": entity.span,
@@ -144,6 +163,7 @@ def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Groun
         for field in _with_words(owner, "measure", {word})
         if not field.additive or (owner is not entity and owner.label)
     ]
+    unit_amounts.sort(key=lambda each: not _is_a_cost(each[1]))
     for stock in _with_words(entity, "measure", {"stock", "hand"})[:1]:
         for price, field in unit_amounts[:1]:
             value = Named(Arithmetic("*", Column(entity.name, stock.name), price), "stock value", field.unit)
@@ -151,7 +171,11 @@ def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Groun
             yield "stock_value", Term(entity.name, value, "measure", note=note)
     if revenue := revenue_field(entity):
         yield "revenue", term_for(entity, revenue)
-        yield from _profits(entity, revenue, [each for each in unit_amounts if "cost" in each[1].words.split()])
+        yield from _profits(entity, revenue, [each for each in unit_amounts if _is_a_cost(each[1])])
+
+
+def _is_a_cost(field: Field) -> bool:
+    return not {"cost", "buy", "purchase"}.isdisjoint(field.words.split())
 
 
 def _profits(entity: Entity, revenue: Field, unit_costs: list[tuple[Column, Field]]) -> Iterator[tuple[str, Grounded]]:
@@ -163,7 +187,11 @@ def _profits(entity: Entity, revenue: Field, unit_costs: list[tuple[Column, Fiel
             _margin(entity, Aggregate("sum", table, Column(table, profits[0].name)), revenue, profits[0].words),
         )
         return
-    whole = [field for field in entity.fields.values() if field.words in ("cost", "cogs", "total cost", "cost amount")]
+    whole = [
+        field
+        for field in _with_words(entity, "measure", {"cost", "cogs"})
+        if field.additive and _WHOLE_COST.issuperset(field.words.split())
+    ]
     costs: list[tuple[Expression, str]] = [(Column(table, field.name), field.words) for field in whole]
     costs += [
         (Arithmetic("*", Column(table, quantity.name), column), f"{quantity.words} × {field.words}")
@@ -172,6 +200,7 @@ def _profits(entity: Entity, revenue: Field, unit_costs: list[tuple[Column, Fiel
     ]
     for cost, words in costs[:1]:
         profit, said = Arithmetic("-", Column(table, revenue.name), cost), f"{revenue.words} less {words}"
+        yield "loss", Condition(table, Compare("<", profit, Value(0)), profit)
         yield "profit", Term(table, Named(profit, "profit", revenue.unit), "measure", note=f"Profit is {said}.")
         yield "margin", _margin(entity, Aggregate("sum", table, profit), revenue, said)
 
@@ -196,6 +225,12 @@ def _ratios(entity: Entity) -> Iterator[tuple[str, Term]]:
 
 
 def _flows(entity: Entity) -> Iterator[tuple[str, Grounded]]:
+    if sides := money_sides(entity):
+        deposits, withdrawals = (Aggregate("sum", entity.name, Column(entity.name, side.name)) for side in sides)
+        net = Named(Arithmetic("-", deposits, withdrawals), "net amount", sides[0].unit)
+        yield "money_in", term_for(entity, sides[0])
+        yield from ((concept, term_for(entity, sides[1])) for concept in ("money_out", "spending", "costing"))
+        yield "money_net", Term(entity.name, net, "total", note=f"Net is {sides[0].words} less {sides[1].words}.")
     field = entity.fields[entity.measure] if entity.measure else None
     if field and field.profile and isinstance(field.profile.low, int | float) and field.profile.low < 0:
         amount = Column(entity.name, field.name)
@@ -207,11 +242,26 @@ def _flows(entity: Entity) -> Iterator[tuple[str, Grounded]]:
 
 
 def _debts(entity: Entity) -> Iterator[tuple[str, Grounded]]:
-    """What is owed is the amount of the rows not yet paid, where no column records payments in part."""
+    """What is owed is a balance, or what was billed less what was paid, or the amount of the rows not yet paid."""
+    amount = entity.fields[entity.measure] if entity.measure else None
+    paid = [field for field in _with_words(entity, "measure", {"paid", "collected"}) if field.additive]
+    if paid or (amount and entity.words.split()[-1] in ("payment", "receipt", "repayment", "collection")):
+        yield "collected", term_for(entity, paid[0] if paid else cast(Field, amount))
+    balances = [
+        field
+        for field in _with_words(entity, "measure", {"balance", "outstanding", "open", "unpaid", "due", "owed"})
+        if is_money(field) and {"opening", "original", "placed", "reserve", "starting"}.isdisjoint(field.words.split())
+    ]
+    if balances and not _DEBTS.isdisjoint(entity.words.split()):
+        yield "owed", term_for(entity, balances[0])
+    elif amount and paid and amount is not paid[0] and not balances and not _BILLED.isdisjoint(amount.words.split()):
+        gap = Arithmetic("-", Column(entity.name, amount.name), Column(entity.name, paid[0].name))
+        if not (paid[0].profile and paid[0].profile.missing) and "claim" not in entity.words:
+            note = f"What is owed is {amount.words} less {paid[0].words}."
+            yield "owed", Term(entity.name, Named(gap, "amount owed", amount.unit), "measure", note=note)
     closed = entity.fields[entity.span[1]] if entity.span else None
     in_part = _with_words(entity, "measure", {"paid", "balance", "outstanding"})
-    if closed and entity.measure and {"paid", "settled", "payment"} & set(closed.words.split()) and not in_part:
-        amount = entity.fields[entity.measure]
+    if closed and amount and {"paid", "settled", "payment", "cleared"} & set(closed.words.split()) and not in_part:
         owed = Aggregate(
             "sum", entity.name, Column(entity.name, amount.name), Missing(Column(entity.name, closed.name))
         )
@@ -252,18 +302,28 @@ def _states(entity: Entity) -> Iterator[tuple[str, Grounded]]:
     def column(field: Field) -> Column:
         return Column(entity.name, field.name)
 
-    if entity.span:
+    closing = _with_words(entity, "flag", {"closed"})
+    if closing and closing[0].yes is not None:
+        is_closed = Compare("=", column(closing[0]), Value(closing[0].yes))
+        yield "still_open", Condition(entity.name, Not(is_closed), column(closing[0]))
+    elif entity.span:
         closed = column(entity.fields[entity.span[1]])
         yield "still_open", Condition(entity.name, Missing(closed), closed)
         yield "now_closed", Condition(entity.name, Not(Missing(closed)), closed)
     for flag in _with_words(entity, "flag", name_words("closing") - {"paid", "out", "return", "returned"})[:1]:
-        if flag.yes is not None and entity.span is None:
+        if flag.yes is not None and entity.span is None and not closing:
             yield "still_open", Condition(entity.name, Not(Compare("=", column(flag), Value(flag.yes))), column(flag))
+    for field in _with_words(entity, "measure", {"balance"})[:1]:
+        if field.profile and isinstance(field.profile.low, int | float) and field.profile.low < 0:
+            yield "overdrawn", Condition(entity.name, Compare("<", column(field), Value(0)), column(field))
     lateness = _with_words(entity, "measure", {"late", "overdue", "past", "delay", "delayed", "delinquent"})
     deadlines = _with_words(entity, "time", name_words("deadline"))
     finishes = _with_words(entity, "time", name_words("closing") | name_words("finishing"))
     finishes = [field for field in finishes if field not in deadlines and field.name != entity.time]
-    if lateness:
+    if flags := [field for field in _with_words(entity, "flag", {"late", "delayed"}) if field.yes is not None]:
+        is_late = Compare("=", column(flags[0]), Value(cast(Scalar, flags[0].yes)))
+        yield "on_time", Condition(entity.name, Not(is_late), column(flags[0]))
+    elif lateness:
         yield "late", Condition(entity.name, Compare(">", column(lateness[0]), Value(0)), column(lateness[0]))
         yield "on_time", Condition(entity.name, Compare("<=", column(lateness[0]), Value(0)), column(lateness[0]))
     elif deadlines and finishes:

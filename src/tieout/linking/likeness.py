@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from tieout.embeddings import embed
+from tieout.language.aliases import aliases_of
 from tieout.language.lexicon import look_up, respellings
 from tieout.language.vocabulary import section
 from tieout.linking.tokens import question_words
@@ -20,16 +21,18 @@ GROUNDS = (
     "inflected",
     "abbreviated",
     "typo",
+    "alias",
     "implied",
     "thesaurus",
     "derived",
     "prefix",
+    "akin",
     "synonym",
     "broader",
     "narrower",
 )
 """The strongest first."""
-STRONG = frozenset(GROUNDS[:8])
+STRONG = frozenset(GROUNDS[: GROUNDS.index("akin")])
 MIN_SIMILARITY = 0.38
 MAX_EMBEDDED = 1500
 
@@ -42,7 +45,7 @@ class Likeness:
     def __init__(self, words: Iterable[str]) -> None:
         self._words = sorted(set(words))
         self._by: dict[str, dict[str, set[str]]] = {
-            way: defaultdict(set) for way in ("same", "base", "derived", "broader", "start")
+            way: defaultdict(set) for way in ("same", "base", "derived", "broader", "start", "alias", "akin")
         }
         self._found: dict[str, dict[str, str]] = {}
         self._unknown: dict[str, list[str]] = defaultdict(list)
@@ -58,7 +61,10 @@ class Likeness:
                 and (len(word) == 3 or not entry.parts)
             ):
                 self._unknown[word[0]].append(word)
+            aliases = [aliases_of(head) for head in {singular(word), *entry.bases[: None if entry.participle else 1]}]
             for way, keys in (
+                ("alias", [said for same, _ in aliases for said in same]),
+                ("akin", [said for _, loose in aliases for said in loose]),
                 ("same", [singular(word)]),
                 ("base", entry.bases),
                 ("derived", entry.derived),
@@ -81,13 +87,20 @@ class Likeness:
             return found
         return self._found[word]
 
+    def knows(self, phrase: str) -> bool:
+        """Whether several words together may stand for one."""
+        listed = (section("thesaurus", "implies"), self._by["alias"], self._by["akin"])
+        return any(form in each for form in (phrase, singular(phrase)) for each in listed)
+
     def near(self, word: str) -> dict[str, float]:
         """The few schema words nearest in meaning by embedding, with their similarity."""
         if not self._meaningful or singular(word) in section("thesaurus", "words")["exact"]:
             return {}
         if self._vectors is None:
-            self._vectors = embed(self._meaningful)
-        similarity = self._vectors @ embed([singular(word)])[0]
+            import numpy as np
+
+            self._vectors = np.array([*map(_vector, self._meaningful)])
+        similarity = self._vectors @ _vector(singular(word))
         return {
             self._meaningful[at]: float(similarity[at])
             for at in similarity.argsort()[::-1][:4]
@@ -121,6 +134,7 @@ class Likeness:
                 each for meant in respellings(word) for each, ground in self.of(meant).items() if ground in STRONG
             }
         yield "typo", misspelt
+        yield "alias", self._among("alias", forms)
         implies = section("thesaurus", "implies")
         yield "implied", self._among("base", (other for form in forms for other in implies.get(form, ())))
         yield "thesaurus", self._among("base", (other for form in forms for other in _thesaurus().get(form, ())))
@@ -135,12 +149,19 @@ class Likeness:
                     if any(_share_a_stem(each, stem) for stem in stems)
                 },
             )
+            yield "akin", self._among("akin", forms)
             yield "synonym", self._among("base", entry.synonyms)
             yield "broader", self._among("broader", forms)
             yield "narrower", self._among("base", entry.broader)
 
     def _among(self, way: str, keys: Iterable[str]) -> set[str]:
         return {word for key in keys for word in self._by[way].get(key, ())}
+
+
+@lru_cache(maxsize=4096)
+def _vector(word: str) -> "np.ndarray":
+    vector: np.ndarray = embed([word])[0]
+    return vector
 
 
 def misspellings(word: str, among: list[str]) -> list[str]:
@@ -166,7 +187,7 @@ def _share_a_stem(word: str, stem: str) -> bool:
     for base in (base for base in look_up(word).bases if len(base) >= 5):
         short, long = sorted((base, stem), key=len)
         rest = long[len(short) :]
-        if long.startswith(short.removesuffix("e")) and not (len(rest) > 3 and look_up(rest).common):
+        if long.startswith(short.removesuffix("e")) and rest != "less" and not (len(rest) > 3 and look_up(rest).common):
             return True
     return False
 

@@ -6,16 +6,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from tieout.embeddings import EmbeddingsUnavailable
 from tieout.errors import QueryError, QueryStopped
-from tieout.language.lexicon import look_up
+from tieout.language.lexicon import look_up, names_a_party
 from tieout.language.vocabulary import section
 from tieout.linking.asides import without_asides
 from tieout.linking.concepts import Concepts
 from tieout.linking.guesses import guessed_links, identity
-from tieout.linking.meanings import GUESSED, Condition, Operator, Phrase, Stored, Term, Text
+from tieout.linking.idioms import in_plain_words
+from tieout.linking.meanings import GUESSED, Condition, Grounded, Operator, Phrase, Stored, Term, Text
 from tieout.linking.names import Names
 from tieout.linking.numbers import number_links
 from tieout.linking.operators import operator_links
@@ -26,10 +28,12 @@ from tieout.linking.tokens import Token, is_asked_for, question_words, spelled, 
 from tieout.linking.values import Values
 from tieout.semantic.compiler import compile_query
 from tieout.semantic.model import Entity, Field, SemanticModel
+from tieout.semantic.naming import singular
 from tieout.semantic.query import Column, Compare, During, Filter, Matches, Missing, Not, Query, Value
 from tieout.warehouse import Warehouse
 from tieout.warehouse.catalog import SourceError
 
+MAX_KINDS = 12
 LOOKUP_S = 5
 """How long a server's large tables are searched for the values in one question."""
 _HALF_A_SYNONYM = {"name:thesaurus", "name:unsaid"}
@@ -73,10 +77,12 @@ class Linker:
         named = list(self.names.links(tokens, {}))
         if (shorter := without_asides(question, tokens, [*links, *named])) != question and shorter.strip():
             return self._link(shorter)
+        if (plainer := in_plain_words(question, tokens, [*links, *named])) != question:
+            return self._link(plainer)
         mended, notes = respelled(question, tokens, [*links, *named])
         if notes:
             return replace(self._link(mended), notes=notes)
-        links += named
+        links += [*named, *_classified(tokens, named)]
         links += _texts(tokens, links)
         links += self._beyond_the_index(links)
         return Linked(tokens, with_rivalry(plausible(self.with_guesses(tokens, links), tokens)))
@@ -132,11 +138,13 @@ class Linker:
 
     def _opposites(self, tokens: list[Token]) -> Iterator[Condition]:
         """The opposite of a flag or an event: undisputed, inactive, domestic."""
-        for at, token in enumerate(tokens):
-            match = _NEGATING_PREFIX.fullmatch(token.word)
+        for at, end, said in _words_and_pairs(tokens):
+            match = _NEGATING_PREFIX.fullmatch(said)
             prefixed = [match[1]] if match and set(look_up(match[1]).parts) & set("av") else []
-            words = section("thesaurus", "opposites").get(token.word, prefixed)
-            for link in (link for word in words for link in self.names.links([replace(token, word=word)], {})):
+            named = (tokenize(words) for words in section("thesaurus", "opposites").get(said, prefixed))
+            for link in (
+                link for each in named for link in self.names.links(each, {}) if link.end - link.start == len(each)
+            ):
                 if not (isinstance(link, Term) and link.field):
                     continue
                 opposite: Filter
@@ -147,7 +155,7 @@ class Linker:
                 else:
                     continue
                 features = link.features | {"concept:opposite": 1.0}
-                yield Condition(link.table, opposite, link.expression, start=at, end=at + 1, features=features)
+                yield Condition(link.table, opposite, link.expression, start=at, end=end, features=features)
 
     def _beyond_the_index(self, links: list[Phrase]) -> Iterator[Stored]:
         """Look for codes and quotations in the columns that have too many values to hold in memory."""
@@ -173,6 +181,26 @@ class Linker:
         """Whether the column's common values have the same run of letters, digits and signs."""
         profile = self._model.field(column.table, column.name).profile
         return profile is not None and _pattern(text) in map(_pattern, map(str, profile.common))
+
+
+def _words_and_pairs(tokens: list[Token]) -> Iterator[tuple[int, int, str]]:
+    words = [(at, token.word) for at, token in enumerate(tokens) if token.word != "-"]
+    yield from ((at, at + 1, word) for at, word in words)
+    yield from ((at, last + 1, f"{word} {other}") for (at, word), (last, other) in pairwise(words))
+
+
+def _classified(tokens: list[Token], named: list[Grounded]) -> Iterator[Term]:
+    """A column called Payment is also the "payment method", unless something else is."""
+    ends = {link.end for link in named if "name:exact" in link.features}
+    for link in named:
+        if isinstance(link, Term) and link.role == "attribute" and "name:exact" in link.features:
+            following = tokens[link.end].word if link.end < len(tokens) else ""
+            # A merchant category is no merchant.
+            kinds = link.field and link.field.profile and link.field.profile.distinct <= MAX_KINDS
+            kinds = kinds and link.field and not names_a_party(link.field.words)
+            if kinds and singular(following) in question_words("classifiers") and link.end + 1 not in ends:
+                features = link.features | {"name:classified": 1.0}
+                yield replace(link, end=link.end + 1, features=features, plural=singular(following) != following)
 
 
 def _pattern(text: str) -> str:

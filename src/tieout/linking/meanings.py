@@ -9,7 +9,10 @@ from tieout.semantic.model import Field
 from tieout.semantic.query import Column, Constant, Expression, Filter, Grain
 
 Features = dict[str, float]
-GUESSED = frozenset({"name:guessed", "name:embedded", "name:synonym", "name:broader", "name:narrower"})
+GUESSED = frozenset(
+    {"name:guessed", "name:embedded", "name:akin", "name:synonym", "name:broader", "name:narrower"}
+    | {"name:by_columns", "value:word_akin"}
+)
 """A link with one of these features rests on a likeness of meaning, and not on the word itself."""
 
 

@@ -1,20 +1,25 @@
 """Spans that name a table, column, metric or rule, in whole or in part, in any order of words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from tieout.language.aliases import aliases_of
 from tieout.language.lexicon import look_up, names_a_party
-from tieout.language.vocabulary import name_words, section
+from tieout.language.vocabulary import name_words
 from tieout.linking.likeness import GROUNDS, STRONG, Likeness
 from tieout.linking.meanings import Condition, Features, Grounded, Table, Term, TermRole
 from tieout.linking.tokens import Token, question_words
-from tieout.semantic.inference.entities import revenue_field, stem
+from tieout.semantic.inference.entities import names_a_month, revenue_field, stem
+from tieout.semantic.kinds import MONTHS
 from tieout.semantic.model import Entity, Field, Relationship, SemanticModel
 from tieout.semantic.naming import singular, split_name
 from tieout.semantic.query import Column, Meets, Metric
 
 MAX_NAME_TOKENS = 7
+CROWDED = 100
+JOINS_AWAY = 3
+"""A word in more than CROWDED names is looked for only this far from the tables that a question names."""
 MIN_COLUMN_SIMILARITY = 0.6
 """Columns of one table are all somewhat alike (age is near gender), while its neighbours help to confirm a table."""
 _ROLES: dict[str, TermRole] = {
@@ -26,6 +31,9 @@ _ROLES: dict[str, TermRole] = {
 }
 _INSIDE_A_NAME = frozenset({"of", "the", "in", "for", "to", "'s", "-", "on", "a", "their", "its", "/", "is", "was"})
 _TIME_WORDS = frozenset({"date", "time", "timestamp", "day", "year", "datetime"})
+_MONTH_STARTS = frozenset(month[:3].lower() for month in MONTHS)
+_REWORDED = frozenset({"alias", "akin", "implied", "thesaurus", "synonym", "broader", "narrower"})
+_CALENDARS = ("date", "calendar", "time")
 _KINDS_OF_FIGURE = frozenset({"rate", "ratio", "share", "score", "index", "cost", "value"})
 _NEVER_ALONE = frozenset(
     {
@@ -60,6 +68,8 @@ class Name:
     """Words that go without saying, being the name of the column's own table."""
     counted: frozenset[str] = frozenset()
     """What the table's id columns identify. "Orders" are those, and neither order dates nor order lines."""
+    alias_of: str = ""
+    """The set phrase that these words are another way of saying."""
 
 
 def term_for(entity: Entity, field: Field) -> Term:
@@ -75,8 +85,11 @@ def pointed_to(link: Relationship, twins: Counter[tuple[str, str]]) -> Table:
     )
 
 
-def _may_be_a_category(field: Field) -> bool:
-    """Whole numbers may be labels, like a room or a grade."""
+def _may_be_a_category(field: Field, before: str) -> bool:
+    """Whole numbers may be labels, like a room or a grade. A few of them may be grouped by, whatever they count."""
+    few = {"by": 8, "each": 8, "per": 8, "and": 6, "of": 6}.get(before, 0)
+    if field.role == "measure" and field.profile and 0 < field.profile.distinct <= few and not field.profile.unique:
+        return field.kind == "integer"
     last = field.words.split()[-1]
     counted = singular(last) != last or not (
         name_words("money") | name_words("quantity") | {"number", "age"}
@@ -93,6 +106,10 @@ class Names:
             for word in set(name.words):
                 self._holding[word].append(at)
         self.likeness = Likeness(self._holding)
+        self._joined: dict[str, set[str]] = defaultdict(set)
+        for link in model.relationships:
+            self._joined[link.table].add(link.to_table)
+            self._joined[link.to_table].add(link.table)
 
     def links(self, tokens: list[Token], proposed: dict[int, dict[str, float]]) -> Iterator[Grounded]:
         """`proposed` adds schema words, with their similarity, that the token at a position may stand for."""
@@ -102,46 +119,53 @@ class Names:
         ]
         steps = [[(at + 1, alike[at]), *self._phrases(tokens, at)] for at in range(len(tokens))]
         said = {word for each in alike for word, ground in each.items() if ground in ("same", "inflected")}
-        for start, token in enumerate(tokens):
-            if token.is_sign and token.word not in "%#":
-                continue
-            for at in sorted({at for _, words in steps[start] for word in words for at in self._holding[word]}):
-                for end, matched in _alignments(self.names[at], tokens, steps, start):
-                    if link := _link(self.names[at], tokens, start, end, matched, said):
-                        weak = [word for word, ground in matched.items() if ground not in STRONG]
-                        if (
-                            "embedded" in matched.values()
-                            and not isinstance(link, Table)
-                            and min(
-                                proposed[at].get(word, 1.0)
-                                for at in range(start, end)
-                                if at in proposed
-                                for word in weak
-                            )
-                            < MIN_COLUMN_SIMILARITY
-                        ):
-                            continue
-                        if similar := [
-                            near[word]
-                            for at, near in proposed.items()
-                            for word in weak
-                            if start <= at < end and word in near
-                        ]:
-                            link.features["name:similarity"] = 5 * (min(similar) - 0.4)
-                        yield link
-                        if isinstance(link, Term) and link.field and _may_be_a_category(link.field):
-                            yield replace(
-                                link, role="attribute", features=link.features | {"name:number_as_category": 1}
-                            )
+
+        def matching(wanted: Callable[[str, Name], bool]) -> Iterator[Grounded]:
+            for start, token in enumerate(tokens):
+                if token.is_sign and token.word not in "%#":
+                    continue
+                words = (word for _, words in steps[start] for word in words)
+                for at in sorted({at for word in words for at in self._holding[word] if wanted(word, self.names[at])}):
+                    for end, matched in _alignments(self.names[at], tokens, steps, start):
+                        if link := _link(self.names[at], tokens, start, end, matched, said):
+                            yield from _variants(link, matched, proposed, tokens[start - 1].word if start else "")
+
+        crowded = {word for each in alike for word in each if len(self._holding[word]) > CROWDED}
+        near = self._near([*matching(lambda _, name: isinstance(name.meaning, Table))]) if crowded else set()
+        return matching(lambda word, name: not near or word not in crowded or name.meaning.table in near)
+
+    def _near(self, named: list[Grounded]) -> set[str]:
+        """The tables that are named, in part only where none is in full, and those a few joins from them."""
+        exact = [link for link in named if "name:exact" in link.features]
+        taken = {at for link in exact for at in range(link.start, link.end)}
+        near = {link.table for link in exact} | {link.table for link in named if link.start not in taken}
+        for _ in range(JOINS_AWAY):
+            near |= {other for table in near for other in self._joined[table]}
+        return near
 
     def _phrases(self, tokens: list[Token], start: int) -> Iterator[tuple[int, dict[str, str]]]:
         """Several tokens that stand for one word: a phrase of the thesaurus, or a name typed with spaces."""
         for end in range(start + 2, min(start + 4, len(tokens)) + 1):
             words = [token.word for token in tokens[start:end] if token.word != "-"]
-            if " ".join(words) in section("thesaurus", "implies"):
+            if self.likeness.knows(" ".join(words)):
                 yield end, self.likeness.of(" ".join(words))
             elif (joined := singular("".join(words))) in self._holding and len(words) > 1:
                 yield end, {joined: "abbreviated"}
+
+
+def _variants(
+    link: Grounded, matched: dict[str, str], proposed: dict[int, dict[str, float]], before: str
+) -> Iterator[Grounded]:
+    """The link, unless its words are too little alike, and the same column as a category where it may be one."""
+    weak = [word for word, ground in matched.items() if ground not in STRONG]
+    nearest = [near for at, near in proposed.items() if link.start <= at < link.end]
+    if similar := [near[word] for near in nearest for word in weak if word in near]:
+        if "embedded" in matched.values() and not isinstance(link, Table) and min(similar) < MIN_COLUMN_SIMILARITY:
+            return
+        link.features["name:similarity"] = 5 * (min(similar) - 0.4)
+    yield link
+    if isinstance(link, Term) and link.field and _may_be_a_category(link.field, before):
+        yield replace(link, role="attribute", features=link.features | {"name:number_as_category": 1})
 
 
 def _alignments(
@@ -200,14 +224,18 @@ def _link(
     features: Features = defaultdict(float)
     for ground in matched.values():
         features[f"name:{ground}"] += ground != "same"
+    features["name:alias"] += bool(name.alias_of)
     features["name:words"] = len(content) - 1
-    features["name:exact"] = not left and all(ground == "same" for ground in matched.values())
+    verbatim = all(ground == "same" for ground in matched.values()) and not name.alias_of
+    features["name:exact"] = not left and verbatim and "name:by_columns" not in name.meaning.features
+    features["name:whole"] = not left and not verbatim
     features["name:unsaid"] = sum(word not in said for word in unsaid)
     features["name:said_elsewhere"] = sum(word in said for word in unsaid)
     features["name:optional_unsaid"] = len(left) - len(unsaid) > 0
     features["name:qualifier_unsaid"] = not question_words("qualifying").isdisjoint(left)
     features["name:only_optional"] = bool(unsaid) and matched.keys() <= optional
     features["name:head_unsaid"] = name.words[-1] in unsaid
+    features["name:expected_unsaid"] = not (name_words("deadline") | {"minimum", "maximum"}).isdisjoint(unsaid)
     planned = not name_words("planned").union({"target"}).isdisjoint(left)
     features["name:plan_unsaid"] = planned and not question_words("revenue").isdisjoint(content)
     features["name:reordered"] = list(matched) != [word for word in name.words if word in matched] and "of" not in (
@@ -217,6 +245,7 @@ def _link(
     verbal = (last.participle and not features["name:exact"]) or (last.parts.startswith("v") and "n" not in last.parts)
     plural = bool(content) and singular(content[-1]) != content[-1]
     meaning = name.meaning
+    features["name:plural_modifier"] = plural and meaning.tag == "attribute" and name.words[-1] in unsaid
     link = replace(meaning, start=start, end=end, verbal=verbal, plural=plural)
     if isinstance(link, Term):
         if link.role == "time" and not matched.keys() & _TIME_WORDS:
@@ -227,8 +256,9 @@ def _link(
             link.whole = bool(set(left) & (name_words("identifier") | name_words("numbering") | {"name"}))
         only_table = "name:only_table:event" if link.role == "event" else "name:only_table"
         features[only_table] = bool(left) and matched.keys() <= name.implied
-    if not {"same", "inflected", "abbreviated", "derived", "prefix"}.issuperset(matched.values()):
-        link.note = f'Read "{" ".join(content)}" as {" ".join(name.words)}.'
+    plain = {"same", "inflected", "abbreviated", "derived", "prefix"}.issuperset(matched.values())
+    if name.alias_of or not plain:
+        link.note = f'Read "{" ".join(content)}" as {name.alias_of or " ".join(name.words)}.'
     link.features = meaning.features | {key: float(value) for key, value in features.items() if value}
     return link
 
@@ -236,6 +266,14 @@ def _link(
 def _is_false_match(name: Name, matched: dict[str, str], content: list[str], unsaid: list[str]) -> bool:
     """Whether the words only resemble the name."""
     weak = any(ground not in STRONG for ground in matched.values())
+    reworded = not _REWORDED.isdisjoint(matched.values())
+    if reworded and name.words[-1] in unsaid and isinstance(name.meaning, Term) and name.meaning.role == "attribute":
+        # Orders are sales, but that does not make them sales channels.
+        return True
+    if isinstance(name.meaning, Term) and name.meaning.field and names_a_month(name.meaning.field):
+        return any(word[:3] in _MONTH_STARTS for word in unsaid)
+    if name.alias_of and (len(matched) < len(name.words) or set(matched.values()) - {"same", "inflected", "typo"}):
+        return True
     if "name:defined" in name.meaning.features and (
         weak or (unsaid and (isinstance(name.meaning, Condition) or matched.keys() <= _KINDS_OF_FIGURE))
     ):
@@ -268,8 +306,21 @@ def _names_an_event(name: Name, matched: dict[str, str], content: list[str], lin
     return (action or not vague) and not moneyed and not matched.keys() <= name.implied | name.counted
 
 
+def _things_described(entity: Entity) -> list[str]:
+    """A sheet with a "property type" is probably of properties, whatever it is called."""
+    pairs = [words for field in entity.fields.values() if len(words := field.words.split()) == 2]
+    firsts = Counter(first for first, _ in pairs)
+    others = {stem(field) for field in entity.fields.values() if field.role == "key" or field.words.endswith(" name")}
+    things = (first for first, last in pairs if last in ("type", "status") or firsts[first] > 1)
+    if len(entity.key) != 1 or all(look_up(word).common for word in entity.words.split()):
+        return []
+    return [each for each in dict.fromkeys(things) if each not in others and "n" in look_up(each).parts]
+
+
 def _names(model: SemanticModel) -> Iterator[Name]:
     def named(meaning: Grounded, *spellings: str, implied: frozenset[str] = frozenset()) -> Iterator[Name]:
+        for phrase in (spelling for spelling in spellings[:1] if " " in spelling):
+            yield from (Name(tuple(said.split()), meaning, alias_of=phrase) for said in aliases_of(phrase)[0])
         for words in dict.fromkeys(tuple(split_name(spelling)) for spelling in spellings):
             if words:
                 yield Name(words, meaning, implied)
@@ -285,6 +336,7 @@ def _names(model: SemanticModel) -> Iterator[Name]:
         for name in named(Table(entity.name), entity.words, *([] if of_lines else [entity.name])):
             yield replace(name, counted=counted - own_key)
         yield from named(Table(entity.name, features={"name:table_synonym": 1}), *entity.synonyms)
+        yield from named(Table(entity.name, features={"name:by_columns": 1}), *_things_described(entity))
         for word, columns in (("id", entity.key), ("name", entity.label)):
             if len(columns) == 1 and word not in entity.fields[columns[0]].words.split():
                 term = replace(
@@ -295,12 +347,14 @@ def _names(model: SemanticModel) -> Iterator[Name]:
             # Revenue worked out from lines gives way to a total that their invoice or order holds.
             stored_above = field.sql is not None and field.name == entity.measure and entity.name in under_a_total
             term = replace(term_for(entity, field), features={"name:worked_out": 1} if stored_above else {})
-            for name in named(term, field.words, field.name, *field.synonyms, implied=own):
+            first, *rest = field.words.split()
+            ends = [first] if first in ("origin", "destination") and len(rest) == 1 and field.kind == "text" else []
+            for name in named(term, field.words, field.name, *field.synonyms, *ends, implied=own):
                 yield replace(name, counted=counted) if field.role == "time" else name
     twins = Counter((link.table, link.to_table) for link in model.relationships)
     for link in model.relationships:
         role, target = stem(model.field(link.table, link.columns[0])), model.entities[link.to_table]
-        if role not in ("", "id", "code", target.words) and len(link.columns) == 1:
+        if role not in ("", "id", "code", target.words) and len(link.columns) == 1 and target.words not in _CALENDARS:
             meaning = replace(pointed_to(link, twins), features={"name:relationship": 1})
             yield from named(meaning, role, implied=frozenset(target.words.split()))
     for metric in model.metrics.values():

@@ -21,8 +21,8 @@ _ENDS = re.compile(
 _IRREGULAR = {
     "first": ("most", "early"),
     "last": ("most", "late"),
-    "better": ("compare", "high"),
-    "worse": ("compare", "low"),
+    "better": ("compare", "good"),
+    "worse": ("compare", "bad"),
 }
 
 

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tieout.language.lexicon import look_up
-from tieout.linking.meanings import Condition, Grounded, Number, Operator, Period, Phrase, Stored, Table, Term
+from tieout.language.lexicon import look_up, names_a_party
+from tieout.linking.meanings import GUESSED, Condition, Grounded, Number, Operator, Period, Phrase, Stored, Table, Term
 from tieout.linking.tokens import Token, question_words
+from tieout.semantic.model import Field
+from tieout.semantic.naming import singular
 
 _GUESSED_AMOUNTS = frozenset(
     {"concept:revenue", "concept:spending", "concept:costing", "concept:balance", "concept:profit", "concept:margin"}
+    | {"concept:collected", "concept:earning"}
 )
 Span = tuple[int, int]
 _LOOSE = frozenset(
@@ -25,6 +28,7 @@ _LOOSE = frozenset(
         "name:guessed",
         "name:derived",
         "name:implied",
+        "name:akin",
     }
 )
 _FAR_FETCHED = frozenset(
@@ -34,13 +38,21 @@ _FAR_FETCHED = frozenset(
         "name:broader",
         "name:narrower",
         "name:prefix",
+        "name:alias",
+        "name:akin",
+        "value:word_alias",
+        "value:word_akin",
         "value:word_prefix",
         "value:word_derived",
     }
 )
+_REWORDED = GUESSED | {"name:alias", "name:implied", "name:thesaurus", "name:derived", "value:word_alias"}
+_NAMED = frozenset({"exact", "head", "named", "named table", "named amount"})
 _EXACT = ("name:exact", "value:whole")
 _BEFORE_AN_ORDER = (".", "?", ",", "and", "then", "please", "now", "you")
 _AFTER_LASTING = ("before", "for", "until", "on", "more", "less", "longer", "over", "?", "at")
+_RATERS = ("we", "they", "people", "who", "and", "to")
+_PASSIVE = ("is", "are", "was", "were", "been", "get", "got")
 _MANNERS = ("alphab", "asc", "desc", "from", "accord", "lexico")
 
 
@@ -61,8 +73,19 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
             return False
         if isinstance(link, Period) and link.end in priced:
             return False
+        if isinstance(link, Term) and link.field and _is_unlike(link, link.field, tokens[link.end - 1].word):
+            return False
+        if isinstance(link, Period) and link.relative and _steps_back(link, links):
+            return False
+        if link.start == 0 and _only_word(link, tokens) in ("take", "pay", "bill", "sell", "collect") and link.verbal:
+            return not any(name.startswith("concept:") for name in link.features)
         if "concept:begun" in link.features:
             return any(each.tag in ("period", "when") and 0 <= each.start - link.end <= 1 for each in links)
+        if link.features.keys() & {"concept:still_open", "concept:now_closed"}:
+            return not any(_is_a_flag(each) and link.start < each.end <= link.end for each in links)
+        if isinstance(link, Term) and _only_word(link, tokens) in ("rate", "rates") and not _holds_a_rate(link):
+            # People rate a product, but a "refund rate" is no rating.
+            return link.start > 0 and (tokens[link.start - 1].word in _RATERS or tokens[link.start - 1].word[-1] == "s")
         if "concept:total" in link.features:
             return _is_a_total(link, links, tokens)
         if (
@@ -76,6 +99,35 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
         return not (loose and {link.start, link.end - 1} <= amounts)
 
     return list(filter(fits, links))
+
+
+def _is_unlike(link: Term, field: Field, word: str) -> bool:
+    """Whether a loose match takes one kind of thing for another."""
+    words, guessed = set(field.words.split()), not GUESSED.isdisjoint(link.features)
+    if word in ("sales", "revenue", "takings", "turnover") and not field.additive and link.role == "measure":
+        return guessed or "price" in words
+    if {"sell", "buy"} & set(look_up(word).bases) and {"hand", "stock"} & words:
+        return True
+    if link.role == "flag":
+        # Having asthma is much like being a smoker, as words go.
+        return bool(link.features.keys() & {"name:guessed", "name:embedded"}) and "guess:synonym" not in link.features
+    person = names_a_party(singular(word)) and link.role == "attribute"
+    return guessed and person and "name:akin" not in link.features and not any(map(names_a_party, words))
+
+
+def _steps_back(period: Period, links: list[Phrase]) -> bool:
+    """In "which months were up on the previous month", that is each one's own."""
+    tags = {each.tag for each in links if each.end <= period.start}
+    return any(each.tag == "earlier" and each.end == period.end for each in links) and tags >= {"growth", "grain"}
+
+
+def _is_a_flag(link: Phrase) -> bool:
+    named = link.tag == "flag" or "concept:opposite" in link.features
+    return named and _REWORDED.isdisjoint(link.features)
+
+
+def _holds_a_rate(link: Phrase) -> bool:
+    return isinstance(link, Term) and (link.field is None or not link.field.words.endswith("rating"))
 
 
 def _is_a_total(link: Phrase, links: list[Phrase], tokens: list[Token]) -> bool:
@@ -94,6 +146,8 @@ def _has_operand(link: Operator, links: list[Phrase], tokens: list[Token]) -> bo
     """Some words are operators only beside a figure: "by" is a deadline only before a date."""
     figures = [each for each in links if isinstance(each, Number | Period)]
     following = [each for each in figures if each.start == link.end]
+    if link.variant == "pending":
+        return any(each.tag in ("flag", "event") and 0 <= each.start - link.end <= 1 for each in links)
     match link.kind, _only_word(link, tokens):
         case "when", word if word in question_words("function") or word in ("starting", "post", "pre"):
             return any(isinstance(each, Period) or each.unit == "hour" for each in following)
@@ -109,10 +163,12 @@ def _has_operand(link: Operator, links: list[Phrase], tokens: list[Token]) -> bo
         case "or_so", _:
             return not following and any(link.start - 2 <= each.end <= link.start for each in figures)
         case "arithmetic", _:
-            return any(
-                isinstance(each, Term) and each.role in ("measure", "total") and each.end == link.start
-                for each in links
-            )
+            operands = ("measure", "total", "number") if link.variant == "*" else ("measure", "total")
+            return any(each.tag in operands and each.end == link.start for each in links)
+        case "aggregate", "" if tokens[link.end - 1].word == "rate":
+            # It is the average of a column, if there is one of rates.
+            named = (each for each in links if each.tag == "measure" and each.start == link.end - 1)
+            return not any(_holds_a_rate(each) and _REWORDED.isdisjoint(each.features) for each in named)
     return True
 
 
@@ -127,8 +183,14 @@ def _reads_as_operator(link: Operator, tokens: list[Token]) -> bool:
             return before in _BEFORE_AN_ORDER or any(word.startswith(_MANNERS) for word in after)
         case "each", "every":
             return before not in ("across", "over", "than")
+        case "growth", "declined" | "dropped" if before in _PASSIVE:
+            return False
+        case "when", "since" if before in ("have", "has", "had"):
+            return False
         case "growth", _ if after:
-            return after[0] not in ("due", "short", "into", "within")
+            return after[0] not in ("due", "short", "into", "within", "under", "outside") and after != ["on", "a"]
+        case "not", "no" if after:
+            return after[0] != "to"
         case "not", "drop":
             return before in _BEFORE_AN_ORDER or before in ("but", "just", "also")
         case "most", "last" if after:
@@ -164,6 +226,8 @@ def with_rivalry(links: list[Phrase]) -> list[Phrase]:
             continue
         kind = "" if isinstance(link, Grounded) else "operator_"
         rivalry = "inside" if "exact" in longer else "exact" if "exact" in here and not _is_exact(link) else None
+        if not rivalry and "head" in here and not _REWORDED.isdisjoint(link.features):
+            rivalry = "head"
         kept.append(replace(link, features=link.features | {f"rival:{kind}{rivalry}": 1.0}) if rivalry else link)
     return kept
 
@@ -183,6 +247,11 @@ def _claims(link: Phrase) -> Iterator[str]:
         and not any(name.startswith("concept:") for name in features)
     ):
         yield "named table" if isinstance(link, Table) else "named amount" if amount else "named"
+    if isinstance(link, Table) and features.keys().isdisjoint({*_REWORDED, *_LOOSE, "concept:rows", "concept:people"}):
+        yield "own table"
+    if isinstance(link, Term) and features.keys().isdisjoint({*_REWORDED, "name:head_unsaid", "name:only_table"}):
+        # "State" is the last word of "property state", and only a synonym of "status".
+        yield from ["head"] if "name:unsaid" in features or "name:optional_unsaid" in features else []
     if amount and features.keys().isdisjoint({"name:embedded", "name:guessed", "name:unsaid"}):
         yield "amount"
     if (
@@ -195,6 +264,8 @@ def _claims(link: Phrase) -> Iterator[str]:
         yield "category"
     if link.tag in ("direction", "sort", "compare", "not", "aggregate", "distinct", "most", "every"):
         yield "operator"
+    if isinstance(link, Operator) and link.variant == "people":
+        yield "headcount"
     if isinstance(link, Period) and not link.latest:
         yield "period"
 
@@ -221,6 +292,11 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         # "Opened" as the status Open, and "paid" as an amount where it is a status.
         or (isinstance(link, Stored) and "value:whole" not in link.features and "event" in here)
         or (link.verbal and not _GUESSED_AMOUNTS.isdisjoint(link.features) and "category" in here)
+        # "Ordered" as the invoices, where there are orders.
+        or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "own table" in here)
+        or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "headcount" in here)
+        # "Loans" as the status Mortgage, where there are loans.
+        or (bool(link.features.keys() & {"value:word_alias", "value:word_akin"}) and bool(_NAMED & here))
         # "Descending" as a description.
         or (not _FAR_FETCHED.isdisjoint(link.features) and "operator" in here)
     )

@@ -28,6 +28,8 @@ _PLACE_WORDS = {
     "province": "states",
 }
 
+_DENIALS = frozenset({"not", "no", "non"})
+
 Found = dict[Column, list[str]]
 
 
@@ -99,7 +101,7 @@ class Values:
                 else ()
             ):
                 words = fold(value).split()
-                for word in dict.fromkeys(words) if len(value) <= 40 else ():
+                for word in dict.fromkeys(words) if len(value) <= 40 and _DENIALS.isdisjoint(words) else ():
                     holding[word].setdefault(column, []).append(value)
         return holding
 
@@ -199,10 +201,17 @@ class Values:
         )
         if len(words) == 1 and text not in question_words("filler"):
             for word, ground in self.likeness.of(text).items():
-                if ground == "inflected" or (
+                if ground == "alias" or (ground == "akin" and (entry.participle or entry.parts[:1] == "a")):
+                    yield (
+                        f"word_{ground}",
+                        self._categories[word] if fuzz.ratio(word, text) > 75 else self._ending_in(word),
+                    )
+                elif ground == "inflected" or (
                     ground in ("derived", "prefix") and question_words("linking_verbs").isdisjoint(entry.bases)
                 ):
                     yield f"word_{ground}", self._categories[word]
+        elif not whole and self.likeness.knows(text):
+            yield from ((f"word_{ground}", self._ending_in(word)) for word, ground in self.likeness.of(text).items())
         if not whole and any(not look_up(word).parts for word in words):
             for other in misspellings(text, self._spellings):
                 yield "typo", self._lookup(other) or self._containing(other.split())
@@ -211,6 +220,14 @@ class Values:
                 "typo",
                 self._lookup(*(other for other in misspellings(text, self._spellings) if not look_up(other).parts)),
             )
+
+    def _ending_in(self, word: str) -> Found:
+        """The last word of a category says what it is."""
+        found = {
+            column: [value for value in values if fold(value).split()[-1] == word]
+            for column, values in self._categories[word].items()
+        }
+        return {column: values for column, values in found.items() if values}
 
     def _lookup(self, *keys: str) -> Found:
         found: Found = {}
@@ -228,7 +245,9 @@ class Values:
             return {}
         wanted = f" {' '.join(map(singular, words))} "
         keys = min((self._by_word.get(singular(word), []) for word in words if not word.isdigit()), key=len, default=[])
-        found = self._lookup(*(key for key in keys[:2000] if wanted in f" {' '.join(map(singular, key.split()))} "))
+        # "Started" is no part of "Not Started".
+        keys = [key for key in keys[:2000] if _DENIALS.intersection(key.split()) <= set(words)]
+        found = self._lookup(*(key for key in keys if wanted in f" {' '.join(map(singular, key.split()))} "))
         return {column: values for column, values in found.items() if len(values) <= MAX_PARTIAL_MATCHES}
 
     def _features(self, column: Column, span: list[Token], values: list[str], start: int) -> Features:

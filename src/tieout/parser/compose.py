@@ -13,7 +13,7 @@ from tieout.parser.followup import merge
 from tieout.parser.grammar import STEPS
 from tieout.parser.grounding import Weighed, ground
 from tieout.parser.joins import with_roles, without_idle_routes
-from tieout.parser.money import check_currency, with_outflows_positive, with_sums_meaningful
+from tieout.parser.money import check_currency, with_currencies_apart, with_levels_dated, with_outflows_positive
 from tieout.parser.open_ends import without_open_ends
 from tieout.parser.recall import recall
 from tieout.parser.scene import ARTICLES, Scene
@@ -48,6 +48,8 @@ class Composed:
     """Why other readings failed, where that can be told to the user, with the score that each had reached."""
     segmentation: Segmentation
     """The likeliest, even if it leaves words unread."""
+    setting: Features
+    """What kind of data was asked about."""
 
 
 def compose(
@@ -59,7 +61,7 @@ def compose(
     runs: int = RUNS,
     margin: float = MARGIN,
 ) -> Composed:
-    cuts = segment(linked, weights)
+    cuts = segment(linked, weights, q.tables_in(previous))
     segmentations = [each for each in cuts if not each.unread]
     weighed: Weighed = {}
     leads = [_leads(linked.tokens, each) for each in segmentations]
@@ -97,7 +99,8 @@ def compose(
                 segmentations.index(segmentation),
                 cuts[0].promise - segmentation.promise,
             )
-    return Composed(sorted(found.values(), key=lambda each: -each.score), sorted(dead_ends, reverse=True), cuts[0])
+    candidates = sorted(found.values(), key=lambda each: -each.score)
+    return Composed(candidates, sorted(dead_ends, reverse=True), cuts[0], schema.setting)
 
 
 def _leads(tokens: list[Token], segmentation: Segmentation) -> dict[int, tuple[str, ...]]:
@@ -113,7 +116,7 @@ def _leads(tokens: list[Token], segmentation: Segmentation) -> dict[int, tuple[s
     }
 
 
-def _check_consistent(query: q.Query) -> None:
+def _check_consistent(query: q.Query, *, follows: bool) -> None:
     """No row has two values in one column, and a share of the total is of some group."""
     if not query.group_by and any(isinstance(node, q.Share) for node in q.walk(query.select)):
         raise Unfit
@@ -123,9 +126,18 @@ def _check_consistent(query: q.Query) -> None:
         if isinstance(test, q.Compare) and test.operator == "=" and isinstance(test.right, q.Value)
     ]
     periods = [test for test in q.conjuncts(query.where) if isinstance(test, q.During)]
-    apart = any(a.of == b.of and a.end and b.start and a.end <= b.start for a in periods for b in periods)
-    if len(set(fixed)) < len(fixed) or apart:
+    denied = [test.of for test in q.conjuncts(query.where) if isinstance(test, q.Not)]
+    # Row by row, "in 2023 but not in 2024" would leave nothing out.
+    idle = any(_are_apart(a, b) for a in periods for b in denied if isinstance(b, q.During))
+    idle = idle or (
+        not follows and any(isinstance(b, q.Compare) and b.operator == "=" and b.left in fixed for b in denied)
+    )
+    if len(set(fixed)) < len(fixed) or idle or any(_are_apart(a, b) for a in periods for b in periods):
         raise Unfit
+
+
+def _are_apart(one: q.During, other: q.During) -> bool:
+    return one.of == other.of and any(a.end and b.start and a.end <= b.start for a, b in ((one, other), (other, one)))
 
 
 def _read(
@@ -151,10 +163,9 @@ def _read(
     if scene.previous is not None:
         draft = merge(scene, draft, recall(scene.previous, scene.schema))
     query = assemble(scene, draft)
-    query = without_idle_routes(
-        scene, with_sums_meaningful(scene, with_outflows_positive(scene, with_roles(scene, query)))
-    )
+    for amend in (with_roles, with_outflows_positive, with_currencies_apart, with_levels_dated, without_idle_routes):
+        query = amend(scene, query)
     check_currency(scene, query, asked, written)
-    _check_consistent(query)
+    _check_consistent(query, follows=scene.previous is not None)
     note_shape(scene, query, links)
     return without_open_ends(scene, query), chart

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from rapidfuzz import fuzz, process
 
+from tieout.answer import Table
 from tieout.linking.linker import Linked, Linker
 from tieout.linking.meanings import GUESSED, Grounded, Stored, Term, Text
 from tieout.linking.tokens import question_words, spelled
@@ -94,8 +95,8 @@ def _nearest(linked: Linked, composed: Composed, start: int, end: int, schema: S
     return f"The nearest columns are {_closest(word, fields)}." if fields else ""
 
 
-def is_nothing(rows: Rows) -> bool:
-    return not rows.rows or (len(rows.rows) == 1 and not any(rows.rows[0]))
+def is_nothing(rows: Rows | Table) -> bool:
+    return not any(cell for row in rows.rows for cell in row)
 
 
 def period_outside(query: q.Query, schema: Schema) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from tieout.language.lexicon import look_up
 from tieout.linking.tokens import Token, question_words
 from tieout.parser.search import Trail
 from tieout.parser.segments import Slot
@@ -58,6 +59,8 @@ _BEFORE_AN_OBJECT = frozenset(
         "have",
     }
 )
+_CLAUSE_OPENERS = frozenset({",", "and", "along", "together", "giving", "showing"})
+_SUBORDINATE = frozenset({"after", "before", "when", "once", "until", "if"})
 _MAX_AMENDMENT_WORDS = 7
 _MAX_FRAGMENT_WORDS = 4
 
@@ -99,7 +102,7 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         and not slot.meanings[0].verbal
         for slot in slots
     )
-    names_amount = bool(tags & {"measure", "total", "event"})
+    names_amount = bool(tags & {"measure", "total", "event"}) or tags >= {"share", "flag", "attribute"}
     asks_a_figure = bool(tags & {"count", "aggregate", "much"})
     complete = (
         words[0] not in ("also", "with", "and", "include")
@@ -169,7 +172,9 @@ def _noun_follows(tokens: list[Token], at: int, starts: set[int]) -> bool:
     between = question_words("empty_adjectives") | question_words("filler") | {"of", "the", "our"}
     for later in range(at + 1, len(tokens)):
         if later in starts or tokens[later].word not in between:
-            return later in starts
+            word = tokens[later].word
+            unknown = word not in question_words("function") and look_up(word).parts[:1] == "n"
+            return later in starts or unknown
     return False
 
 
@@ -182,17 +187,28 @@ def _points_back(tokens: list[Token], slots: Sequence[Slot], words: list[str], l
         )
 
     first_noun = next((slot.start for slot in slots if is_antecedent(slot)), len(tokens))
-    first_noun = 0 if words[0] == "who" and not _POSSESSIVES.isdisjoint(words[3:]) else first_noun
+    first_noun = 0 if words[0] in ("who", "whose") and not _POSSESSIVES.isdisjoint(words[3:]) else first_noun
+    if words[:2] == ["how", "many"] and len(words) > 5 and not (_PRONOUNS | _POSSESSIVES) & set(words[2:4]):
+        # Those who are counted are who "they" are.
+        first_noun = min(first_noun, 2)
     early = [token.word for at, token in enumerate(tokens[:first_noun]) if at not in literal]
     pairs = list(pairwise([*words, "."]))
-    if ("it", "take") in pairs or ("it", "takes") in pairs:
+    if ("it", "take") in pairs or ("it", "takes") in pairs or any(a in _SUBORDINATE and b == "it" for a, b in pairs):
         early = [word for word in early if word != "it"]
+    # What a later clause points to, an earlier one has named: "list the regions, and the total for each".
+    clause = next((at for at in range(first_noun + 1, len(tokens)) if tokens[at].word in _CLAUSE_OPENERS), len(tokens))
+    if words[0] in ("and", "now", "then") or len(words) <= _MAX_AMENDMENT_WORDS:
+        clause = len(tokens)
+    words = words[: max(sum(not token.is_sign for token in tokens[:clause]), 1)]
+    pairs = pairs[: len(words)]
     # "Those who paid late" and "those customers that churned" say for themselves which ones.
     defined = {"who", "that", "whose", "with", "which"}
     those = any(
         word in ("those", "these")
         and (words[at - 1 : at] == ["of"] or defined.isdisjoint(words[at + 1 : at + 3]))
-        and not (first_noun < at and words[at - 1] in ("except", "excluding", "than", "versus", "vs"))
+        and words[max(at - 2, 0) : at + 2 : 3] not in (["percentage", "who"], ["share", "who"])
+        and not (words[at - 1] != "of" and "".join(words[at + 1 : at + 2]) in ("earning", "aged", "living", "working"))
+        and not (first_noun < at and words[at - 1] in ("except", "excluding", "than", "versus", "vs", "from", "only"))
         for at, word in enumerate(words)
     )
     starts = {
@@ -200,7 +216,9 @@ def _points_back(tokens: list[Token], slots: Sequence[Slot], words: list[str], l
         for slot in slots
         if slot.tag in ("table", "attribute", "grain", "stored", "time", "measure", "event", "flag", "distinct")
     }
-    each = any(token.word == "each" and not _noun_follows(tokens, at, starts) for at, token in enumerate(tokens))
+    each = any(
+        token.word == "each" and not _noun_follows(tokens, at, starts) for at, token in enumerate(tokens[:clause])
+    )
     asks_which = words[0] in ("which", "who", "list") or sum(token.word in ".?" for token in tokens[:-1]) > 0
     return (
         those

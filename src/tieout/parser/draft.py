@@ -74,6 +74,9 @@ def _check_nothing_lost(scene: Scene, draft: Draft) -> None:
     )
     if {"both", "either"} & scene.words and not joined and not several:
         raise Unfit
+    narrowed = draft.conditions or draft.havings or draft.context or any(_is_filtered(each) for each in draft.totals)
+    if {"still", "yet"} & scene.words and not (narrowed or scene.previous):
+        raise Unfit
     if "again" in scene.words and scene.previous is None:
         raise Unfit
     if "same" in scene.words and scene.previous is None and not draft.havings and not draft.groups:
@@ -86,6 +89,10 @@ def _check_nothing_lost(scene: Scene, draft: Draft) -> None:
     }:
         # A split by something that was not understood.
         raise Unfit
+
+
+def _is_filtered(total: Term) -> bool:
+    return any(isinstance(node, q.Filter | q.Metric) for node in q.walk(total.expression))
 
 
 def _place_built(draft: Draft, phrase: Phrase) -> None:

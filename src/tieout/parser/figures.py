@@ -109,12 +109,16 @@ def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> Non
         and nouns[0].start >= 0
         and scene.said(nouns[0]).lower() in question_words("revenue") | question_words("costing")
     )
-    amount = scene.schema.amount(table) if not nouns or moneyed else None
+    happenings = any("event" in each.features for each in draft.context)
+    amount = scene.schema.amount(table) if not (nouns or happenings) or moneyed else None
     plural = any(each.plural for each in draft.conditions)
     figures = ["count", "amount" if amount else ""] if plural else ["amount" if amount else "", "count"]
     options = [*figures, "list"] if draft.groups or event or moneyed else ["list", *figures]
-    options = [option for option in options if option != "list" or not (terse and draft.groups and not draft.orders)]
-    how = scene.trail.which("bare_noun", options, *cues, f"event:{event}", f"noun:{bool(nouns)}", f"moneyed:{moneyed}")
+    split = terse or any(word in ("breakdown", "split", "distribution") for word in scene.all_words)
+    options = [option for option in options if option != "list" or not (split and draft.groups and not draft.orders)]
+    how = scene.trail.which(
+        "bare_noun", options, *cues, f"event:{event}", f"noun:{bool(nouns)}", f"moneyed:{moneyed}", f"plural:{plural}"
+    )
     if how == "list":
         return
     if amount and how == "amount":

@@ -47,7 +47,10 @@ def without_idle_routes(scene: Scene, query: q.Query) -> q.Query:
     def change(node: q.Node) -> q.Node | None:
         if not isinstance(node, q.Query):
             return node if isinstance(node, q.Column | q.Value) else None
-        node = replace(node, where=q.rewritten(node.where, change), having=q.rewritten(node.having, change))
+        if any(isinstance(each, q.Query) for each in q.walk((node.where, node.having))):
+            node = replace(node, where=q.rewritten(node.where, change), having=q.rewritten(node.having, change))
+        if not node.through:
+            return node
         ends = {
             (each.table, getattr(each, "via", None))
             for each in q.walk(node)

@@ -274,7 +274,14 @@ def _record(scene: Scene, draft: Draft, table: Table, sorts: list[q.Sort], whole
         names = list(dict.fromkeys([*names, *(name for name, field in entity.fields.items() if _readable(field))]))[
             :MAX_RECORD_COLUMNS
         ]
-    return [q.Column(entity.name, name, table.via) for name in dict.fromkeys(names)]
+    columns: list[q.Expression] = [q.Column(entity.name, name, table.via) for name in dict.fromkeys(names)]
+    if whole and not (draft.everything or entity.label or len(entity.key) == 1 or table.via):
+        # A row that only links others is known by their names.
+        hops = (hop for hop in scene.schema.graph.hops(entity.name) if hop.forward)
+        parents = (hop for hop in hops if len(scene.schema.twins(hop.relationship)) == 1)
+        labels = [c for hop in parents if not scene.schema.has_strays(hop) for c in scene.schema.label(Table(hop.end))]
+        return [*labels, *columns][:MAX_RECORD_COLUMNS]
+    return columns
 
 
 def _is_distinct(scene: Scene, draft: Draft, things: list[Thing], base: str, rank: Rank | None) -> bool:

@@ -7,11 +7,10 @@ from tieout.linking.tokens import fold
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.currencies import mixed_currency
 from tieout.semantic.inference.derived import NET_DEBIT
-from tieout.semantic.inference.fields import is_money
+from tieout.semantic.levels import is_snapshot
 from tieout.warehouse.catalog import Profile
-
-_CONVERTED = frozenset({"base", "converted", "reporting", "functional", "home"})
 
 
 def check_currency(scene: Scene, query: q.Query, asked: list[str], written: list[str]) -> None:
@@ -36,55 +35,43 @@ def check_currency(scene: Scene, query: q.Query, asked: list[str], written: list
             raise Unfit(f"The data does not say that its amounts are in {code}, and I do not convert currencies.")
 
 
-def with_sums_meaningful(scene: Scene, query: q.Query) -> q.Query:
-    """Amounts in different currencies are not added together, and nor are balances from different dates."""
-    entity = scene.schema.entities[query.table]
-    sums = (
-        node.of
-        for node in q.walk((query.select, query.order), stop=q.Query)
-        if isinstance(node, q.Aggregate) and node.function in ("sum", "avg")
-    )
-    summed = [
-        field
-        for each in sums
-        if isinstance(each, q.Column) and each.table == entity.name and is_money(field := entity.fields[each.name])
-    ]
-    if not summed:
+def with_currencies_apart(scene: Scene, query: q.Query) -> q.Query:
+    """Amounts in different currencies are not added together."""
+    if (currency := mixed_currency(query, scene.schema.model)) is None:
         return query
-    varying = [field for field in entity.fields.values() if field.profile and field.profile.distinct > 1]
-    fixed = {node.name for node in q.walk((query.where, query.group_by)) if isinstance(node, q.Column)}
-    currency = next((field for field in varying if field.words in ("currency", "currency code")), None)
-    converted = any("rate" in field.words.split() for field in entity.fields.values()) or any(
-        field.unit != "money" or _CONVERTED & set(field.words.split()) for field in summed
-    )
-    if currency is not None and currency.name not in fixed and not converted:
-        if query.limit is not None or query.having is not None:
-            raise Unfit(
-                "The amounts are in several currencies, which I do not convert. "
-                f"Ask about one {currency.words} at a time."
-            )
-        column = q.Column(entity.name, currency.name)
-        scene.notes.append("The amounts are in several currencies, so each is totalled apart.")
-        query = replace(query, select=(column, *query.select), group_by=(column, *query.group_by))
-    dates = entity.fields[entity.time].profile if entity.time else None
-    snapshots = dates is not None and not entity.key and 1 < dates.distinct <= 0.6 * entity.rows
-    if (
-        snapshots
-        and entity.time
-        and any(field.words.split()[-1] == "balance" for field in summed)
-        and not _by_day(query, entity.time, dates)
-    ):
-        day = q.Column(entity.name, entity.time)
-        periods = q.all_of(*(test for test in q.conjuncts(query.where) if isinstance(test, q.During)))
-        if entity.time in {node.name for node in q.walk(query.group_by) if isinstance(node, q.Column)}:
-            raise Unfit(
-                "A balance belongs to a date, so it cannot be added up over a longer period. "
-                f"Ask for it by {entity.fields[entity.time].words}."
-            )
-        scene.notes.append("Balances do not add up over time, so the latest are used.")
-        latest = q.Compare("=", day, q.Subquery(q.Query(entity.name, (q.Aggregate("max", entity.name, day),), periods)))
-        query = replace(query, where=q.all_of(query.where, latest))
-    return query
+    if query.limit is not None or query.having is not None:
+        raise Unfit(
+            f"The amounts are in several currencies, which I do not convert. Ask about one {currency.words} at a time."
+        )
+    column = q.Column(query.table, currency.name)
+    scene.notes.append("The amounts are in several currencies, so each is totalled apart.")
+    return replace(query, select=(column, *query.select), group_by=(column, *query.group_by))
+
+
+def with_levels_dated(scene: Scene, query: q.Query) -> q.Query:
+    """Balances from different dates are not added together: each period's last are used."""
+    entity = scene.schema.entities[query.table]
+    totals = [node for node in q.walk((query.select, query.order), stop=q.Query) if isinstance(node, q.Aggregate)]
+    day = q.Column(entity.name, entity.time or "")
+    periods = tuple(key for key in query.group_by if day in q.walk(key))
+    levels = [
+        field
+        for each in totals
+        if each.function == "sum" or (each.function == "avg" and not periods)
+        if each.table == entity.name and (field := scene.schema.field_of(each.of)) and is_snapshot(entity, field)
+    ]
+    if not levels or _by_day(query, day.name, entity.fields[day.name].profile):
+        return query
+    if len(levels) < len(totals) or any(each.where for each in totals if day in q.walk(each.where)):
+        raise Unfit(
+            f"{levels[0].words.capitalize()} belongs to a date. Ask for it by itself, for one date or by month."
+        )
+    during = q.all_of(*(test for test in q.conjuncts(query.where) if day in q.walk(test)))
+    last = q.Query(entity.name, (q.Aggregate("max", entity.name, day),), during, periods)
+    which = "the last of each period" if periods else "the latest"
+    scene.notes.append(f"{levels[0].words.capitalize()} does not add up over time, so {which} is used.")
+    dated = q.Among(day, last) if periods else q.Compare("=", day, q.Subquery(last))
+    return replace(query, where=q.all_of(query.where, dated))
 
 
 def _by_day(query: q.Query, time: str, dates: Profile | None) -> bool:

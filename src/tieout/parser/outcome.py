@@ -7,6 +7,8 @@ from tieout.semantic.model import Rule
 from tieout.semantic.query import Filter, Query
 
 ChartKind = Literal["bar", "line", "area", "pie", "scatter", "none"]
+SURE = 0.8
+"""A reading with this much confidence is weighed against nothing else."""
 
 
 @dataclass(frozen=True)

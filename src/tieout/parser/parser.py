@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import cast
 
@@ -16,8 +16,8 @@ from tieout.parser.compose import Candidate, Composed, compose
 from tieout.parser.declines import is_guess, is_nothing, not_understood, period_outside, told_reason, value_outside
 from tieout.parser.dependence import dependence
 from tieout.parser.lessons import taught_rule
-from tieout.parser.outcome import Ambiguous, ChartKind, NotUnderstood, Outcome, Taught, Understood, WhyRule
-from tieout.parser.ranker import Contender, Fingerprint, Ranker, contenders, fingerprint, shipped_ranker
+from tieout.parser.outcome import SURE, Ambiguous, ChartKind, NotUnderstood, Outcome, Taught, Understood, WhyRule
+from tieout.parser.ranker import Contender, Fingerprint, Ranker, contenders, fingerprint, not_run, shipped_ranker
 from tieout.parser.schema import Schema
 from tieout.parser.suggestions import next_questions, opening_questions
 from tieout.semantic import query as q
@@ -28,6 +28,7 @@ from tieout.warehouse.rows import Rows
 
 MAX_TOKENS = 70
 SUGGESTIONS = 4
+SUGGESTION_RUNS = 3
 LARGE_TABLE_ROWS = 100_000
 """On such a table, an unlikely rival is taken to give another result rather than run to find out."""
 SURE_OF_NOTHING = 0.85
@@ -64,6 +65,9 @@ class Parser:
             return self._learn(*lesson, run)
         if len(tokenize(question)) > MAX_TOKENS:
             return NotUnderstood("That is more than I can read as one question. Try one part of it at a time.")
+        offered = next_questions(previous, self.schema) if previous and not unanswered else {}
+        if previous and question in offered and (known := self._as_suggested(question, offered[question], previous)):
+            return known
         why = _WHY.match(question)
         if why and (asked := self._why(question[why.end() :])):
             return asked
@@ -95,23 +99,33 @@ class Parser:
         return outcome if isinstance(outcome, Understood) else replace(outcome, amends=amends)
 
     def _decide(self, linked: Linked, composed: Composed, run: Run) -> Understood | Ambiguous | NotUnderstood:
-        def result_of(candidate: Candidate) -> Fingerprint | None:
-            costly = self.schema.entities[candidate.query.table].rows > LARGE_TABLE_ROWS
-            unknown = Fingerprint(-1, frozenset({hash(candidate.query)}), False)
-            if costly and candidate.score < composed.candidates[0].score - 1:
-                return unknown
-            try:
-                return fingerprint(run(candidate.query))
-            except QueryError as error:
-                if (
-                    isinstance(error, DataInDoubt | NotDefinedThen | QueryStopped | SourceError)
-                    and candidate is composed.candidates[0]
-                ):
-                    raise
-                # A reading that is sound but could not be run is still a rival.
-                return unknown if isinstance(error, QueryStopped | SourceError) else None
+        """Rivals are first taken to give other results. They are run only if the best reading cannot win that way."""
+        first = next(iter(composed.candidates), None)
+        own = self._result(first, first, run) if first else None
+        weigh = partial(contenders, composed, len(linked.tokens), self.ranker.weights)
+        rivals = weigh(lambda each: own if each is first else not_run(each))
+        outcome = self._judge(linked, composed, rivals, run)
+        if first is None or all(each.candidate is first for each in rivals):
+            return outcome
+        if isinstance(outcome, Understood) and outcome.query == first.query and outcome.confidence >= SURE:
+            return outcome
+        rivals = weigh(lambda each: own if each is first else self._result(each, first, run))
+        return self._judge(linked, composed, rivals, run)
 
-        rivals = contenders(composed, len(linked.tokens), self.ranker.weights, result_of)
+    def _result(self, candidate: Candidate, first: Candidate, run: Run) -> Fingerprint | None:
+        if self.schema.entities[candidate.query.table].rows > LARGE_TABLE_ROWS and candidate.score < first.score - 1:
+            return not_run(candidate)
+        try:
+            return fingerprint(run(candidate.query))
+        except QueryError as error:
+            if isinstance(error, DataInDoubt | NotDefinedThen | QueryStopped | SourceError) and candidate is first:
+                raise
+            # A reading that is sound but could not be run is still a rival.
+            return not_run(candidate) if isinstance(error, QueryStopped | SourceError) else None
+
+    def _judge(
+        self, linked: Linked, composed: Composed, rivals: list[Contender], run: Run
+    ) -> Understood | Ambiguous | NotUnderstood:
         found = sorted((_understood(each, self.ranker) for each in rivals), key=lambda each: -each.confidence)
         guessing = any(map(is_guess, composed.segmentation.slots))
         if not found or found[0].confidence < (GUESS_WORTH_OFFERING if guessing else WORTH_OFFERING):
@@ -123,7 +137,8 @@ class Parser:
         if chosen.rival:
             return Ambiguous((best, replace(best, query=chosen.rival)))
         dead_heat = len(rivals) > 1 and rivals[1].share >= DEAD_HEAT * rivals[0].share
-        bar = self._bar("follow:turn" in chosen.features, guesses=not GUESSED.isdisjoint(chosen.features))
+        follows, guesses = "follow:turn" in chosen.features, not GUESSED.isdisjoint(chosen.features)
+        bar = max(self.ranker.threshold, SURE_OF_FOLLOW_UP * follows, SURE_OF_A_GUESS * guesses)
         if not dead_heat and best.confidence >= max(bar, SURE_OF_NOTHING * is_nothing(run(best.query))):
             return best
         if composed.segmentation.unread or told_reason(composed):
@@ -132,41 +147,41 @@ class Parser:
             tuple(each for each in found[:3] if each is best or dead_heat or each.confidence >= WORTH_OFFERING / 2)
         )
 
-    def _bar(self, follows: bool, *, guesses: bool = False) -> float:
-        return max(self.ranker.threshold, SURE_OF_FOLLOW_UP * follows, SURE_OF_A_GUESS * guesses)
-
-    def _best_reading(self, question: str, previous: q.Query | None) -> Understood | None:
+    def _best_reading(self, question: str) -> Understood | None:
         """The likeliest reading, judged without running anything."""
         linked = self.linker.link(question)
-        composed = compose(linked, self.schema, previous, self.ranker.weights)
-        found = contenders(
-            composed,
-            len(linked.tokens),
-            self.ranker.weights,
-            lambda each: Fingerprint(1, frozenset({hash(each.query)}), False),
-        )
+        composed = compose(linked, self.schema, None, self.ranker.weights)
+        found = contenders(composed, len(linked.tokens), self.ranker.weights, not_run)
         return _understood(found[0], self.ranker) if found else None
 
     def _suggestions(self, after: q.Query | None) -> tuple[str, ...]:
-        questions = opening_questions(self.schema) if after is None else next_questions(after, self.schema)
-        readings = ((question, self._best_reading(question, after)) for question in islice(questions, 3 * SUGGESTIONS))
-        return tuple(
-            islice(
-                (text for text, reading in readings if reading and reading.confidence >= self._bar(after is not None)),
-                SUGGESTIONS,
-            )
-        )
+        if after is not None:
+            asked = next_questions(after, self.schema)
+            return tuple(question for question in asked if self._as_suggested(question, asked[question], after))
+        questions = islice(opening_questions(self.schema), 3 * SUGGESTIONS)
+        readings = ((question, self._best_reading(question)) for question in questions)
+        sure = (text for text, reading in readings if reading and reading.confidence >= self.ranker.threshold)
+        return tuple(islice(sure, SUGGESTIONS))
+
+    def _as_suggested(self, question: str, meant: q.Column | None, after: q.Query) -> Understood | None:
+        """We know what our own follow-up means, so a short search will do and there is nothing to doubt."""
+        composed = compose(self.linker.link(question), self.schema, after, self.ranker.weights, runs=SUGGESTION_RUNS)
+        for each in composed.candidates[:1]:
+            kept = set(q.conjuncts(after.where)) <= set(q.conjuncts(each.query.where))
+            if "follow:turn" in each.features and kept and each.query != after and meant in (None, *q.walk(each.query)):
+                return Understood(each.query, 1.0, each.notes)
+        return None
 
     def _why(self, question: str) -> WhyRule | None:
         """A question that names a rule and particular rows: "why is Acme on hold?"."""
-        reading = self._best_reading(re.sub(r"\b(not|n't)\b", "", question), None) if self.schema.model.rules else None
+        reading = self._best_reading(re.sub(r"\b(not|n't)\b", "", question)) if self.schema.model.rules else None
         tests = q.conjuncts(reading.query.where) if reading else ()
         rules = [test for test in tests if isinstance(test, q.Meets)]
         rows = q.all_of(*(test for test in tests if isinstance(test, q.Compare | q.OneOf)))
         return WhyRule(rules[-1].rule, rows) if rules and rows is not None else None
 
     def _learn(self, word: str, definition: str, run: Run) -> Taught | NotUnderstood:
-        reading = self._best_reading(definition, None)
+        reading = self._best_reading(definition)
         rule = taught_rule(word, reading.query, self.schema) if reading else None
         if reading is None or rule is None:
             outcome = self._read(definition, None, run)

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +14,7 @@ from tieout.answer import MAX_ROWS
 from tieout.linking.meanings import GUESSED, Features
 from tieout.parser.compose import Candidate, Composed
 from tieout.parser.search import Weights
-from tieout.semantic.query import walk
+from tieout.semantic.query import tables_in, walk
 from tieout.warehouse.rows import Rows
 
 MAX_CONTENDERS = 4
@@ -44,10 +45,11 @@ class Ranker:
     """The confidence from which a question is answered."""
 
     def confidence(self, evidence: Features) -> float:
-        total = 0.0
+        total, known = 0.0, defaultdict(float, evidence)
         for tree in self.trees:
-            while isinstance(tree, list):
-                tree = tree[2] if evidence.get(tree[0], 0.0) <= tree[1] else tree[3]
+            while type(tree) is list:
+                feature, threshold, at_most, above = tree
+                tree = at_most if known[feature] <= threshold else above
             total += tree
         return 1 / (1 + math.exp(-total))
 
@@ -69,7 +71,12 @@ class Contender:
 def fingerprint(rows: Rows) -> Fingerprint:
     columns = list(zip(*rows.rows[:MAX_ROWS], strict=True))
     sums = frozenset(crc32(repr(sorted(map(str, column))).encode()) for column in columns)
-    return Fingerprint(len(rows.rows), sums, len(rows.rows) > 1 and any(None in column for column in columns[:3]))
+    return Fingerprint(rows.count, sums, len(rows.rows) > 1 and any(None in column for column in columns[:3]))
+
+
+def not_run(candidate: Candidate) -> Fingerprint:
+    """Stands for a result that agrees with no other."""
+    return Fingerprint(-1, frozenset({hash(candidate.query)}), False)
 
 
 def contenders(
@@ -120,25 +127,28 @@ def _evidence(composed: Composed, candidate: Candidate, words: int, weights: Wei
         for name, value in candidate.features.items()
         if "|" not in name and not name.startswith(("lead:", "order:", "operator:"))
     }
-    nodes = list(walk(candidate.query))
     weighed = [weights.get(name, 0.0) * value for name, value in candidate.features.items()]
     things = sum(value for name, value in general.items() if name.startswith("tag:") and name.count(":") == 1)
-    return general | {
-        "guesses": sum(general.get(name, 0.0) for name in GUESSED),
-        "score": candidate.score,
-        "score_per_thing": candidate.score / max(things, 1),
-        "things": things,
-        "nodes": len(nodes),
-        "tables": len({table for node in nodes if (table := getattr(node, "table", None))}),
-        "doubts": -sum(value for value in weighed if value < 0),
-        "worst_doubt": -min(weighed, default=0.0),
-        "words": words,
-        "readings": len(composed.candidates),
-        "behind_best": composed.candidates[0].score - candidate.score,
-        "behind_first_cut": candidate.cut_behind,
-        "cut": candidate.cut,
-        "first_cut_unread": float(bool(composed.segmentation.unread)),
-        "dead_ends": len(composed.dead_ends),
-        "behind_dead_end": max((score for score, _ in composed.dead_ends), default=candidate.score - 9)
-        - candidate.score,
-    }
+    return (
+        general
+        | composed.setting
+        | {
+            "guesses": sum(general.get(name, 0.0) for name in GUESSED),
+            "score": candidate.score,
+            "score_per_thing": candidate.score / max(things, 1),
+            "things": things,
+            "nodes": sum(1 for _ in walk(candidate.query)),
+            "tables": len(tables_in(candidate.query)),
+            "doubts": -sum(value for value in weighed if value < 0),
+            "worst_doubt": -min(weighed, default=0.0),
+            "words": words,
+            "readings": len(composed.candidates),
+            "behind_best": composed.candidates[0].score - candidate.score,
+            "behind_first_cut": candidate.cut_behind,
+            "cut": candidate.cut,
+            "first_cut_unread": float(bool(composed.segmentation.unread)),
+            "dead_ends": len(composed.dead_ends),
+            "behind_dead_end": max((score for score, _ in composed.dead_ends), default=candidate.score - 9)
+            - candidate.score,
+        }
+    )

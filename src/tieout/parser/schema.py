@@ -48,6 +48,16 @@ class Schema:
         return max(self.entities, key=lambda name: self.entities[name].rows, default=None)
 
     @cached_property
+    def setting(self) -> dict[str, float]:
+        """Questions about a ledger of dated amounts go wrong in other ways than those about a few short lists."""
+        entities = self.entities.values()
+        return {
+            "setting:large": float(any(entity.rows > 100 for entity in entities)),
+            "setting:ledger": float(any(entity.time and entity.measure and entity.rows > 100 for entity in entities)),
+            "setting:one_table": float(len(entities) == 1),
+        }
+
+    @cached_property
     def pointers(self) -> dict[tuple[str, str], Table]:
         """For each column that points to another table, that table."""
         links = self.model.relationships
@@ -181,7 +191,7 @@ class Schema:
         return [
             replace(self.term(table, f.name), whole=True)
             for f in fields
-            if f.role in ("key", "dimension") and names_a_party(stem(f))
+            if f.role in ("key", "dimension") and (names_a_party(stem(f)) or f.words.endswith(" by"))
         ]
 
     def on_scale(self, scale: str, table: str) -> Iterator[tuple[Term, bool, str]]:
@@ -207,6 +217,8 @@ def rises_with(scale: str | None, term: Term) -> bool:
         return True
     entries = section("questions", "scales")[scale]
     words = term.field.words.split() if term.field else []
+    if scale in ("good", "bad") and not name_words("bad").isdisjoint(words):
+        return scale == "bad"
     dated = term.role in ("time", "event")
     matching = [entry for entry in entries if entry[1:] in words and (not dated or entry[1:] == "birth")]
     matching += [entry for entry in entries if dated and entry[1:] == "@time"]

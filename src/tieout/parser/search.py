@@ -22,7 +22,11 @@ class Unfit(Exception):
 
 
 def score(features: Features, weights: Weights) -> float:
-    return sum([weights[name] * value for name, value in features.items() if name in weights])
+    total = 0.0
+    for name, value in features.items():
+        if name in weights:
+            total += weights[name] * value
+    return total
 
 
 class Trail:

@@ -1,6 +1,7 @@
 """Cover a question with links that do not overlap, in the few likeliest ways."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from tieout.language.lexicon import look_up
@@ -38,9 +39,10 @@ class Segmentation:
     unread: tuple[int, ...] = ()
 
 
-def segment(linked: Linked, weights: Weights) -> list[Segmentation]:
+def segment(linked: Linked, weights: Weights, earlier: Collection[str] = ()) -> list[Segmentation]:
+    """`earlier` are the tables of the question before."""
     tokens = linked.tokens
-    starting = _slots(linked, weights)
+    starting = _slots(linked, weights, earlier)
     beams: list[list[Segmentation]] = [[Segmentation()], *([] for _ in tokens)]
     for at in range(len(tokens)):
         skip = _skip_features(tokens, at, starting)
@@ -71,7 +73,7 @@ def _plus(features: Features, more: Features) -> Features:
     return features | {name: features.get(name, 0.0) + value for name, value in more.items()} if more else features
 
 
-def _slots(linked: Linked, weights: Weights) -> dict[int, list[Slot]]:
+def _slots(linked: Linked, weights: Weights, earlier: Collection[str]) -> dict[int, list[Slot]]:
     grouped: dict[tuple[int, int, str], list[tuple[float, Phrase]]] = defaultdict(list)
     evidence: dict[str, dict[int, float]] = defaultdict(dict)
     for link in linked.links:
@@ -82,6 +84,7 @@ def _slots(linked: Linked, weights: Weights) -> dict[int, list[Slot]]:
                 evidence[link.table][at] = max(evidence[link.table].get(at, 0.0), 1 + strength / 4)
     # Among many equal meanings, keep those of the tables that explain most of the question.
     support = Counter({table: sum(found.values()) for table, found in evidence.items()})
+    support.update(earlier)
     starting = defaultdict(list)
     for (start, end, tag), links in grouped.items():
         links.sort(key=lambda each: -each[0] - (support[each[1].table] if isinstance(each[1], Grounded) else 0))
@@ -238,6 +241,10 @@ def _content_word_features(tokens: list[Token], at: int, starting: dict[int, lis
     kind = _kind_of_word(word, previous)
     following = tokens[at + 1].word if at + 1 < len(tokens) else ""
     ceases = "stop" in look_up(word).bases and following.endswith("ing")
+    orders = at == 0 and not look_up(word).participle and following not in ("it", "that", "this", "them", "me", "us")
+    if kind in ("verb", "linking_verb") and orders:
+        # An order that is not one to show something is one to do something.
+        return {"skip:essential": 1.0}
     if kind in ("verb", "linking_verb") and (following in _PARTICLES or ceases):
         # To write off is not to write, and to stop buying is not to buy.
         return {"skip:essential": 1.0}
@@ -251,7 +258,9 @@ def _content_word_features(tokens: list[Token], at: int, starting: dict[int, lis
     if kind == "verb" and not relates:
         # With nothing after it to relate to, a verb says what became of the rows: "were laid off".
         kind = "final_verb"
-    return {f"skip:{kind}": 1.0, "skip:after_superlative": float(graded)}
+    past = look_up(word).participle or any(token.word == "did" for token in tokens[:at])
+    sold = past and not {"sell", "buy"}.isdisjoint(look_up(word).bases)
+    return {f"skip:{kind}": 1.0, "skip:sold": float(sold), "skip:after_superlative": float(graded)}
 
 
 def _leads_to_a_rule(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:

@@ -9,6 +9,7 @@ from tieout.parser.scene import Scene
 from tieout.parser.schema import mentions_figure
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.entities import names_a_month
 from tieout.semantic.inference.fields import open_end
 from tieout.semantic.naming import singular
 
@@ -28,6 +29,7 @@ _MONEY_WORDS = frozenset(
         "earned",
     }
 )
+_LISTING = frozenset({"and", ",", "vs", "versus", "with", "against", "plus", "range", "/", "+", ".", "or", "well"})
 
 
 def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
@@ -43,6 +45,10 @@ def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
     for feature in carried_over(scene.previous, query) if scene.previous else ():
         scene.trail.note(f"follow:{feature}")
     _check_verbs_mean_amounts(query, links)
+    fields = (scene.schema.model.field(*column) for column in _columns(query.select))
+    if any(isinstance(node, q.During) for node in q.walk(query)) and any(map(names_a_month, fields)):
+        # A column for each month is chosen by its name, and not by some date on the row.
+        raise Unfit
     _check_revenue_is_of_lines(scene, query, links)
     if [link.tag for link in links] == ["total", "table"] and links[1].plural and not scene.lead(links[1]):
         # "The overdue invoices" are rows, though a metric too may go by "overdue".
@@ -68,7 +74,12 @@ def _check_verbs_mean_amounts(query: q.Query, links: list[Phrase]) -> None:
         return
     for noun, verb in pairwise(links):
         of_things = noun.plural and (isinstance(noun, Table) or getattr(noun, "whole", False))
-        if of_things and verb.verbal and "concept:spending" in verb.features and mentions_figure(query):
+        if (
+            of_things
+            and verb.verbal
+            and verb.features.keys() & {"concept:spending", "concept:earning"}
+            and mentions_figure(query)
+        ):
             raise Unfit
 
 
@@ -88,6 +99,10 @@ def _shape(scene: Scene, query: q.Query) -> Iterator[str]:
         and all(isinstance(each, q.Aggregate) and each.table == query.table for each in figures)
     ):
         yield "groups_of_one"
+    counts = [each.table for each in figures if isinstance(each, q.Aggregate) and each.of is None]
+    singled_out = [each for each in (*fixed, *query.group_by) if isinstance(each, q.Column) and each.table in counts]
+    if any((field := schema.field_of(each)) and field.profile and field.profile.unique for each in singled_out):
+        yield "counts_to_one"
     # An order's total is not the total of any one of its products.
     summed = [each.table for each in figures if isinstance(each, q.Aggregate) and each.function == "sum"]
     split = [node.table for node in q.walk(query.group_by) if isinstance(node, q.Column)]
@@ -106,10 +121,6 @@ def _columns(part: object) -> set[tuple[str, str]]:
     return {(node.table, node.name) for node in q.walk(part) if isinstance(node, q.Column)}
 
 
-def _tables(query: q.Query) -> set[str]:
-    return {table for node in q.walk(query) if (table := getattr(node, "table", None))}
-
-
 def _columns_named(link: Phrase) -> set[tuple[str, str]]:
     match link:
         case Term():
@@ -123,12 +134,12 @@ def _columns_named(link: Phrase) -> set[tuple[str, str]]:
 
 def _unused(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]:
     """What the question names and the query does not use."""
-    used, tables = _columns(query), _tables(query)
+    used, tables = _columns(query), q.tables_in(query)
     for link in links:
         if isinstance(link, Table | Term) and not GUESSED.isdisjoint(link.features):
             # A guess that adds nothing has only swallowed a word that the data knows nothing of.
             idle = _is_repeated(scene, link, links) or _is_idle(link, query)
-            if idle and link.features.keys() & {"name:embedded", "name:guessed"}:
+            if idle and link.features.keys() & {"name:embedded", "name:guessed", "name:akin"}:
                 raise Unfit
             yield "idle_guess" if idle else f"guessed_{link.tag}"
             yield from _odd_guess(link, query, links)
@@ -172,7 +183,7 @@ def _unnamed(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]
         return
     named = {link.table for link in links if isinstance(link, Grounded)}
     named |= {dated.table for table in list(named) if (dated := scene.schema.time(table))}
-    yield from ("unnamed_table" for _ in _tables(query) - named)
+    yield from ("unnamed_table" for _ in q.tables_in(query) - named)
     said = {column for link in links for column in _columns_named(link)}
     for column in _columns((query.where, query.having, query.order)) - said:
         yield f"unnamed_{scene.schema.model.field(*column).role}"
@@ -188,8 +199,18 @@ def _oddities(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str
         if aggregates and not any(link.tag == "count" for link in links):
             raise Unfit
         yield "money_unmet"
+    shown = _columns((query.select, query.group_by))
+    for first, second in pairwise(links):
+        compound = first.end == second.start and not (first.plural or first.verbal or second.verbal)
+        if compound and isinstance(first, Term) and isinstance(second, Term) and first.expression != second.expression:
+            # A "fuel bill" is not the fuel and the bill.
+            used = _columns(query) if first.role == second.role == "flag" else shown
+            yield from ["compound_apart"] if _columns_named(first) & used and _columns_named(second) & used else []
     if query.group_by and sum(not mentions_figure(each) for each in query.select) > 2:
         yield "many_groups"
+    figures = [each for each in query.select if mentions_figure(each) and each not in scene.compared_figures]
+    if len(figures) > 1 and scene.previous is None and _LISTING.isdisjoint(scene.all_words):
+        yield "figures_unlisted"
     given = {getattr(each, "function", None) for each in query.select} & {"count", "sum", "avg"}
     if len(given) > sum(link.tag in ("count", "aggregate", "most") for link in links) > 0:
         yield "extra_figure"

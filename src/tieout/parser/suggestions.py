@@ -58,24 +58,21 @@ def _categories(table: str, schema: Schema) -> list[tuple[q.Column, Field]]:
     ]
 
 
-def next_questions(after: q.Query, schema: Schema) -> Iterator[str]:
+def next_questions(after: q.Query, schema: Schema) -> dict[str, q.Column | None]:
+    """Each with the column that it has to be read as naming."""
     used = set(q.walk(after))
-    unused = [field for column, field in _categories(after.table, schema) if column not in used]
+    unused = [(column, field) for column, field in _categories(after.table, schema) if column not in used]
     if not mentions_figure(after.select):
-        yield from ["How many are there?"] if after.limit is None else []
-    elif not after.group_by:
-        yield from (f"Split by {field.words}" for field in unused[:2])
-        yield from ["By month"] if schema.time(after.table) else []
-    else:
-        yield from (f"By {field.words} instead" for field in unused[:1])
-        # A metric may have a filter of its own, which the commonest value could contradict.
-        filtered = after.where is not None or any(isinstance(node, q.Metric) for node in used)
-        values = (
-            field.profile.common[0] for field in unused[1:] if field.profile and field.kind == "text" and not filtered
-        )
-        yield from (f"Only {value}" for value in list(values)[:1])
-        yield from (
-            ["Just the top 3"]
-            if after.limit is None and not any(isinstance(key, q.TimeBucket) for key in after.group_by)
-            else []
-        )
+        return {"How many are there?": None} if after.limit is None else {}
+    questions: dict[str, q.Column | None] = {}
+    if not after.group_by:
+        questions |= {f"Split by {field.words}": column for column, field in unused[:2]}
+        return questions | ({"By month": None} if schema.time(after.table) else {})
+    questions |= {f"By {field.words} instead": column for column, field in unused[:1]}
+    # A metric may have a filter of its own, which the commonest value could contradict.
+    if after.where is None and not any(isinstance(node, q.Metric) for node in used):
+        texts = [(column, field.profile) for column, field in unused[1:] if field.profile and field.kind == "text"]
+        questions |= {f"Only {profile.common[0]}": column for column, profile in texts[:1]}
+    if after.limit is None and not any(isinstance(key, q.TimeBucket) for key in after.group_by):
+        questions["Just the top 3"] = None
+    return questions

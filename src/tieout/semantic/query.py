@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from datetime import date, datetime
+from operator import attrgetter
 from typing import Any, Literal, TypeVar, cast, get_args
 
 T = TypeVar("T")
@@ -317,10 +318,14 @@ def walk(node: object, *, stop: type | tuple[type, ...] = ()) -> Iterator[Node]:
         kind = type(item)
         if kind in _PARTS:
             yield item
-            if not (stop and isinstance(item, stop)):
-                pending += [getattr(item, name) for name in _PARTS[kind]]
+            if (parts := _PARTS_OF.get(kind)) and not (stop and isinstance(item, stop)):
+                pending.append(parts(item))
         elif kind is tuple or kind is list:
             pending += reversed(item)
+
+
+def tables_in(node: object) -> set[str]:
+    return {each.table for each in walk(node) if isinstance(each, Column | Aggregate | Exists | Query)}
 
 
 def rewritten(node: T, change: Callable[[Node], Node | None]) -> T:
@@ -346,7 +351,8 @@ def conjuncts(condition: Filter | None) -> tuple[Filter, ...]:
 
 
 _PARTS = {
-    kind: [part.name for part in reversed(fields(kind)) if re.search("Expression|Filter|Query|Sort", str(part.type))]
+    kind: [part.name for part in fields(kind) if re.search("Expression|Filter|Query|Sort", str(part.type))]
     for kind in get_args(Node)
 }
-"""For each type of node, its fields that hold other nodes, the last first."""
+"""For each type of node, its fields that hold other nodes."""
+_PARTS_OF = {kind: attrgetter(*names) for kind, names in _PARTS.items() if names}

@@ -17,6 +17,7 @@ from tieout.semantic.kinds import (
     totals_in,
     unnamed,
 )
+from tieout.semantic.levels import is_snapshot
 from tieout.semantic.model import SemanticModel
 from tieout.semantic.reading import describe, label
 from tieout.semantic.units import unit_of
@@ -134,6 +135,11 @@ def _adds_up(value: q.Expression, model: SemanticModel) -> bool:
 def _counted_again(value: q.Expression, query: q.Query, graph: JoinGraph, model: SemanticModel) -> bool:
     """Whether one row can be in several results, as an order's freight is in each category that it bought from."""
     measured = list(q.walk(value, stop=(q.Aggregate, q.Metric, q.Query)))
+    for column in (each for each in q.walk(value, stop=q.Query) if isinstance(each, q.Column)):
+        entity = entity_of(column.table, model)
+        by_date = not query.group_by or q.Column(entity.name, entity.time or "") in q.walk(query.group_by)
+        if by_date and is_snapshot(entity, field_of(column, model)):
+            return True
     tables = {each.table for each in measured if isinstance(each, q.Aggregate)}
     tables |= {metric_of(each, model).table for each in measured if isinstance(each, q.Metric)}
     apart = [(each.table, each.via) for each in q.walk(query.group_by, stop=q.Query) if isinstance(each, q.Column)]

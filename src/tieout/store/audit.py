@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import insert, select
+from sqlalchemy import delete, insert, select
 
 from tieout.access import Principal
 from tieout.store.database import Database, in_utc
@@ -40,6 +40,9 @@ class AuditLog:
     ) -> None:
         row = audit_row(principal, action, request, outcome, sql)
         self._database.write(lambda connection: connection.execute(insert(audit), row))
+
+    def expire(self, before: datetime) -> None:
+        self._database.write(lambda connection: connection.execute(delete(audit).where(audit.c.at < before)))
 
     def read(self, *, name: str | None = None, before: int | None = None, limit: int = 100) -> list[AuditEntry]:
         """Newest first. `before` is the `sequence` at which an earlier page ended."""

@@ -187,8 +187,8 @@
   declined: ["reopened"]
 - question: What is the weather in Oslo?
   declined: ["weather"]
-- question: How many critical tickets?
-  declined: ["critical"]
+- question: How many cosmetic tickets?
+  declined: ["cosmetic"]
 - question: How many medium priority tickets?
   declined: ["medium"]
 - question: Average customer satisfaction

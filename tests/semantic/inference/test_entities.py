@@ -73,3 +73,28 @@ def test_current_data_is_as_of_today(model_of, days_ago):
 def test_data_with_no_dates_is_as_of_today(model_of):
     today = date.today()
     assert today <= model_of(people={"id": IDS, "name": NAMES}).as_of <= date.today()
+
+
+@pytest.mark.parametrize(
+    ("table", "columns", "headline"),
+    [
+        ("orders", {"order_id": IDS, "tip": MONEY}, None),
+        ("orders", {"order_id": IDS, "delivery_fee": MONEY}, None),
+        ("policies", {"deductible_amt": MONEY, "written_prem": MONEY}, "written_prem"),
+        ("payroll", {"Total OT Paid": MONEY, "Total Other Pay": MONEY, "Total Pay": MONEY}, "Total Pay"),
+        ("order_lines", {"po_line": [1, 2, 2], "line_value": MONEY}, "line_value"),
+        ("cards", {"bill_amt_jul": MONEY, "bill_amt_aug": MONEY}, None),
+        ("statement", {"Withdrawal Amt": MONEY, "Deposit Amt": MONEY}, None),
+        ("survey", {"WorkLifeBalance": [1, 4, 2], "MonthlyIncome": MONEY}, "MonthlyIncome"),
+        ("products", {"name": NAMES, "price": MONEY, "product_cost": MONEY}, None),
+        ("cars", {"purchase_cost": MONEY, "selling_price": MONEY, "sale_date": EARLY}, "revenue"),
+        ("order_items", {"order_id": [1, 1, 2], "price": MONEY, "freight_value": MONEY}, "revenue"),
+    ],
+)
+def test_the_headline_is_the_amount_that_a_row_is_about(model_of, table, columns, headline):
+    assert model_of(**{table: columns}).entities[table].measure == headline
+
+
+def test_a_sheet_named_for_its_flag_is_of_what_its_key_names(model_of):
+    model = model_of(attrition={"EmployeeNumber": IDS, "Attrition": ["Yes", "No", "No"]})
+    assert model.entities["attrition"].words == "employee"

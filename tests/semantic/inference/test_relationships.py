@@ -81,3 +81,15 @@ def test_a_declared_key_that_would_multiply_rows_is_left_out(model_of):
     model = model_of("""CREATE TABLE rates(band INT, rate REAL); CREATE TABLE loans(x INT REFERENCES rates(band));
         INSERT INTO rates VALUES (1, 0.5), (1, 0.7); INSERT INTO loans VALUES (1), (1)""")
     assert links(model) == set()
+
+
+def test_a_line_number_does_not_point_where_the_product_id_does(model_of):
+    lines = {"order_id": ORDER_IDS, "item_id": [1, 2, 1, 1, 2], "product_id": [3, 1, 2, 3, 1]}
+    model = model_of(products={"product_id": [1, 2, 3], "name": ["Oak", "Elm", "Ash"]}, order_items=lines)
+    assert links(model) == {("order_items", "product_id", "products", "product_id")}
+
+
+def test_a_key_may_be_named_with_a_word_before_it(model_of):
+    staff = {"id": ORDER_IDS, "home_site_cd": [7, 9, 7, 12, 9]}
+    model = model_of(offices={"site_cd": [7, 9, 12], "name": ["Oak", "Elm", "Ash"]}, staff=staff)
+    assert links(model) == {("staff", "home_site_cd", "offices", "site_cd")}

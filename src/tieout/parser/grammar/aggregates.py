@@ -1,7 +1,7 @@
 """Rules for aggregates: "average price", "total revenue per customer", "the 90th percentile"."""
 
 from dataclasses import replace
-from typing import Literal, cast
+from typing import cast
 
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.counting import OF, count_of, default_amount, stands_for_money
@@ -9,22 +9,12 @@ from tieout.parser.grammar.filters import filtered, joint_filter
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import Bound, Having, Thing
 from tieout.parser.scene import Scene, is_thing
-from tieout.parser.schema import aggregated, counted, rises_with, totalled
+from tieout.parser.schema import aggregated, counted, is_count, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.inference.entities import revenue_field
 
 _IN_TOTAL = frozenset({"concept:loss", "concept:over_budget", "concept:under_budget"})
-
-
-@rule("amount arithmetic amount|number")
-def arithmetic(scene: Scene, left: Term, sign: Operator, right: Term | Number) -> Term:
-    other = Term(left.table, q.Value(right.value), left.role) if isinstance(right, Number) else right
-    if left.role != other.role:
-        left, other = totalled(left), totalled(other)
-    table = other.table if not scene.schema.determines(left.table, other.table) else left.table
-    operator = cast(Literal["+", "-", "*", "/"], sign.variant)
-    return Term(table, q.Arithmetic(operator, left.expression, other.expression), left.role)
 
 
 @rule("number percentile measure")
@@ -108,6 +98,8 @@ def aggregates(
         and term.field.kind != "integer"
     ):
         return None
+    if scene.all_words[term.start - 2 : term.start] in (["for", "their"], ["for", "its"]):
+        return None
     if owner is not None and (owner.plural or count or scene.lead(term)):
         return None
     if term.role == "time" and any(word.variant == "sum" for word in words):
@@ -160,6 +152,9 @@ def echoes(scene: Scene) -> None:
 
 def _aggregate(scene: Scene, function: q.Function, term: Term, per: Thing | None) -> Term:
     if per is None or function == "sum" or not scene.schema.is_coarser(per, term.table):
+        return aggregated(term, function)
+    if term.field and not term.field.additive:
+        # An "average customer rating" is of the ratings.
         return aggregated(term, function)
     return _rollup(scene, function, totalled(term), per)
 
@@ -217,12 +212,24 @@ def loose_aggregates(scene: Scene) -> None:
             for term in listed:
                 scene.put(replace(aggregated(term, function), verbal=False), term)
             scene.remove(word)
+        elif function == "sum" and scene.lead(word) == ("and",) and _are_counts(totals) and not _has_noun(scene, word):
+            # "The count and total."
+            scene.put(aggregated(default_amount(scene, word), "sum"), word)
         elif function == "sum" and (totals or of_earlier_share):
             scene.remove(word)
         elif totals and isinstance(totals[0], Term) and not scene.listed(word):
             _aggregate_of_total(scene, word, totals[0])
         else:
             _aggregate_of_thing(scene, word, function)
+
+
+def _are_counts(totals: list[Phrase]) -> bool:
+    return bool(totals) and all(isinstance(each, Term) and is_count(each) for each in totals)
+
+
+def _has_noun(scene: Scene, word: Operator) -> bool:
+    following = scene.next(word)
+    return following is not None and following.tag != "each" and scene.led_only_by(following, *OF)
 
 
 def _aggregate_of_total(scene: Scene, word: Operator, total: Term) -> None:
@@ -273,6 +280,8 @@ def _aggregate_of_thing(scene: Scene, word: Operator, function: q.Function) -> N
     if function == "sum" and noun is not None and not noun.verbal and noun.tag != "time":
         has_amount = isinstance(noun, Table) and scene.schema.amount(noun.table) is not None
         sales = has_amount and revenue_field(scene.schema.entities[noun.table]) is not None
+        if isinstance(noun, Table) and not (has_amount or noun.plural) and stands_for_money(scene, noun):
+            raise Unfit(f"There is no amount in {noun.table} to add up.")
         moneyed = sales or stands_for_money(scene, noun) or scene.said(word).lower() != "total"
         if (
             scene.trail.which(

@@ -29,7 +29,7 @@ def buckets(scene: Scene) -> None:
             and not scene.operators("most")
         ):
             continue
-        term = date_for(scene, word, needs_days=word.variant not in ("year", "trend"))
+        term = date_for(scene, word, needs_days=word.variant not in ("year", "fiscal_year", "trend"))
         counts_them = word.kind == "every" and last is not None and last.tag == "count" and not scene.lead(word)
         if counts_them and term.field is not None and term.field.words == word.variant:
             # In "how many monthly statements", where there is one a month, that is only what they are.
@@ -37,6 +37,8 @@ def buckets(scene: Scene) -> None:
             continue
         grain = _trend_grain(scene, term) if trend else word.variant
         bucket: q.Expression
+        if is_year(term) and grain == "fiscal_year" and not (term.field and "fiscal" in term.field.words):
+            raise Unfit
         if is_year(term):
             bucket = term.expression
         elif grain in ("hour", "weekday"):

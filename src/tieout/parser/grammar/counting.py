@@ -126,6 +126,8 @@ def _count_noun(scene: Scene, word: Operator, noun: Table | Term, between: list[
     conditions = [each for each in between if isinstance(each, Condition)]
     distinct = any(each.tag == "distinct" for each in between)
     several = len(scene.operators("count", "aggregate")) + len(scene.terms("total")) > 1
+    # In "the number of late orders and their total", the total too is of the late ones.
+    several = several and {"their", "them", "those"}.isdisjoint(scene.all_words[noun.end :])
     total = count_of(scene, noun, conditions if several else [], distinct)
     sold = _sold(scene, stocked=False)
     party = (
@@ -162,7 +164,9 @@ def _ends_compound(scene: Scene, noun: Thing, following: Thing) -> bool:
 def _sold(scene: Scene, stocked: bool) -> list[Term]:
     """Quantities that a verb names ("sold"), or that "in stock" does."""
     quantities = [
-        term for term in scene.terms("measure") if term.field and name_words("quantity") & set(term.field.words.split())
+        term
+        for term in scene.terms("measure")
+        if term.field and (name_words("quantity") - {"count"}) & set(term.field.words.split())
     ]
     return [term for term in quantities if term.verbal or (stocked and scene.led_by(term, "in", "on", "have"))]
 
@@ -261,6 +265,9 @@ def _count_implied(scene: Scene, word: Operator) -> None:
         if not scene.schema.is_person(noun.table):
             raise Unfit
         total = _current_only(scene, total)
+    of_people = not question_words("people").isdisjoint(scene.all_words[word.end : word.end + 1])
+    if of_people and isinstance(noun, Table) and not scene.schema.is_person(noun.table):
+        scene.trail.note("people_as_rows")
     if noun.tag == "event":
         scene.put(replace(noun, verbal=True), noun)
     elif scene.holds(noun):
@@ -271,6 +278,8 @@ def _count_implied(scene: Scene, word: Operator) -> None:
 
 def _countable(scene: Scene, word: Operator, conditions: list[Condition]) -> Iterator[tuple[Thing, str]]:
     """What a count with no noun of its own may be of, the likeliest first."""
+    if word.variant == "people":
+        yield from ((Table(table), "staff") for table in _staff(scene))
     yield from ((term, "sold") for term in _sold(scene, stocked=True))
     if conditions and (
         scene.lead(conditions[0]) == ("of",) or (conditions[0].plural and not scene.lead(conditions[0]))
@@ -287,6 +296,19 @@ def _countable(scene: Scene, word: Operator, conditions: list[Condition]) -> Ite
         yield from ((Table(table), "child") for table in children)
 
 
+def _staff(scene: Scene) -> list[str]:
+    """The tables of people, with those who are hired or paid a salary first."""
+    entities = scene.schema.entities
+
+    def employed(table: str) -> bool:
+        words = " ".join([entities[table].words, *(field.words for field in entities[table].fields.values())])
+        return not {"employee", "staff", "hire", "salary"}.isdisjoint(words.split())
+
+    people = sorted(filter(scene.schema.is_person, entities), key=lambda table: -entities[table].rows)
+    own = [table for table in people if entities[table].words in ("employee", "staff")]
+    return own or [table for table in people if employed(table)][:1]
+
+
 def _quantities_moved(scene: Scene, goods: str) -> list[Term]:
     """The answer to "how many kettles did we sell?" adds up quantities; it does not count order lines."""
     if not _MOVING_GOODS & _bases(scene):
@@ -294,7 +316,7 @@ def _quantities_moved(scene: Scene, goods: str) -> list[Term]:
     stocked = not {"stock", "hand"}.isdisjoint(scene.all_words)
     return [
         scene.schema.term(table, field.name)
-        for table in scene.schema.nearby(goods)
+        for table in dict.fromkeys(far for near in scene.schema.nearby(goods) for far in scene.schema.nearby(near))
         if scene.schema.determines(table, goods)
         for field in scene.schema.entities[table].fields.values()
         if field.role == "measure"

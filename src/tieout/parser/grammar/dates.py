@@ -7,6 +7,11 @@ from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
+_ENDINGS = (
+    {"won", "lost", "close", "closed"},
+    {"attrition", "churn", "churned", "exit", "exited", "left", "leaving", "termination", "terminated", "separation"},
+)
+
 
 def is_year(term: Term) -> bool:
     return term.field is not None and term.field.kind == "integer"
@@ -36,12 +41,15 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
             scene.said(condition)
         ]
         stems = {word[:5] for word in fold(" ".join(values)).split() if len(word) > 3}
+        stems |= {"payof", "payme"} if "paid" in stems else set()
         options += [
             (term, "by_status")
             for table in schema.nearby(condition.table)
             for term in schema.times(table)
             if term.field and term.field.words[:5] in stems
         ]
+        if (span := schema.entities[condition.table].span) and _closes(scene, condition, values, span[1]):
+            options.append((schema.term(condition.table, span[1]), "by_status"))
     amounts = [term.table for term in scene.terms("measure", "total")]
     tables = list(dict.fromkeys([*amounts[:1], *scene.tables_around(phrase)]))
     if amounts and schema.amount(amounts[0]) and (own := schema.time(amounts[0])) and "new" not in scene.words:
@@ -50,11 +58,30 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
     options += [(term, "own") for table in tables if (term := schema.time(table))]
     options += [(term, "other") for term in schema.times(tables[0])]
     options += [(term, "near") for table in schema.nearby(tables[0]) if (term := schema.time(table))]
+    if "fiscal" in (
+        phrase.note or getattr(getattr(phrase, "period", None), "note", None) or getattr(phrase, "variant", "")
+    ):
+        # The data's own fiscal years are better than ours.
+        dated = dict.fromkeys(term.table for term, _ in options)
+        stored = [
+            term for table in dated for term in schema.times(table) if term.field and "fiscal" in term.field.words
+        ]
+        options = [(term, "own") for term in stored] or options
     usable = {term.expression: (term, why) for term, why in reversed(options) if not (needs_days and is_year(term))}
     ordered = [each for each in options if usable.get(each[0].expression, (None,))[0] is each[0]]
     if not ordered:
         raise Unfit(f'There is no date in {schema.entities[tables[0]].name} for "{scene.said(phrase)}" to refer to.')
     return scene.one_of("date", ordered, phrase.tag)
+
+
+def _closes(scene: Scene, condition: Condition, values: list[str], end: str) -> bool:
+    """A deal is won, and a customer churns, on the day that closes the row."""
+    field = scene.schema.field_of(condition.about)
+    words = fold(" ".join([*values, field.words if field and field.role == "flag" else ""])).split()
+    positive = isinstance(condition.filter, q.Compare | q.OneOf) and field is not None and field.role != "time"
+    ending = scene.schema.model.field(condition.table, end).words.split()
+    alike = any(not kind.isdisjoint(words) and not kind.isdisjoint(ending) for kind in _ENDINGS)
+    return positive and alike and not scene.follows(condition, "not")
 
 
 def asks_for_a_position(scene: Scene) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
+from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.dates import is_year
 from tieout.parser.grammar.filters import both, compared, time_factor, unit_of
@@ -13,6 +14,7 @@ from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
 DURATIONS = ("second", "minute", "hour", "day", "week", "month", "year")
+_STAYING = frozenset({"admit", "admitted", "admission", "in", "checkin", "arrival", "start", "entry", "intake"})
 _UNITS = ("milliseconds", "seconds", "minutes", "hours", "days", "weeks", "months", "years")
 
 
@@ -35,11 +37,29 @@ def offset_from_date(
         return None
     others = [(term, "said") for term in scene.terms("event", "time") if term.expression != anchor.expression]
     others += [(term, "own") for term in scene.schema.times(anchor.table) if term.expression != anchor.expression]
+    if anchor.field and not name_words("deadline").isdisjoint(anchor.field.words.split()):
+        # A deadline is met or missed by the finishing.
+        span = scene.schema.entities[anchor.table].span
+        others.sort(
+            key=lambda each: each[1] == "own" and not (span and each[0].field and each[0].field.name == span[1])
+        )
     other = scene.one_of("offset_of", others)
     gap = _elapsed(unit.variant, *((anchor, other) if side is None or side.variant[0] == ">" else (other, anchor)))
     bound = figure if isinstance(figure, Bound) else Bound("=", figure)
     started = q.Compare(">=", gap.expression, q.Value(0)) if bound.operator[0] == "<" else None
     return Condition(gap.table, both(started, compared(scene, gap, bound)), gap.expression)
+
+
+@rule("date grain date|table")
+def same_day(scene: Scene, first: Term, unit: Operator, other: Term | Table) -> Condition | None:
+    """As in "shipped the same day they were ordered"."""
+    second = as_date(scene, other)
+    if not scene.led_by(unit, "same") or unit.variant not in ("day", "week", "month", "year") or second is None:
+        return None
+    gap = _elapsed("day", second, first)
+    scene.words -= {"same"}
+    left, right = (q.TimeBucket(cast(q.Grain, unit.variant), each.expression) for each in (first, second))
+    return Condition(gap.table, q.Compare("=", left, right), gap.expression)
 
 
 def durations(scene: Scene) -> None:
@@ -119,6 +139,10 @@ def _converted(scene: Scene, word: Operator, unit: Operator | None, figure: bool
         ]
         tenure = scene.said(word).lower() == "tenure"
         timed = [term for term in fields if unit_of(term) in (("months", "years") if tenure else _UNITS)]
+        if scene.said(word).lower() not in ("how long", "time", "duration", "time taken"):
+            # A length of stay is not whichever column is in minutes.
+            general = {*scene.said(word).lower().split(), "duration", "length", "total", *_UNITS}
+            timed = [term for term in timed if (term.field and general.issuperset(term.field.words.split())) or tenure]
         if len(timed) == 1 and scene.trail.which("how_long", ["stored", "between_dates"]) == "stored":
             stored = [replace(timed[0], start=word.start, end=word.end)]
             scene.phrases.insert(scene.index(word), stored[0])
@@ -165,6 +189,7 @@ def _ends(scene: Scene, word: Operator, said: list[Term]) -> tuple[Term, Term]:
         gap = q.Aggregate("avg", second.table, q.DateDiff("day", first.expression, second.expression))
         usual = [] if is_year(first) or is_year(second) else scene.schema.probe(q.Query(second.table, (gap,)))
         return (second, first) if usual and (usual[0] or 0) < 0 and not scene.led_by(second, "to") else (first, second)
-    if span is None:
+    stay = span and not _STAYING.isdisjoint(scene.schema.model.field(table, span[0]).words.split())
+    if span is None or ("stay" in scene.said(word).lower() and not stay):
         raise Unfit(f'There is no pair of dates in {table} to work out "{scene.said(word)}" from.')
     return scene.schema.term(table, span[0]), scene.schema.term(table, span[1])

@@ -115,7 +115,8 @@ def _in_units_of(scene: Scene, term: Term, number: Number) -> int | float:
     if profile and isinstance(profile.low, int | float) and isinstance(profile.high, int | float):
         if number.unit == "%" and profile.high <= 1:
             return float(Decimal(str(number.value)) / 100)
-        scene.trail.note("number:in_range" if profile.low <= number.value <= profile.high else "number:out_of_range")
+        fits = number.value <= profile.high and (profile.low <= number.value or number.unit == "money")
+        scene.trail.note("number:in_range" if fits else "number:out_of_range")
     return number.value
 
 

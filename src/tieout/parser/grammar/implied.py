@@ -45,7 +45,7 @@ def _far_below(value: float, term: Term) -> bool:
 
 def _on_scale(scene: Scene, bound: Bound, tables: list[str]) -> list[tuple[Term, bool, str]]:
     """What the adjective measures: an age, for "older"."""
-    if not bound.scale or bound.scale in ("high", "low", "great"):
+    if not bound.scale or bound.scale in ("good", "bad", "high", "low", "great"):
         return []
     near = dict.fromkeys([*tables, *scene.schema.nearby(tables[0])])
     options = [
@@ -72,7 +72,7 @@ def _tested_earlier(scene: Scene, bound: Bound) -> Term | None:
         ]
     for about, table in earlier:
         field = scene.schema.field_of(about)
-        if about is not None and (field is None or field.kind in ("integer", "decimal")):
+        if about is not None and (field is None or (field.kind in ("integer", "decimal") and field.role != "flag")):
             return Term(table, about, "total" if isinstance(about, q.Aggregate | q.Metric) else "measure", field)
     return None
 
@@ -90,7 +90,8 @@ def _by_time_unit(scene: Scene, unit: Operator, tables: list[str]) -> list[_Gues
         for term in _measures(scene, tables[:2])
         if time_factor(units, unit_of(term)) or (term.field and term.field.words in names)
     ]
-    same = [term for term in timed if unit_of(term) in (units, None)]
+    lengths = [term for term in timed if term.field and not set(_LENGTHS).isdisjoint(term.field.words.split())]
+    same = [term for term in timed if unit_of(term) in (units, None)] or lengths
     return [
         *((term, "unit") for term in same),
         *((term, "span") for term in _lasted(scene, tables[0], unit)),

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
+from tieout.linking.tokens import question_words
 from tieout.parser.grammar.filters import both, equals, having_some, holds, joint_filter, negated
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import Contrast, Having, Thing
@@ -110,6 +112,9 @@ def _opposed(scene: Scene, first: Condition, second: Condition, between: list[Ph
 def _joined(scene: Scene, first: Condition, second: Condition, words: set[str], tags: set[str]) -> Condition | None:
     parts = (*_parts(first), second)
     contrasted = "versus" in tags or bool(scene.operators("versus", "growth", "ratio")) or "than" in words
+    if second.filter == negated(first.filter) and not (contrasted or words or tags):
+        # The "members" of "inactive members" is not the flag again.
+        raise Unfit
     if contrasted or second.filter == negated(first.filter):
         return either(parts, split=True)
     if "or" in words or "nor" in words:
@@ -202,6 +207,8 @@ def disjunctions(scene: Scene) -> None:
 
 def negations(scene: Scene) -> None:
     for word in reversed(scene.operators("not")):
+        if scene.led_by(word, "but") and _follows_an_unread_verb(scene, word):
+            raise Unfit
         scope: list[Phrase] = []
         for phrase in scene.clause_after(word):
             by = scene.led_by(phrase, "by")
@@ -214,6 +221,14 @@ def negations(scene: Scene) -> None:
             _negate_earlier(scene, word)
         else:
             _negate(scene, word, scope)
+
+
+def _follows_an_unread_verb(scene: Scene, word: Operator) -> bool:
+    """Those who "have flown but never redeemed" are not all who never redeemed."""
+    lead = scene.lead(word)
+    return any(
+        look_up(each).participle and each not in question_words("function") for each in lead[: lead.index("but")]
+    ) and not any(isinstance(each, Condition) or each.verbal for each in scene.before(word))
 
 
 def _negate_earlier(scene: Scene, word: Operator) -> None:

@@ -10,6 +10,7 @@ from tieout.semantic import query as q
 from tieout.semantic.inference.entities import stem
 
 _GENERIC = frozenset({"name", "names", "type", "types", "title", "titles", "details", "code", "codes", "kinds"})
+_EXTRAS = frozenset({"tax", "vat", "freight", "shipping", "delivery", "postage", "tip", "fee", "fees"})
 
 
 def through_role(expression: q.Expression, table: Table) -> q.Expression:
@@ -100,10 +101,18 @@ def reached_through(scene: Scene, terms: list[Term], table: Table) -> list[Phras
 
 @rule("not measure")
 def left_out_anyway(scene: Scene, word: Operator, term: Term) -> list[Phrase] | None:
-    """Revenue "excluding freight", when it is worked out from quantity and price."""
-    figures = [each.field for each in scene.terms("measure") if each is not term and each.field and each.field.sql]
-    apart = term.field is not None and all(term.field.name not in (field.sql or "") for field in figures)
-    return [] if word.variant == "except" and figures and apart else None
+    """Revenue "excluding freight", when it is worked out from quantity and price, is net, or is of the lines."""
+    if word.variant != "except" or term.field is None or _EXTRAS.isdisjoint(term.field.words.split()):
+        return None
+    figures = [(each.table, each.field) for each in scene.terms("measure") if each is not term and each.field]
+    if figures and all(
+        term.field.name not in field.sql if field.sql else "net" in field.words.split() or table != term.table
+        for table, field in figures
+    ):
+        return []
+    if scene.previous is None:
+        raise Unfit(f"The data does not say whether its amounts include {term.field.words}.")
+    return None
 
 
 @rule("not field+")

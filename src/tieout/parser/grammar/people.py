@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tieout.language.lexicon import look_up
 from tieout.linking.meanings import Condition, Phrase, Stored, Table, Term
+from tieout.linking.tokens import question_words
 from tieout.parser.phrases import Thing
 from tieout.parser.scene import Scene, is_thing
 from tieout.semantic import query as q
@@ -53,6 +54,8 @@ def who(scene: Scene) -> None:
         return
     if scene.previous is not None and not rest and being:
         return
+    if scene.previous is not None and scene.previous.group_by and [each.tag for each in rest] == ["most"]:
+        return
     verbs = [
         each
         for each in rest
@@ -63,9 +66,10 @@ def who(scene: Scene) -> None:
     doers = [
         each
         for each in verbs
-        if isinstance(each, Term)
+        if (isinstance(each, Term) and not (each.field and each.field.words.endswith(("status", "reason", "type"))))
         or (
-            schema.is_person(each.table)
+            isinstance(each, Table)
+            and schema.is_person(each.table)
             and not (each.via and (after := scene.next(each)) is not None and scene.led_by(after, "to"))
         )
     ]
@@ -75,6 +79,18 @@ def who(scene: Scene) -> None:
     placed = replace(person, start=at, end=at + 1, plural=verb in ("are", "were"))
     scene.leads = scene.leads | {at: ((".",) if scene.before(word) else ()) + ("which",)}
     scene.phrases.insert(len(scene.before(word)), placed)
+
+
+def doers(scene: Scene) -> None:
+    """The "top earners" are people, ranked by what they earn."""
+    for term in scene.terms("measure"):
+        said = scene.said(term).lower()
+        things = [each for each in scene.phrases if is_thing(each) and not scene.is_grouping(each)]
+        if said.removesuffix("s") in question_words("doers") and scene.operators("most") and not things:
+            person = scene.one_of("doer", [each for each in _people(scene, term, []) if each[1] != "labelled"])
+            scene.put(replace(term, verbal=True), term)
+            placed = replace(person, start=term.end, end=term.end, plural=said.endswith("s"))
+            scene.phrases.insert(len([each for each in scene.phrases if each.start < term.end]), placed)
 
 
 def _opens_question(words: list[str], at: int) -> bool:
@@ -105,7 +121,9 @@ def _people(scene: Scene, word: Phrase, doers: list[Thing]) -> list[tuple[Thing,
     ]
     agents = [(term, "agent") for term in schema.agents(around[0])]
     others = [(Table(table), "near") for table in near if schema.is_person(table)]
-    labelled = [(Table(table), "labelled") for table in around if schema.entities[table].label]
+    # Whoever manages the Leeds branch is not the Leeds branch.
+    named = {each.table for each in scene.every(Stored) if each.column.name in schema.entities[each.table].label}
+    labelled = [(Table(table), "labelled") for table in around if schema.entities[table].label and table not in named]
     options: list[tuple[Thing, str]] = [(replace(each, verbal=False), "verb") for each in doers]
     # Whoever ran is a runner.
     did = {word for token in scene.tokens[at + 1 : at + 4] for word in look_up(token.word).derived}

@@ -33,7 +33,9 @@ def range_ends(scene: Scene, period: Period) -> list[Phrase] | None:
     first, last = (
         replace(end, start=at, end=at + 1) for end, at in zip(period.ends, (period.start, period.end - 1), strict=True)
     )
-    if first.yearless and not last.yearless:
+    if period.yearless:
+        first.yearless = last.yearless = True
+    elif first.yearless:
         first = shifted(first, 12 * (period.first.year - PLACEHOLDER_YEAR))
     return [first, last]
 
@@ -128,12 +130,24 @@ def periods_to_conditions(scene: Scene) -> None:
             and not scene.lead(following)
         ):
             scene.remove(following)
+        if scene.holds(term) and term.role == "time" and scene.led_by(term, "by", "on") and _only_dates(scene, term):
+            scene.remove(term)
         if is_year(term) and (not whole_years or when.period.yearless):
             raise Unfit
         when_dated = replace(when, period=_with_year(scene, when, term))
         if when_dated.period.relative:
             scene.notes.append(f'"{scene.said(when)}" counts from {scene.schema.model.as_of}.')
         scene.put(Condition(term.table, _during(term, when_dated), term.expression), when)
+
+
+def _only_dates(scene: Scene, term: Term) -> bool:
+    """Whether "by close date" says which date the periods are of, rather than asking for a row a day."""
+    if len(scene.every(When)) > 1:
+        return False
+    aside = scene.led_by(term, ",", "(", "based") or bool(scene.operators("growth"))
+    return (
+        scene.trail.which("by_date", ["basis", "group"] if aside else ["group", "basis"], f"aside:{aside}") == "basis"
+    )
 
 
 def _means_now(scene: Scene, when: When) -> bool:
@@ -200,9 +214,9 @@ def _open_at(scene: Scene, when: When) -> bool:
         return False
     if any(isinstance(term.expression, q.Metric) or is_looked_up(term) for term in scene.terms("measure", "total")):
         raise cannot_wind_back(scene)
-    table = next(
-        (t for t in (*(s.table for s in states), *scene.tables_around(when)) if scene.schema.entities[t].span), None
-    )
+    staff = [name for name in scene.schema.entities if heads and scene.schema.is_person(name)]
+    tables = (*(state.table for state in states), *staff, *scene.tables_around(when))
+    table = next((name for name in tables if scene.schema.entities[name].span), None)
     if table is None or (span := scene.schema.entities[table].span) is None:
         return False
 

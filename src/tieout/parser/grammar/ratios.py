@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from tieout.linking.meanings import Operator, Phrase, Table, Term
+from tieout.language.vocabulary import name_words
+from tieout.linking.meanings import Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.counting import count_of, stands_for_money
 from tieout.parser.grammar.filters import filtered
 from tieout.parser.grammar.patterns import rule
@@ -49,18 +50,32 @@ def per_unit(scene: Scene, top: Term, word: Operator, bottom: Term) -> Term | No
     """As in "revenue per unit"."""
     if scene.said(word).lower() != "per" or scene.trail.which("per_measure", ["ratio", "group"], bottom.tag) == "group":
         return None
-    inner = top.expression
-    summed = (
-        replace(top, expression=replace(inner, function="sum"))
-        if isinstance(inner, q.Aggregate) and inner.function == "avg"
-        else totalled(top)
-    )
+    summed = totalled(top)
+    if isinstance(inner := summed.expression, q.Aggregate) and inner.function == "avg":
+        of_units = bottom.field is not None and not name_words("quantity").isdisjoint(bottom.field.words.split())
+        if of_units and top.field is not None and not top.field.additive:
+            # A price is per unit already.
+            return summed
+        summed = replace(summed, expression=replace(inner, function="sum"))
+    if summed.expression == totalled(bottom).expression:
+        raise Unfit
     return ratio_of(
         summed,
         totalled(bottom),
         f"{scene.said(top)} per {scene.said(bottom)}".lower(),
         top.field.unit if top.field else None,
     )
+
+
+@rule("amount|table each number amount|table")
+def per_so_many(scene: Scene, top: Table | Term, word: Operator, many: Number, bottom: Table | Term) -> Term | None:
+    """As in "complaints per 1,000 customers"."""
+    if scene.said(word).lower() != "per" or many.unit or scene.lead(many) or scene.lead(bottom):
+        return None
+    above = figure_of(scene, top)
+    scaled = replace(above, expression=q.Arithmetic("*", q.Value(many.value), above.expression))
+    words = f"{scene.said(top)} per {many.value:,} {scene.said(bottom)}".lower()
+    return ratio_of(scaled, figure_of(scene, bottom), words, None)
 
 
 def ratios(scene: Scene) -> None:

@@ -9,6 +9,7 @@ from tieout.parser.grammar.filters import MIRRORED, filtered, joint_filter
 from tieout.parser.grammar.logic import either
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.grammar.ratios import amount_near, figure_of
+from tieout.parser.grammar.superlatives import ORDERED
 from tieout.parser.phrases import Having, Thing
 from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, is_count, rises_with, totalled
@@ -16,7 +17,6 @@ from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.model import Field
 
-_ORDERED = ("measure", "total", "time", "event")
 _POSSESSIVES = frozenset({"their", "its", "his", "her", "own"})
 _FLOORS = frozenset({"reorder", "safety", "minimum"})
 
@@ -35,6 +35,8 @@ def multiples(
     """As in "over twice the average" and "more than 10% above their limit"."""
     if number.unit == "times" and first is not None and second is None and not scene.lead(figure):
         word, factor = first, float(number.value)
+    elif number.unit == "%" and first is not None and second is None and _is_of_another(scene, first, figure):
+        word, factor = first, round(number.value / 100, 12)
     elif number.unit == "%" and second is not None and second.variant in "<>" and scene.led_only_by(figure, "than"):
         if first is not None and first.variant[0] != ">":
             raise Unfit
@@ -46,8 +48,38 @@ def multiples(
     return [Scaled(word.kind, word.variant, word.scale, factor, start=(first or number).start, end=end), figure]
 
 
+def _is_of_another(scene: Scene, word: Operator, figure: Phrase) -> bool:
+    """As in "overtime of more than 25% of their pay"."""
+    left = scene.last(word)
+    if not (isinstance(left, Term) and isinstance(figure, Term) and left.role == figure.role == "measure"):
+        return False
+    return scene.lead(figure)[:1] == ("of",) and left.expression != figure.expression
+
+
 def _scaled(word: Operator, figure: q.Expression) -> q.Expression:
     return q.Arithmetic("*", q.Value(word.factor), figure) if isinstance(word, Scaled) else figure
+
+
+def one_group_or_other(scene: Scene) -> None:
+    """The answer to "do members spend more than guests?" is the figure for each."""
+    words = scene.operators("compare", "when")
+    if scene.all_words[0] not in ("do", "does", "did", "are", "is", "were", "was") or len(words) != 1:
+        return
+    word = words[0]
+    pairs = [
+        (first, other)
+        for first in scene.before(word)
+        for other in scene.after(word)
+        if isinstance(first, Condition) and isinstance(other, Condition) and first.about == other.about
+        if first.about and (scene.led_by(other, "than") or scene.said(word).lower().endswith("than"))
+    ]
+    if pairs and scene.terms("measure", "total"):
+        scene.put(either(pairs[0], split=True), *pairs[0])
+        scene.remove(word)
+        per = next((each for each in scene.operators("each") if scene.said(each).lower() == "per"), None)
+        amounts, rows = scene.terms("measure"), scene.next(per) if per else None
+        if amounts and isinstance(rows, Table | Term) and not scene.schema.is_coarser(rows, amounts[0].table):
+            scene.put(replace(aggregated(amounts[0], "avg"), verbal=False), amounts[0], per, rows)
 
 
 def comparisons(scene: Scene) -> None:
@@ -70,7 +102,7 @@ def comparisons(scene: Scene) -> None:
             raise Unfit
         operator = cast(q.Operator, word.variant)
         operator = operator if rises_with(word.scale, left) else MIRRORED[operator]
-        right = next((each for each in rest[:2] if isinstance(each, Term) and each.role in _ORDERED), None)
+        right = next((each for each in rest[:2] if isinstance(each, Term) and each.role in ORDERED), None)
         plain = all(isinstance(each, Table) for each in rest[: rest.index(right)]) if right else False
         if right is not None and plain and right.role != "total" and right.expression != left.expression:
             _two_fields(scene, word, operator, left, right, anchor)
@@ -139,7 +171,7 @@ def _left_side(scene: Scene, word: Operator, rest: list[Phrase]) -> Term | None:
     if (
         len(rest) > 1
         and isinstance(rest[0], Term)
-        and rest[0].role in _ORDERED
+        and rest[0].role in ORDERED
         and not scene.lead(rest[0])
         and scene.led_by(rest[1], "than")
     ):
@@ -149,7 +181,7 @@ def _left_side(scene: Scene, word: Operator, rest: list[Phrase]) -> Term | None:
         del rest[0]
         return scene.put(count, scene.after(word)[0])
     last = next((each for each in scene.before(word) if each.tag != "aggregate"), None)
-    if not isinstance(last, Term) or last.role not in _ORDERED or scene.new_sentence(word):
+    if not isinstance(last, Term) or last.role not in ORDERED or scene.new_sentence(word):
         return None
     if is_count(last) and scene.said(last).lower().startswith("how many"):
         # That count is what is asked, not what is compared.
@@ -161,7 +193,7 @@ def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
     schema, table = scene.schema, (scene.tables_before(word) or scene.tables_around(word))[0]
     table = next((thing.table for thing in scene.things_before(word)), table)
     options: list[tuple[Term, str]] = []
-    for term in (each for each in rest[:2] if isinstance(each, Term) and each.role in _ORDERED):
+    for term in (each for each in rest[:2] if isinstance(each, Term) and each.role in ORDERED):
         inner = term.expression
         if isinstance(inner, q.Aggregate) and inner.function in ("sum", "count") and rest[0].tag == "aggregate":
             options.append((replace(term), "same_total"))

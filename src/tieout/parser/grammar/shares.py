@@ -5,12 +5,14 @@ from dataclasses import replace
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import filtered, holds, joint_filter, passing
+from tieout.parser.grammar.logic import either
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.grammar.ratios import amount_near, figure_of, ratio_of
 from tieout.parser.grammar.superlatives import GENERAL_SCALES, take_of
+from tieout.parser.grammar.values import IS
 from tieout.parser.phrases import Bound, Contrast, Having, Rank, Thing
 from tieout.parser.scene import Scene, is_thing
-from tieout.parser.schema import counted, rises_with, totalled
+from tieout.parser.schema import counted, is_count, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
@@ -37,6 +39,26 @@ _VERBS = (
 )
 
 
+def likelihoods(scene: Scene) -> None:
+    """As in "are women more likely to leave than men?", which is answered by the rate for each."""
+    for word in scene.operators("likely"):
+        outcome = scene.next(word) if "often" not in scene.said(word).lower() else scene.last(word)
+        if not isinstance(outcome, Condition | Term) or outcome.tag not in ("condition", "event"):
+            raise Unfit
+        part = outcome if isinstance(outcome, Condition) else holds(outcome)
+        rate = _part_of(counted(part.table), part.filter)
+        if word.variant != "likely":
+            scene.put(Rank(rate, word.variant == "most"), word, outcome)
+            continue
+        sides = [each for each in scene.every(Condition) if each is not outcome]
+        other = next((each for each in sides if scene.led_by(each, "than")), None)
+        first = next((each for each in sides if other and each is not other and each.about == other.about), None)
+        if other is None or first is None:
+            raise Unfit
+        scene.put(either((first, other), split=True), first, other)
+        scene.put(rate, word, outcome)
+
+
 def rates(scene: Scene) -> None:
     for word in scene.operators("share"):
         last = scene.last(word)
@@ -47,6 +69,16 @@ def rates(scene: Scene) -> None:
             and not scene.led_by(scene.next(word) or word, "of")
         ):
             _rate(scene, word)
+
+
+@rule("condition bound")
+def rate_bound(scene: Scene, condition: Condition, bound: Bound) -> list[Phrase] | None:
+    """In "regions where churn is above 15%", churn is a rate."""
+    field = scene.schema.field_of(condition.about)
+    if bound.number.unit != "%" or field is None or field.role != "flag" or not scene.led_only_by(bound, *IS):
+        return None
+    rate = _part_of(counted(condition.table), condition.filter)
+    return [replace(rate, start=condition.start, end=condition.end), bound]
 
 
 def shares(scene: Scene) -> None:
@@ -82,11 +114,19 @@ def _rate(scene: Scene, word: Operator) -> None:
             break
     run = run or [each for each in scene.after(word)[:1] if scene.led_by(each, "of")]
     parts = [each for each in run if isinstance(each, Condition)] or [
-        holds(each) for each in run[:1] if isinstance(each, Term) and each.role not in ("total", "measure")
+        holds(each)
+        for each in run[:1]
+        if isinstance(each, Term) and each.role not in ("total", "measure") and each.field
     ]
+    tables = [each.table for each in run if isinstance(each, Table)]
+    if not parts and len(run) == len(tables) == 1:
+        # A "claim rate" is the share of whatever claims are made on.
+        hops = [hop for hop in scene.schema.graph.hops(tables[0]) if hop.forward]
+        owners = sorted((hop.end for hop in hops), key=lambda name: -scene.schema.entities[name].rows)
+        larger = [name for name in owners if scene.schema.entities[name].rows > scene.schema.entities[tables[0]].rows]
+        parts, tables = [Condition(name, q.Exists(name, tables[0])) for name in larger[:1]], []
     if not parts:
         raise Unfit
-    tables = [each.table for each in run if isinstance(each, Table)]
     base = counted(tables[-1] if tables else parts[0].table)
     top = replace(base, expression=filtered(base.expression, joint_filter(parts[:1])))
     words = " ".join(scene.said(each) for each in sorted([*run, word], key=lambda each: each.start))
@@ -105,6 +145,15 @@ def _as_share_of(scene: Scene, word: Operator) -> None:
     amounts = [each for each in above if isinstance(each, Term)]
     base = figure_of(scene, nouns[0]) if nouns else totalled(amounts[0]) if amounts else amount_near(scene, word)[0]
     top = totalled(amounts[0]) if amounts else base
+    if amounts and getattr(top.expression, "unit", None) == "%":
+        # A rate is a percentage already, of what it counts.
+        if not is_count(base):
+            raise Unfit
+        scene.remove(word, *nouns[:1])
+        return
+    if len({getattr(each.expression, "function", "") for each in (top, base)} & {"sum", "avg"}) > 1:
+        # A total is no percentage of an average.
+        raise Unfit
     parts = [
         each
         for each in above
@@ -249,6 +298,13 @@ def _fields_to_conditions(scene: Scene, noun: Phrase) -> None:
             optional = each.role == "attribute" and each.has_gaps
             if optional or each.role in ("event", "measure"):
                 scene.put(holds(each), each)
+    owned = scene.next(noun)
+    if isinstance(noun, Table) and isinstance(owned, Table) and scene.led_by(owned, "with", *_VERBS):
+        # "What share of orders had a return?"
+        following = scene.next(owned)
+        bare = following is None or following.tag == "each" or scene.led_by(following, "by", ",")
+        if bare and not scene.schema.determines(noun.table, owned.table):
+            scene.put(Condition(noun.table, q.Exists(noun.table, owned.table)), owned)
 
 
 def _ratio_to_plan(scene: Scene, table: str, words: str, plan: Term) -> Term:
@@ -277,6 +333,8 @@ def _numerator(scene: Scene, word: Operator, noun: Phrase | None, conditions: li
         if (after := scene.next(each)) is not None and isinstance(after, Table) and not scene.lead(after)
     ]
     scoped = [each for each in scoped if each not in adjectives] or scoped
+    relative = [each for each in scoped[:-1] if scene.led_by(each, "that", "which", "who")]
+    scoped = [each for each in scoped if each not in relative]
     options = {
         "predicate": scoped,
         "adjective": [each for each in timeless if word.start < each.start < pivot] or timeless,
@@ -301,6 +359,16 @@ def share_bound(
     number = figure.number if isinstance(figure, Bound) else figure
     after = scene.leads.get(min((each.start for each in scene.after(figure)), default=len(scene.tokens)), ())
     if number.unit != "%" or after[:1] != ("of",) or scene.follows(figure, "most"):
+        return None
+    whole = scene.next(figure)
+    if isinstance(figure, Bound) and isinstance(whole, Term) and whole.role in ("measure", "total"):
+        # "Products that make up more than 10% of sales."
+        portion = q.Share(totalled(whole).expression)
+        scene.put(
+            Having(whole.table, portion, q.Compare(figure.operator, portion, q.Value(number.value / 100))),
+            figure,
+            whole,
+        )
         return None
     part = condition or next(
         (each for each in (scene.last(figure), *scene.after(figure)) if isinstance(each, Condition)), None

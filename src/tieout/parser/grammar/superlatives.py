@@ -10,13 +10,14 @@ from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, 
 from tieout.parser.grammar.counting import count_of
 from tieout.parser.phrases import Rank, Thing
 from tieout.parser.scene import Scene, is_thing
-from tieout.parser.schema import aggregated, counted, rises_with
+from tieout.parser.schema import aggregated, counted, is_count, rises_with
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
-_ORDERED = ("measure", "total", "time", "event")
-GENERAL_SCALES = ("high", "low", "great", "large", "big", "small")
+ORDERED = ("measure", "total", "time", "event")
+GENERAL_SCALES = ("good", "bad", "high", "low", "great", "large", "big", "small")
 _OF_MONEY = ("expensive", "pricey", "costly", "cheap", "valuable")
+_MOST_UNSAID = 100
 _HIGH = ("max", "most", "top", "common")
 _JOINING = ("of", "value", "amount", "type", "types", "kind", "kinds", "corresponding", "in", "ranked", "level", "size")
 
@@ -39,6 +40,8 @@ def superlatives(scene: Scene) -> None:
     numbers = [
         each for each in scene.every(Number) if isinstance(each.value, int) and each.unit is None and each.value > 0
     ]
+    # The 512 of "when was employee 512 last in" is no limit.
+    numbers = [each for each in numbers if each.value <= _MOST_UNSAID or scene.follows(each, "rank")]
     ranks = [each for each in scene.every(Rank) if each.count is None]
     if len(numbers) == 1 and ranks:
         scene.put(replace(ranks[0], count=int(numbers[0].value)), ranks[0])
@@ -89,7 +92,7 @@ def _stated_measure(scene: Scene, word: Operator) -> Term | None:
     """The "by revenue" of "top 5 customers by revenue"."""
     for phrase in scene.clause_after(word):
         by = scene.led_by(phrase, "by", "terms", "based", "according") or scene.follows(phrase, "sort")
-        if by and isinstance(phrase, Term) and phrase.role in _ORDERED:
+        if by and isinstance(phrase, Term) and phrase.role in ORDERED:
             return phrase
         if (
             by
@@ -141,7 +144,12 @@ def _first_figure(scene: Scene, query: q.Query, values: Iterable[q.Expression]) 
 def _downward(scene: Scene, word: Operator, term: Term) -> bool:
     """Whether the greatest value comes first. The worst wait is the longest, while the worst profit is the lowest."""
     if scene.said(word).lower() in ("best", "worst"):
-        columns = (scene.schema.field_of(node) for node in q.walk(term.expression) if isinstance(node, q.Column))
+        counted_rows = [each.about for each in scene.after(word) if isinstance(each, Condition) and is_count(term)]
+        columns = (
+            scene.schema.field_of(node)
+            for node in q.walk((term.expression, counted_rows))
+            if isinstance(node, q.Column)
+        )
         words = {each for field in columns if field for each in field.words.split()} | set(
             scene.said(term).lower().split()
         )
@@ -155,7 +163,7 @@ def _superlative(scene: Scene, word: Operator) -> None:
     if _only_limits(scene, word):
         return
     things = [each for each in run if isinstance(each, Table | Term) and is_thing(each)]
-    values = [each for each in run if isinstance(each, Term) and each.role in _ORDERED]
+    values = [each for each in run if isinstance(each, Term) and each.role in ORDERED]
     stated = _stated_measure(scene, word)
     undated = stated is not None or word.scale in _OF_MONEY or word.variant in ("top", "bottom", "common", "rare")
     if undated and not things and values and values[-1].role == "time" and values[-1] is not stated:
@@ -315,7 +323,7 @@ def _implied_key(scene: Scene, word: Operator, ranked: Thing | None) -> tuple[Te
     said = [
         each
         for each in (*scene.before(word), *scene.after(word))
-        if isinstance(each, Term) and each.role in _ORDERED and not scene.follows(each, "each")
+        if isinstance(each, Term) and each.role in ORDERED and not scene.follows(each, "each")
     ]
 
     scaled = _on_scale(scene, word, tables)

@@ -278,6 +278,18 @@ def values_to_conditions(scene: Scene) -> None:
             scene.put(replace(phrase, role="attribute") if as_column else holds(phrase), phrase)
 
 
+@rule("most|number|or_so condition")
+def values_as_nouns(scene: Scene, before: Phrase, condition: Condition) -> list[Phrase] | None:
+    """In "at least 10 subscribers" and "the most breakdowns", a flag or a value stands for the rows that have it."""
+    following = scene.next(condition)
+    counts = before.tag != "most" or getattr(before, "variant", None) in ("most", "least")
+    if not (counts and condition.plural) or scene.lead(condition) or (following and not scene.lead(following)):
+        return None
+    if not scene.things_before(before) and not scene.operators("grain"):
+        return None
+    return [before, condition, Table(condition.table, start=condition.end, end=condition.end, plural=True)]
+
+
 @rule("stored grain|measure")
 def band_unit(scene: Scene, band: Stored, unit: Operator | Term) -> Stored | None:
     """In "over 90 days late", where "over 90" is a stored band, the rest only says what it is a band of."""

@@ -14,6 +14,7 @@ NET_DEBIT = "net_debit"
 _US_ADDRESS = r",\s*([^,]+),\s*([A-Z]{2})\s+(\d{5})(?:-\d{4})?$"
 _HELD_ALREADY = {"revenue", "sales", "total", "amount", "subtotal", "extended", "value", "turnover"}
 _NOT_THE_SALE = {"discount", "tax", "shipping", "freight", "refund", "fee", "cost", "quantity", "paid", "vat"}
+_SOLD = {"selling", "sale", "sold", "close", "closing", "final"}
 _NOT_SOLD = {"stock", "hand", "inventory", "reorder", "available", "per", "on", "returned", "minimum", "maximum"}
 
 
@@ -58,6 +59,9 @@ def _line_value(entity: Entity, parents: list[Entity]) -> list[Field]:
         if words & {"quantity", "units"} and not words & (_NOT_SOLD | name_words("price")) and field.additive
     ]
     held = any(words & _HELD_ALREADY and not words & (_NOT_THE_SALE | {"units"}) for _, words in measures)
+    if not quantities and (price := _price_fetched(entity) or (not held and _price_of_line(entity))):
+        said, sql = f"the {price.words} of each", identifier(price.name)
+        return [Field("revenue", "decimal", "measure", "revenue", None, price.unit, description=said, sql=sql)]
     if not quantities or held:
         return []
     quantity = quantities[0]
@@ -73,6 +77,8 @@ def _line_value(entity: Entity, parents: list[Entity]) -> list[Field]:
     price_sql = identifier(price.name) if owner is entity else identifier(*owner.path, price.name)
     sql = f"{identifier(quantity.name)} * {price_sql}"
     said = f"{quantity.words} × {price.words if owner is entity else f'the {price.words} of the {owner.words}'}"
+    if owner is not entity and any(word.startswith(("restock", "replenish")) for word in entity.words.split()):
+        return []
     bought = not {"supplier", "vendor"}.isdisjoint(
         word
         for each in (entity, *(p for p in parents if p.time))
@@ -106,6 +112,22 @@ def _line_value(entity: Entity, parents: list[Entity]) -> list[Field]:
             replace(gross, name="discount_amount", words="discount amount", sql=taken, description=f"{how}, of {said}")
         )
     return fields
+
+
+def _price_of_line(entity: Entity) -> Field | None:
+    """With no quantity, each line of an order is one unit."""
+    *before, last = entity.words.split()
+    counted = any(words & name_words("quantity") for _, words in _measures(entity))
+    lines = last in ("sale", "order") or (last in ("item", "line") and not name_words("selling").isdisjoint(before))
+    return _unit_amount(entity, "price") if lines and not counted else None
+
+
+def _price_fetched(entity: Entity) -> Field | None:
+    """Of a thing that is sold once, such as a house."""
+    dated = any(field.role == "time" and _SOLD & set(field.words.split()) for field in entity.fields.values())
+    earned = any(words & {"revenue", "sales", "amount"} for _, words in _measures(entity))
+    prices = (field for field, words in _measures(entity) if "price" in words and words & _SOLD)
+    return next(prices, None) if dated and not earned else None
 
 
 def _looks_like_percentages(discount: Field) -> bool:

@@ -3,13 +3,17 @@
 from collections import Counter
 from dataclasses import replace
 
-from tieout.language.lexicon import look_up
+from tieout.language.lexicon import look_up, names_a_party
 from tieout.language.vocabulary import name_words, section
 from tieout.semantic.inference.fields import infer_field, is_money
 from tieout.semantic.inference.wording import column_words
+from tieout.semantic.kinds import MONTHS
 from tieout.semantic.model import Entity, Field
 from tieout.semantic.naming import singular
 from tieout.warehouse.catalog import StoredTable
+
+_FIRMS = ("company", "organisation", "organization", "business", "firm")
+_MONTHS = frozenset(form for month in MONTHS for form in (month.lower(), month[:3].lower())) - {"may", "mar", "dec"}
 
 
 def infer_entity(table: StoredTable, words: str, known: frozenset[str]) -> Entity:
@@ -18,11 +22,15 @@ def infer_entity(table: StoredTable, words: str, known: frozenset[str]) -> Entit
     own = [fields[column.name] for column in table.columns if not column.added]
     key = _key(table, own, words)
     entity = Entity(table.name, table.path, words, fields, table.rows, key, description=table.comment)
-    entity = _named_by_key(entity, own)
+    entity = _with_unit_costs(_named_by_key(entity, own))
     thing = entity.words.split()[-1]
-    if not key and any(
-        field.role == "key" and stem(field) == thing and field.profile and field.profile.distinct < 0.8 * table.rows
-        for field in own
+    if (
+        not key
+        and thing not in ("item", "line", "detail")
+        and any(
+            field.role == "key" and stem(field) == thing and field.profile and field.profile.distinct < 0.8 * table.rows
+            for field in own
+        )
     ):
         # A sheet of "orders" in which order numbers repeat is a sheet of order lines.
         entity = replace(entity, words=f"{thing} line")
@@ -30,6 +38,16 @@ def infer_entity(table: StoredTable, words: str, known: frozenset[str]) -> Entit
     return replace(
         entity, label=_label(own, entity), time=time, measure=headline_measure(entity), span=_span(own, time)
     )
+
+
+def _with_unit_costs(entity: Entity) -> Entity:
+    """In a catalogue, which has prices and no dates or quantities, a cost is that of one unit."""
+    words = [set(field.words.split()) for field in entity.fields.values() if field.role == "measure"]
+    dated = any(field.role == "time" for field in entity.fields.values())
+    if dated or not any("price" in each for each in words) or any(each & {"quantity", "units"} for each in words):
+        return entity
+    costs = (field for field in entity.fields.values() if field.words.endswith("cost") and "total" not in field.words)
+    return replace(entity, fields=entity.fields | {field.name: replace(field, additive=False) for field in costs})
 
 
 def stem(field: Field) -> str:
@@ -50,6 +68,11 @@ def headline_measure(entity: Entity) -> str | None:
     preferred = section("names", "lists")["headline"]
     own = {word for name in (entity.words, *entity.synonyms) for word in name.split()}
 
+    aside = name_words("side_amounts") - own
+    if money_sides(entity):
+        return None
+    amounts = [field for field in amounts if aside.isdisjoint(field.words.split()) and not names_a_month(field)]
+
     def rank(field: Field) -> tuple[int, int]:
         words = field.words.split()
         plain = " ".join(word for word in words if word not in own or word in preferred) or "amount"
@@ -59,9 +82,35 @@ def headline_measure(entity: Entity) -> str | None:
         return next(((1, at) for at, name in enumerate(preferred) if set(name.split()) <= set(words)), (2, 0))
 
     money = [field for field in amounts if is_money(field) or rank(field)[0] == 0]
-    best = min(money, key=rank, default=None)
-    incidental = best is not None and best.words in ("freight", "tax", "shipping cost", "shipping fee")
-    return best.name if best and (rank(best)[0] < 2 or len(money) == 1) and not incidental else None
+    best = min(
+        money,
+        key=lambda field: (rank(field), field.words.startswith("total ") * len(field.words.split())),
+        default=None,
+    )
+    return best.name if best and (rank(best)[0] < 2 or len(money) == 1) and not _is_incidental(best, entity) else None
+
+
+def money_sides(entity: Entity) -> tuple[Field, Field] | None:
+    """A statement's columns for money in and money out."""
+    amounts = [field for field in entity.fields.values() if field.role == "measure"]
+    inward, outward = (
+        next((field for field in amounts if field.words.startswith(tuple(name_words(side)))), None)
+        for side in ("money_in", "money_out")
+    )
+    return (inward, outward) if inward and outward else None
+
+
+def names_a_month(field: Field) -> bool:
+    """Whether it is one of a run of columns, each for a month."""
+    words = field.words.split()
+    return len(words) > 1 and not _MONTHS.isdisjoint((words[0], words[-1]))
+
+
+def _is_incidental(amount: Field, entity: Entity) -> bool:
+    """What it cost to send an order is not what the order was worth."""
+    words, of_orders = set(amount.words.split()), not {"order", "sale", "invoice"}.isdisjoint(entity.words.split())
+    carriage = not words.isdisjoint({"freight", "shipping", "delivery", "postage", "tax"})
+    return amount.words in ("freight", "tax", "shipping cost", "shipping fee") or (carriage and of_orders)
 
 
 def revenue_field(entity: Entity) -> Field | None:
@@ -72,10 +121,12 @@ def revenue_field(entity: Entity) -> Field | None:
     words = {*field.words.split(), *entity.words.split(), *" ".join(entity.synonyms).split()}
     headings = {word for each in entity.fields.values() for word in each.words.split()}
     sold = words & (name_words("selling") | {"revenue", "sales"}) or {"product", "quantity"} <= headings
+    sold = sold or (field.words in ("line total", "line amount") and {"supplier", "vendor"}.isdisjoint(headings))
+    sold = sold or ({"quantity", "price", "customer"} <= headings and {"supplier", "vendor"}.isdisjoint(headings))
     return (
         field
         if sold
-        and field.words != "line amount"
+        and not (field.words == "line amount" and field.sql)
         and not {"cost", "fee", "refund", "freight", "tax", "balance"} & set(field.words.split())
         else None
     )
@@ -103,7 +154,14 @@ def _named_by_key(entity: Entity, fields: list[Field]) -> Entity:
     names += [word for word, count in prefixes.items() if count >= 3 and word in dated - repeated - {"date"}]
     names = [name for name in dict.fromkeys(names) if name != entity.words and "n" in look_up(name.split()[-1]).parts]
     words = entity.words.split()
+    if len(words) > 1 and words[-1] in name_words("containers") - {"detail"} and not names:
+        # A "loan book" is of loans, and "car prices" with a row for each sale are of cars.
+        own = prefixes[words[-2]] > 1 or (entity.key and not repeated and words[-1] == "price")
+        return replace(entity, words=words[-2], synonyms=(entity.words,)) if own else entity
     opaque = len(words) > 3 or not all(look_up(word).parts for word in words) or words[0] in ("sheet", "data")
+    # A sheet named for one of its flags, such as attrition, also has the rows where that is not set.
+    if names and any(field.role == "flag" and field.words == entity.words for field in fields):
+        return replace(entity, words=names[0], synonyms=tuple(names[1:]))
     if names and (opaque or (len(words) > 1 and words[0] == names[0] and not entity.path[-1].lower().endswith("s"))):
         ordinary = " ".join(word for word in words if len(word) > 2 and look_up(word).parts)
         return replace(entity, words=names[0], synonyms=tuple(filter(None, [*names[1:], ordinary])))
@@ -133,8 +191,10 @@ def _label(fields: list[Field], entity: Entity) -> tuple[str, ...]:
         varied = field.profile is not None and field.profile.distinct >= 0.8 * entity.rows
         if first and last:
             return 9
-        if head in ("name", "title") and varied:
+        if varied and (head in ("name", "title") or (field.words in _FIRMS and names_a_party(entity.words))):
             return 2
+        if field.words == "description" and varied and len(texts) <= 2 and not entity.rows > 50:
+            return 3
         return 3 if head in name_words("naming") and before and about_row and varied else 9
 
     best = min(texts, key=rank, default=None)
@@ -144,10 +204,12 @@ def _label(fields: list[Field], entity: Entity) -> tuple[str, ...]:
 def _time(fields: list[Field], entity: Entity) -> str | None:
     own = {word for name in (entity.words, *entity.synonyms) for word in name.split()}
 
+    opening = name_words("opening") | {"sale", "sold"}
+
     def rank(field: Field) -> tuple[bool, bool, bool, bool, int]:
         words = set(field.words.split()) - {"date", "time", "at", "on", "of", "timestamp", "datetime", "day", "year"}
         bases = {base for word in words for base in look_up(word).bases}
-        fit = 0 if not words or bases & set(entity.words.split()) else 1 if bases & name_words("opening") else 3
+        fit = 0 if not words or bases & set(entity.words.split()) else 1 if bases & opening else 3
         if fit and bases & own:
             fit = 2 if words & set(entity.fields[entity.key[0]].words.split() if entity.key else ()) and fit > 1 else 1
         sparse = field.profile is not None and field.profile.missing > 0.2 * entity.rows
@@ -155,7 +217,8 @@ def _time(fields: list[Field], entity: Entity) -> str | None:
         return bool(words & name_words("incidental_time")), field.kind == "integer", sparse, late, fit
 
     best = min((field for field in fields if field.role == "time"), key=rank, default=None)
-    return best.name if best else None
+    personal = best is not None and best.kind != "integer" and {"birth", "birthday", "death"} & set(best.words.split())
+    return best.name if best and not personal else None
 
 
 def _span(fields: list[Field], time: str | None) -> tuple[str, str] | None:
@@ -163,6 +226,9 @@ def _span(fields: list[Field], time: str | None) -> tuple[str, str] | None:
     planned = name_words("deadline") | name_words("incidental_time")
     ends = [name for name, words in dates.items() if words & name_words("closing") or words >= {"date", "to"}]
     ends += [name for name, words in dates.items() if words & name_words("finishing")][::-1]
+    # A row with a flag for it is closed by the flag, and what it is returned on closes nothing.
+    flagged = {word for field in fields if field.role == "flag" for word in field.words.split()}
+    ends = [name for name in ends if not ({"return", "returned"} & dates[name] and "returned" in flagged)]
     for end in (name for name in ends if name != time and not dates[name] & planned):
         # "Check out" closes what "check in" opened, whatever the table's own date is.
         shared = dates[end] - {"date", "time", "at", "on"}

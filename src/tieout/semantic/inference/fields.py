@@ -18,9 +18,10 @@ def infer_field(column: StoredColumn, words: str, table: StoredTable) -> Field:
     averaged = unit in ("%", "days", "months", "years") or bool(
         name_words("not_additive").intersection(terms[:-1] if terms[-1] == "unit" else terms)
     )
-    totalled = terms[0] in ("total", "amount") or (
+    totalled = terms[0] in ("total", "amount", "balance") or (
         terms[-1] in ("amount", "quantity", "count", "fee", "fees") and "per" not in terms
     )
+    totalled = totalled or (unit == "days" and not name_words("days_spent").isdisjoint(terms) and "per" not in terms)
     additive = role == "measure" and unit != "%" and (totalled or not averaged)
     return Field(
         column.name, column.kind, role, words, column.profile, unit, additive, description=column.comment, yes=yes
@@ -51,7 +52,9 @@ def _yes_value(column: StoredColumn, terms: list[str]) -> Scalar | None:
         return None
     values = {str(value).casefold(): value for value in column.profile.common}
     yes, no = values.keys() & name_words("yes"), values.keys() & name_words("no")
-    if len(yes) != 1 or values.keys() - yes - no - name_words("unknown"):
+    # "No internet service" is one more way of not having something.
+    others = {value for value in values.keys() - yes - no if not ("no" in no and value.startswith("no "))}
+    if len(yes) != 1 or others - name_words("unknown"):
         return None
     return values[yes.pop()] if no or column.kind == "text" else None
 
@@ -105,5 +108,8 @@ def _unit(column: StoredColumn, terms: list[str]) -> str | None:
     if {"percent", "percentage", "rate", "ratio", "score", "number", *name_words("quantity")} & set(terms) - {"unit"}:
         return None
     money = name_words("money").intersection(terms)
-    vague = money <= {"total", "value", "credit"} and (column.kind == "integer" or "%" in terms)
-    return "money" if money and not vague else None
+    large = "value" in money and isinstance(high, int) and high >= 1_000
+    vague = money <= {"total", "value", "credit"} and ((column.kind == "integer" and not large) or "%" in terms)
+    # A "work-life balance" of 1 to 4 is a score.
+    scale = terms[-1] == "balance" and isinstance(low, int) and isinstance(high, int) and 0 <= low < high <= 10
+    return "money" if money and not (vague or scale) else None

@@ -88,6 +88,8 @@ class _Targets:
                 if not (field.profile and field.profile.unique and _may_point(field)):
                     continue
                 target, is_key = (entity, field), (field.name,) == entity.key
+                # A lookup table of "mcc codes" is keyed by its mcc.
+                is_key = is_key or (not entity.key and field.words == entity.words.removesuffix(" code"))
                 if stem(field) not in ("", "id", "name", "code") and (is_key or field.role == "key"):
                     self._by_column[field.words].append(target)
                 if is_key or (field.name,) == entity.label:
@@ -121,8 +123,16 @@ class _Targets:
             return sorted(others, key=lambda each: (each[0].words != thing, each[0].path[:-1] != entity.path[:-1]))
 
         for target, key in elsewhere(self._by_column.get(field.words, [])):
-            if (key.name,) == target.key or (field.profile.unique and target.rows >= entity.rows):
+            if (
+                (key.name,) == target.key
+                or target.words == f"{key.words} code"
+                or (field.profile.unique and target.rows >= entity.rows)
+            ):
                 yield (target, key), NAMED
+        if field.words.count(" ") > 1:
+            # A "home branch code" is a branch code.
+            shorter = self._by_column.get(field.words.partition(" ")[2], [])
+            yield from ((each, HINTED) for each in elsewhere(shorter) if (each[1].name,) == each[0].key)
         identifies = field.role == "key" or field.kind == "text"
         for start in range(len(words)):
             for named in elsewhere(self._by_thing.get(" ".join(words[start:]), [])):
@@ -131,7 +141,10 @@ class _Targets:
             yield (entity, entity.fields[entity.key[0]]), 0.8
         if field.role == "key" or field.words.split()[-1] in ("by", "via", "to"):
             for word in words:
-                for related in sorted(look_up(word).derived | _same_things(word)):
+                # Beside a product id, an item id is something else.
+                for related in sorted(
+                    look_up(word).derived | _same_things(word) - set(map(stem, entity.fields.values()))
+                ):
                     yield from ((target, HINTED) for target in elsewhere(self._by_thing.get(related, [])))
         if field.kind == "text" and field.profile.distinct >= 3 and not field.profile.unique:
             for value in field.profile.common[:10]:

@@ -1,5 +1,6 @@
 """What a person would call a table or column whose name is abbreviated, prefixed or run together."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -8,6 +9,8 @@ from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words, section
 from tieout.semantic.naming import singular, split_name
 
+_CUSTOM_FIELD = re.compile(r"^u_(?=[a-z]{3})|(?<=\w)__c$")
+"""How ServiceNow and Salesforce mark a column that the customer added."""
 _SHORT_WORDS = frozenset({"id", "no", "of", "to", "by", "at", "is", "in", "on"})
 _SUFFIXES = frozenset({"able", "less", "ant", "ate", "ally", "ist"})
 _GRAMMAR = frozenset({"the", "and", "for", "from", "with", "per", "how", "than", "into", "when", "who", "this"})
@@ -19,13 +22,15 @@ def spell_out(name: str, known: Collection[str] = ()) -> list[str]:
     >>> spell_out("custid"), spell_out("ORD_QTY"), spell_out("allergytype"), spell_out("shpr_nm", ["shipper"])
     (['customer', 'id'], ['order', 'quantity'], ['allergy', 'type'], ['shipper', 'name'])
     """
-    pieces = split_name(name)
+    pieces = split_name(_CUSTOM_FIELD.sub("", name))
     if len(pieces) > 1 and pieces[-2] + pieces[-1] in section("names", "abbreviations"):
         pieces[-2:] = [pieces[-2] + pieces[-1]]
     if pieces[-1:] == ["min"] and len(pieces) > 1 and not {"price", "salary", "temp"} & set(pieces):
         pieces[-1] = "minutes"
-    if pieces[:1] == ["term"] and pieces[1:] in (["date"], ["dt"], ["reason"]):
-        pieces[0] = "termination"
+    if pair := section("names", "pairs").get(" ".join(pieces[:2])):
+        return [*pair[0].split(), *(spell_out(" ".join(pieces[2:]), known) if pieces[2:] else ())]
+    if pieces[:1] == ["hr"] and len(pieces) > 1 and pieces[1] != "rate":
+        return ["hr", *spell_out(" ".join(pieces[1:]), known)]
     words = [word for piece in pieces for word in _expand(piece)]
     return [_unabbreviate(word, known) for word in words] or [name.lower()]
 
@@ -58,8 +63,8 @@ def column_words(names: Sequence[str], known: Collection[str]) -> dict[str, str]
     }
     result = {}
     for name, words in pieces.items():
-        spelled = spell_out(name, known)
-        result[name] = " ".join(spelled[1:] if len(words) > 1 and words[0] in cryptic else spelled)
+        prefixed = len(words) > 1 and words[0] in cryptic and not name.startswith("u_")
+        result[name] = " ".join(spell_out(name, known)[prefixed:])
     return result
 
 

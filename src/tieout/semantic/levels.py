@@ -1,0 +1,22 @@
+"""Levels are figures such as balances and headcounts, which belong to a date and do not add up over time."""
+
+from tieout.language.vocabulary import name_words
+from tieout.semantic.model import Entity, Field
+
+_MOST_DATES = 0.6
+"""As a share of the rows. A table with more has a date for each thing, and not things for each date."""
+
+
+def is_level(field: Field) -> bool:
+    return any(f" {field.words}".endswith(f" {each}") for each in name_words("levels"))
+
+
+def is_snapshot(entity: Entity, field: Field) -> bool:
+    """Whether the table holds this level again for each of its dates."""
+    time = entity.fields[entity.time] if entity.time else None
+    if time is None or time.profile is None or entity.key or not is_level(field):
+        return False
+    repeated = 1 < time.profile.distinct <= _MOST_DATES * entity.rows
+    if name_words("reading_dates").issuperset(time.words.split()):
+        return repeated or (time.profile.unique and entity.rows > 1 and not entity.label)
+    return repeated and field.words.endswith("balance")
