@@ -75,10 +75,6 @@ def _policy(run: int) -> str:
     return POLICY[run % len(POLICY)]
 
 
-def _customer(run: int) -> int:
-    return 10_100 + 100 * run
-
-
 def _crowd(run: int) -> tuple[list[str]]:
     return ([each.format(500 + USERS * run + user) for user in range(USERS) for each in CROWD],)
 
@@ -107,10 +103,10 @@ FEATURES = {
         "Forecast", lambda run: f"Forecast total payment amount over ${100 + run} for the next 3 months"
     ),
     "train": Feature("Train on the customers", "train", lambda run: (TARGET,), {"metrics": ...}),
-    "predict": _scoring("Predict one customer", lambda run: {"key": _customer(run)}),
+    "predict": _scoring("Predict one customer", lambda run: {"key": 10_100 + 100 * run}),
     "predict-ask": _asking(
-        "Predict one, asked in words",
-        lambda run: f"Predict the credit limit of customer {_customer(run)}",
+        "Predict a case described in words",
+        lambda run: f"Predict the credit limit of a Distributor in the Midwest with {30 + run} days payment terms",
         needs="predictor",
     ),
     "rank": _scoring("Predict and rank all", lambda run: {"top": 10}),
