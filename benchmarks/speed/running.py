@@ -21,7 +21,7 @@ OPENINGS = {"cold": "Start, load every file and answer", "warm": "Start from the
 NAMES = (*OPENINGS, *FEATURES, "cases")
 MAX_RUNS = 15
 ENOUGH_S = 1.5
-LONG_S = 7
+LONG_S = 5
 
 Record = dict[str, Any]
 
@@ -83,8 +83,8 @@ class Run:
             with Peak() as peak:
                 used, times = cpu_s(), [once(0)]
                 first = times[0]
-                # Beside a long run, what is loaded once hardly shows, so the first is kept.
-                if warm_up and not self.quick and first < 1000 * LONG_S:
+                # Beside a long training, what is loaded once hardly shows, so the first is kept.
+                if warm_up and not self.quick and not (feature == "train" and first > 1000 * LONG_S):
                     used, times = cpu_s(), []
                 while len(times) < (1 if self.quick else MAX_RUNS) and sum(times) < 1000 * ENOUGH_S:
                     times.append(once(len(times) + 1))
