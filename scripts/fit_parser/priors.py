@@ -26,6 +26,8 @@ PRIORS = FIXED | {
     "tag:likely": 1.0,
     "name:by_columns": -1.0,
     "skip:sold": -1.0,
+    "much_of_metric": 1.5,
+    "bound_before_value": -1.5,
     "name:plural_modifier": -1.5,
     "name:expected_unsaid": -1.0,
     "shape:figures_unlisted": -2.5,

@@ -43,6 +43,7 @@ FALLING = (
     "name:akin",
     "value:word_akin",
     "rival:head",
+    "shape:contested_amount",
     "shape:figures_unlisted",
     "skip:sold",
     "people_as_rows",

@@ -20,6 +20,7 @@ from .random_text import ODD, any_characters, schema_words, word_salad
 
 MAX_CPU_S = 1
 OPENINGS = {
+    "lender": ["Total loan amount by gender", "Coins on hand by month", "How many loans defaulted?"],
     "wholesaler": ["Revenue by region in 2023", "Which products are discontinued?", "How many invoices are disputed?"],
     "helpdesk": ["Average salary by job title", "Top 5 employees by salary", "How many tickets were escalated?"],
 }

@@ -24,6 +24,7 @@ from tieout.parser.outcome import (
     Understood,
     WhyRule,
 )
+from tieout.parser.parser import may_be_no_query
 from tieout.semantic.model import Entity, Rule, SemanticModel
 from tieout.semantic.naming import singular, split_name
 from tieout.semantic.query import Meets, walk
@@ -89,6 +90,8 @@ class Planner:
                 return self.from_data(question, talk)
             declined = self.unreadable(question) if lean.net <= 0 else None
             return declined or self.quoted(question, self.search(question))
+        if self.documents and self.only_for_documents(question, lean):
+            return self.quoted(question, self.search(question))
         try:
             outcome = self.parse(question)
         except QueryError:
@@ -99,6 +102,15 @@ class Planner:
         if not self.documents or isinstance(outcome, SmallTalk | Taught | WhyRule):
             return self.from_data(question, outcome)
         return self.judged(question, outcome) or self.either(question, outcome, lean)
+
+    def only_for_documents(self, question: str, lean: routing.Lean) -> bool:
+        """Whether no reading could win over a search, so that none need be run on the data."""
+        return lean.net >= _PLAINLY_DOCUMENTS and not (
+            lean.data
+            or routing.verdict_asked(question)
+            or routing.things_asked_for(question)
+            or may_be_no_query(question)
+        )
 
     def either(self, question: str, outcome: Outcome, lean: routing.Lean) -> Reply:
         """Weigh the parser's outcome against a search, if the wording leaves room for one."""

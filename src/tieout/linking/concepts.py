@@ -13,7 +13,8 @@ from tieout.language.vocabulary import name_words, section
 from tieout.linking.meanings import Condition, Grounded, Table, Term
 from tieout.linking.names import term_for
 from tieout.linking.tokens import Token, question_words
-from tieout.semantic.inference.entities import money_sides, revenue_field, stem
+from tieout.semantic.inference.amounts import money_sides, revenue_field
+from tieout.semantic.inference.entities import stem
 from tieout.semantic.inference.fields import is_money
 from tieout.semantic.model import Entity, Field, SemanticModel
 from tieout.semantic.query import Aggregate, Arithmetic, Column, Compare, Expression, Missing, Named, Not, Value
@@ -253,7 +254,9 @@ def _debts(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         if is_money(field) and {"opening", "original", "placed", "reserve", "starting"}.isdisjoint(field.words.split())
     ]
     if balances and not _DEBTS.isdisjoint(entity.words.split()):
-        yield "owed", term_for(entity, balances[0])
+        overdue = [field for field in balances if {"past", "overdue"} & set(field.words.split())]
+        yield "owed", term_for(entity, next((field for field in balances if field not in overdue), balances[0]))
+        yield "arrears", term_for(entity, (overdue or balances)[0])
     elif amount and paid and amount is not paid[0] and not balances and not _BILLED.isdisjoint(amount.words.split()):
         gap = Arithmetic("-", Column(entity.name, amount.name), Column(entity.name, paid[0].name))
         if not (paid[0].profile and paid[0].profile.missing) and "claim" not in entity.words:

@@ -79,7 +79,7 @@ class Likeness:
         if word not in self._found:
             found: dict[str, str] = {}
             for ground, words in self._by_ground(word):
-                for each in sorted(words):
+                for each in sorted(each for each in words if not _are_counterparts(word, each)):
                     found.setdefault(each, ground)
             if len(self._found) > 20_000:
                 self._found = {}
@@ -180,6 +180,12 @@ def misspellings(word: str, among: list[str]) -> list[str]:
         if other[0] == word[0] and len(other) > 3
     ]
     return sorted({other for distance, other in near if distance == min(near)[0]})
+
+
+def _are_counterparts(word: str, other: str) -> bool:
+    """As an employer and an employee are."""
+    first, second = sorted((singular(word), singular(other)))
+    return first.endswith("ee") and second.endswith(("er", "or")) and first[:-2] == second[:-2]
 
 
 def _share_a_stem(word: str, stem: str) -> bool:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from tieout.language.aliases import aliases_of
 from tieout.language.lexicon import look_up, names_a_party
-from tieout.language.vocabulary import name_words
+from tieout.language.vocabulary import name_words, section
 from tieout.linking.likeness import GROUNDS, STRONG, Likeness
 from tieout.linking.meanings import Condition, Features, Grounded, Table, Term, TermRole
 from tieout.linking.tokens import Token, question_words
-from tieout.semantic.inference.entities import names_a_month, revenue_field, stem
+from tieout.semantic.inference.amounts import names_a_month, revenue_field
+from tieout.semantic.inference.entities import stem
 from tieout.semantic.kinds import MONTHS
 from tieout.semantic.model import Entity, Field, Relationship, SemanticModel
 from tieout.semantic.naming import singular, split_name
@@ -106,6 +107,8 @@ class Names:
             for word in set(name.words):
                 self._holding[word].append(at)
         self.likeness = Likeness(self._holding)
+        keys = (field for entity in model.entities.values() for field in entity.fields.values() if field.role == "key")
+        self._things = {entity.words for entity in model.entities.values()} | set(map(stem, keys))
         self._joined: dict[str, set[str]] = defaultdict(set)
         for link in model.relationships:
             self._joined[link.table].add(link.to_table)
@@ -117,6 +120,7 @@ class Names:
             dict.fromkeys(proposed.get(at, ()), "embedded") | self.likeness.of(token.word)
             for at, token in enumerate(tokens)
         ]
+        alike = [self._without_other_things(words) for words in alike]
         steps = [[(at + 1, alike[at]), *self._phrases(tokens, at)] for at in range(len(tokens))]
         said = {word for each in alike for word, ground in each.items() if ground in ("same", "inflected")}
 
@@ -134,6 +138,12 @@ class Names:
         near = self._near([*matching(lambda _, name: isinstance(name.meaning, Table))]) if crowded else set()
         return matching(lambda word, name: not near or word not in crowded or name.meaning.table in near)
 
+    def _without_other_things(self, alike: dict[str, str]) -> dict[str, str]:
+        """Where there are orders, "ordered" is not also another word for invoices."""
+        if not any(ground in ("same", "inflected") and word in self._things for word, ground in alike.items()):
+            return alike
+        return {word: ground for word, ground in alike.items() if not (ground in _REWORDED and word in self._things)}
+
     def _near(self, named: list[Grounded]) -> set[str]:
         """The tables that are named, in part only where none is in full, and those a few joins from them."""
         exact = [link for link in named if "name:exact" in link.features]
@@ -148,7 +158,9 @@ class Names:
         for end in range(start + 2, min(start + 4, len(tokens)) + 1):
             words = [token.word for token in tokens[start:end] if token.word != "-"]
             if self.likeness.knows(" ".join(words)):
-                yield end, self.likeness.of(" ".join(words))
+                # As a name for fraud, "fraud cases" would only swallow a word.
+                own = {*map(singular, words)}
+                yield end, {word: why for word, why in self.likeness.of(" ".join(words)).items() if word not in own}
             elif (joined := singular("".join(words))) in self._holding and len(words) > 1:
                 yield end, {joined: "abbreviated"}
 
@@ -245,7 +257,8 @@ def _link(
     verbal = (last.participle and not features["name:exact"]) or (last.parts.startswith("v") and "n" not in last.parts)
     plural = bool(content) and singular(content[-1]) != content[-1]
     meaning = name.meaning
-    features["name:plural_modifier"] = plural and meaning.tag == "attribute" and name.words[-1] in unsaid
+    headless = name.words[-1] in unsaid or (name.words[-1] in left and name.words[-1] in section("names", "units"))
+    features["name:plural_modifier"] = plural and headless and isinstance(meaning, Term) and content[-1] not in matched
     link = replace(meaning, start=start, end=end, verbal=verbal, plural=plural)
     if isinstance(link, Term):
         if link.role == "time" and not matched.keys() & _TIME_WORDS:
@@ -267,6 +280,9 @@ def _is_false_match(name: Name, matched: dict[str, str], content: list[str], uns
     """Whether the words only resemble the name."""
     weak = any(ground not in STRONG for ground in matched.values())
     reworded = not _REWORDED.isdisjoint(matched.values())
+    if reworded and unsaid and name.meaning.tag == "flag":
+        # Cars are autos, but that does not put them on auto pay.
+        return True
     if reworded and name.words[-1] in unsaid and isinstance(name.meaning, Term) and name.meaning.role == "attribute":
         # Orders are sales, but that does not make them sales channels.
         return True
@@ -326,6 +342,8 @@ def _names(model: SemanticModel) -> Iterator[Name]:
                 yield Name(words, meaning, implied)
             if len(words) > 1 and (joined := "".join(words)) in map(str.lower, spellings):
                 yield Name((joined,), meaning, implied)
+            elif len(words) > 2 and len(words[0]) <= 4 and spellings[-1].lower().startswith(words[0] + words[1]):
+                yield Name((words[0] + words[1], *words[2:]), meaning, implied)
 
     under_a_total = {link.table for link in model.relationships if revenue_field(model.entities[link.to_table])}
     for entity in model.entities.values():

@@ -108,6 +108,9 @@ def _is_unlike(link: Term, field: Field, word: str) -> bool:
         return guessed or "price" in words
     if {"sell", "buy"} & set(look_up(word).bases) and {"hand", "stock"} & words:
         return True
+    if link.role == "flag" and link.features.keys() & {"name:alias", "name:akin"}:
+        # To raise a ticket is not to escalate it.
+        return not question_words("linking_verbs").isdisjoint(look_up(word).bases)
     if link.role == "flag":
         # Having asthma is much like being a smoker, as words go.
         return bool(link.features.keys() & {"name:guessed", "name:embedded"}) and "guess:synonym" not in link.features
@@ -249,9 +252,10 @@ def _claims(link: Phrase) -> Iterator[str]:
         yield "named table" if isinstance(link, Table) else "named amount" if amount else "named"
     if isinstance(link, Table) and features.keys().isdisjoint({*_REWORDED, *_LOOSE, "concept:rows", "concept:people"}):
         yield "own table"
-    if isinstance(link, Term) and features.keys().isdisjoint({*_REWORDED, "name:head_unsaid", "name:only_table"}):
-        # "State" is the last word of "property state", and only a synonym of "status".
-        yield from ["head"] if "name:unsaid" in features or "name:optional_unsaid" in features else []
+    in_part = isinstance(link, Term) and features.keys() & {"name:unsaid", "name:optional_unsaid"}
+    if in_part and features.keys().isdisjoint({*_REWORDED, "name:head_unsaid", "name:only_table"}):
+        # The word is the last of the name, which says what kind of thing that is.
+        yield from ("head", f"head {link.tag}")
     if amount and features.keys().isdisjoint({"name:embedded", "name:guessed", "name:unsaid"}):
         yield "amount"
     if (
@@ -292,6 +296,10 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         # "Opened" as the status Open, and "paid" as an amount where it is a status.
         or (isinstance(link, Stored) and "value:whole" not in link.features and "event" in here)
         or (link.verbal and not _GUESSED_AMOUNTS.isdisjoint(link.features) and "category" in here)
+        # "State" as the status, where there is a property state.
+        or (link.tag == "attribute" and not _REWORDED.isdisjoint(link.features) and "head attribute" in here)
+        # "Amount of payments" as the amount paid, where payments have an amount.
+        or (link.tag == "measure" and "name:derived" in link.features and "whole amount" in here)
         # "Ordered" as the invoices, where there are orders.
         or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "own table" in here)
         or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "headcount" in here)

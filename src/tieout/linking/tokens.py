@@ -62,6 +62,8 @@ def is_asked_for(tokens: list[Token], at: int) -> bool:
     after = tokens[at + 1].word if at + 1 < len(tokens) else "."
     if tokens[at].word in ("size", "sizes"):
         return before in ("average", "total", "a", "and", ",", "maximum", "minimum", "by") or before.endswith("est")
+    if tokens[at].word == "status" and before in (".", "the") and after == "of":
+        return True
     ends = after in (".", "?", ",", "and")
     return tokens[at].word in question_words("kinds") and (
         (before in ("and", ",") and (ends or after == "of")) or (before in ("each", "by", "per", "different") and ends)

@@ -23,8 +23,9 @@ from tieout.parser.segments import SILENT, Segmentation, segment
 from tieout.parser.shape import note_shape
 from tieout.semantic import query as q
 
-RUNS = 70
-MARGIN = 6.0
+RUNS = 40
+MARGIN = 4.0
+"""A margin of 6 over 70 runs took twice as long, and put the right reading first no more often."""
 
 
 @dataclass(frozen=True)

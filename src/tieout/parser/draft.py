@@ -74,7 +74,8 @@ def _check_nothing_lost(scene: Scene, draft: Draft) -> None:
     )
     if {"both", "either"} & scene.words and not joined and not several:
         raise Unfit
-    narrowed = draft.conditions or draft.havings or draft.context or any(_is_filtered(each) for each in draft.totals)
+    related = len({each.table for each in (*draft.context, *draft.shown, *draft.totals)}) > 1
+    narrowed = draft.conditions or draft.havings or related or any(_is_filtered(each) for each in draft.totals)
     if {"still", "yet"} & scene.words and not (narrowed or scene.previous):
         raise Unfit
     if "again" in scene.words and scene.previous is None:
@@ -84,6 +85,8 @@ def _check_nothing_lost(scene: Scene, draft: Draft) -> None:
     if not draft.groups and any(("by", "how") in pairwise(lead) for lead in scene.leads.values()):
         raise Unfit
     last_words = scene.leads[len(scene.tokens)]
+    if any(pair in pairwise(last_words) for pair in (("and", "who"), ("and", "when"), ("and", "where"))):
+        raise Unfit
     if "by" in last_words[:-2] and not {"them", "it", "that", "those", "him", "her", "us"} & {
         last_words[last_words.index("by") + 1]
     }:

@@ -11,6 +11,7 @@ from tieout.parser.scene import Scene
 from tieout.parser.schema import counted, totalled
 from tieout.semantic import query as q
 
+_FEW_KINDS = 12
 _OPENINGS = frozenset({"what", "which", "who", "show", "list", "find", "give", "return", "how", "for"})
 
 
@@ -91,6 +92,9 @@ def _total_measures(scene: Scene, draft: Draft, measures: list[Term], cues: list
         # "What value of orders was cancelled?" asks for one figure.
         options = ["total"]
     if scene.trail.which("bare_measure", options, *cues, *own_cues) == "total":
+        if scene.listed(first) and draft.groups:
+            # "Loans and balance by branch."
+            draft.totals += [counted(each.table) for each in others if is_its_row(each) and each.plural]
         draft.totals += [replace(totalled(each), verbal=False) for each in measures]
         draft.shown = [each for each in others if not is_its_row(each)]
 
@@ -98,6 +102,11 @@ def _total_measures(scene: Scene, draft: Draft, measures: list[Term], cues: list
 def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> None:
     """Things with no measure are listed or counted, or stand for their amount."""
     nouns = [each for each in draft.shown if isinstance(each, Table) or each.whole]
+    if terse and draft.groups and len(draft.shown) == 1 and _is_a_kind(draft.shown[0]) and not draft.orders:
+        # "Outcomes by channel" asks how many there are of each.
+        if scene.trail.which("kinds_by", ["count", "list"]) == "count":
+            draft.totals.append(counted(draft.shown[0].table))
+        return
     if len(nouns) != len(draft.shown) or len(nouns) > 1 or not (nouns or draft.conditions or draft.groups):
         return
     table = nouns[0].table if nouns else next(each.table for each in (*draft.conditions, *draft.context, *draft.groups))
@@ -127,6 +136,11 @@ def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> Non
         total = count_of(scene, nouns[0], [], distinct=isinstance(nouns[0], Term)) if nouns else counted(table)
     draft.totals.append(total)
     draft.shown = []
+
+
+def _is_a_kind(thing: Thing) -> bool:
+    profile = thing.field.profile if isinstance(thing, Term) and thing.field and not thing.whole else None
+    return thing.tag == "attribute" and profile is not None and profile.distinct <= _FEW_KINDS and not profile.unique
 
 
 def _picks_one_row(scene: Scene, condition: Condition, table: str) -> bool:

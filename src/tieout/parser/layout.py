@@ -45,6 +45,10 @@ def grouping_of(
     owners = {each.table for each in asked if isinstance(each, Term)}
     for thing in (*groups, *asked):
         thing_keys, thing_shown = columns_of(scene, thing)
+        if isinstance(thing, Term) and "id" not in scene.said(thing).lower().split():
+            # A group is better known by its name than by its key.
+            named = [each for each in scene.schema.label_behind(thing) if each not in thing_keys]
+            thing_keys, thing_shown = [*thing_keys, *named], [*named, *thing_shown]
         keys += thing_keys
         if isinstance(thing, Term) or thing.table not in owners or any(each is thing for each in asked):
             shown += thing_shown
@@ -103,7 +107,9 @@ def participation(scene: Scene, draft: Draft, home: str, used: Iterable[q.Expres
         if path and not any(hop.forward or hop.to_many for hop in path):
             tests.append(q.Exists(home, table.table, None, table.via))
             covered.add(table.table)
-        if table.table in covered:
+        # Those who "have ordered but never returned" are not all who never returned.
+        affirmed = table.verbal and "but" in scene.words and table.table != home
+        if table.table in covered and not (affirmed and all(name != table.table for name, _ in touched)):
             continue
         if path is None:
             raise Unfit(f"Nothing joins {home} to {table.table}.")

@@ -18,7 +18,7 @@ from tieout.parser.dependence import dependence
 from tieout.parser.lessons import taught_rule
 from tieout.parser.outcome import SURE, Ambiguous, ChartKind, NotUnderstood, Outcome, Taught, Understood, WhyRule
 from tieout.parser.ranker import Contender, Fingerprint, Ranker, contenders, fingerprint, not_run, shipped_ranker
-from tieout.parser.schema import Schema
+from tieout.parser.schema import Schema, is_figure
 from tieout.parser.suggestions import next_questions, opening_questions
 from tieout.semantic import query as q
 from tieout.semantic.model import SemanticModel
@@ -45,6 +45,11 @@ DEAD_HEAT = 0.8
 _WHY = re.compile(r"\s*(?:why(?: not)?|how come|explain why|is|does|should)\b", re.IGNORECASE)
 
 Run = Callable[[q.Query], Rows]
+
+
+def may_be_no_query(question: str) -> bool:
+    """Whether it could be small talk, a lesson, or a question about why a rule picks a row."""
+    return bool(intents.small_talk(question) or intents.lesson(question) or _WHY.match(question))
 
 
 class Parser:
@@ -109,7 +114,13 @@ class Parser:
             return outcome
         if isinstance(outcome, Understood) and outcome.query == first.query and outcome.confidence >= SURE:
             return outcome
-        rivals = weigh(lambda each: own if each is first else self._result(each, first, run))
+        several = own is not None and own.rows > 1
+
+        def result_of(rival: Candidate) -> Fingerprint | None:
+            one_row = is_figure(rival.query.select) and not rival.query.group_by
+            return not_run(rival) if several and one_row else self._result(rival, first, run)
+
+        rivals = weigh(lambda each: own if each is first else result_of(each))
         return self._judge(linked, composed, rivals, run)
 
     def _result(self, candidate: Candidate, first: Candidate, run: Run) -> Fingerprint | None:

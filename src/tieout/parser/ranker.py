@@ -47,7 +47,7 @@ class Ranker:
     def confidence(self, evidence: Features) -> float:
         total, known = 0.0, defaultdict(float, evidence)
         for tree in self.trees:
-            while type(tree) is list:
+            while isinstance(tree, list):
                 feature, threshold, at_most, above = tree
                 tree = at_most if known[feature] <= threshold else above
             total += tree

@@ -132,6 +132,15 @@ class Schema:
     def label(self, table: Table) -> tuple[Column, ...]:
         return tuple(Column(table.table, name, table.via) for name in self.entities[table.table].label)
 
+    def label_behind(self, term: Term) -> tuple[Column, ...]:
+        """The name of the row that a key points to, if each one points to a row."""
+        column = term.expression
+        if not isinstance(column, Column) or column.via or (column.table, column.name) not in self.pointers:
+            return ()
+        target = self.pointers[column.table, column.name]
+        hops = (hop for hop in self.graph.hops(column.table) if hop.forward and hop.pairs[0][0] == column.name)
+        return () if any(map(self.has_strays, hops)) else self.label(target)
+
     def sibling(self, term: Term, endings: frozenset[str]) -> Column | None:
         """Another column for the same thing in a flat table: the customer id beside the customer name."""
         if term.field is None or not isinstance(term.expression, Column):
@@ -217,6 +226,7 @@ def rises_with(scale: str | None, term: Term) -> bool:
         return True
     entries = section("questions", "scales")[scale]
     words = term.field.words.split() if term.field else []
+    words += ["duration"] if any(isinstance(node, DateDiff) for node in walk(term.expression)) else []
     if scale in ("good", "bad") and not name_words("bad").isdisjoint(words):
         return scale == "bad"
     dated = term.role in ("time", "event")

@@ -193,8 +193,11 @@ def _filler_matters(tokens: list[Token], at: int, starting: dict[int, list[Slot]
     )
     listed = named and word in ("name", "names") and at + 1 < len(tokens) and tokens[at + 1].word in ("and", ",")
     listed = listed and tokens[at - 1].word in ("the", "their", "its")
+    general = question_words("rows") | question_words("people") | question_words("kinds") | {"things", "new"}
+    counted = tokens[at - 1].word == "many" and word.endswith("s") and word not in general and not named
     return (
         denied
+        or counted
         or averaged
         or listed
         or is_asked_for(tokens, at)

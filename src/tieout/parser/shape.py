@@ -9,7 +9,7 @@ from tieout.parser.scene import Scene
 from tieout.parser.schema import mentions_figure
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
-from tieout.semantic.inference.entities import names_a_month
+from tieout.semantic.inference.amounts import is_contested, names_a_month
 from tieout.semantic.inference.fields import open_end
 from tieout.semantic.naming import singular
 
@@ -45,6 +45,7 @@ def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
     for feature in carried_over(scene.previous, query) if scene.previous else ():
         scene.trail.note(f"follow:{feature}")
     _check_verbs_mean_amounts(query, links)
+    _check_amounts_differ(scene, query, links)
     fields = (scene.schema.model.field(*column) for column in _columns(query.select))
     if any(isinstance(node, q.During) for node in q.walk(query)) and any(map(names_a_month, fields)):
         # A column for each month is chosen by its name, and not by some date on the row.
@@ -66,6 +67,16 @@ def _check_revenue_is_of_lines(scene: Scene, query: q.Query, links: list[Phrase]
             finer = [table for table in tables if not schema.determines(link.table, table)]
             if any(schema.determines(child, table) for child in lines for table in finer):
                 raise Unfit
+
+
+def _check_amounts_differ(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
+    """ "Units sold and units in stock" are two figures, however alike their names."""
+    amounts = [link for link in links if isinstance(link, Term) and link.role == "measure" and not link.verbal]
+    for first, second in pairwise(amounts):
+        same = first.expression == second.expression and scene.said(first).lower() != scene.said(second).lower()
+        listed = "and" in scene.all_words[first.end : second.start] and second.start - first.end <= 3
+        if same and listed and len(_figures(query)) == 1 and not query.limit and query.having is None:
+            raise Unfit
 
 
 def _check_verbs_mean_amounts(query: q.Query, links: list[Phrase]) -> None:
@@ -185,6 +196,8 @@ def _unnamed(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str]
     named |= {dated.table for table in list(named) if (dated := scene.schema.time(table))}
     yield from ("unnamed_table" for _ in q.tables_in(query) - named)
     said = {column for link in links for column in _columns_named(link)}
+    if any(first.tag == "table" and second.tag == "number" for first, second in pairwise(links)):
+        said |= {(table, name) for table in named for name in scene.schema.entities[table].key}
     for column in _columns((query.where, query.having, query.order)) - said:
         yield f"unnamed_{scene.schema.model.field(*column).role}"
 
@@ -199,6 +212,11 @@ def _oddities(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str
         if aggregates and not any(link.tag == "count" for link in links):
             raise Unfit
         yield "money_unmet"
+    named = {column for link in links if _is_by_name(link) for column in _columns_named(link)}
+    for table, name in _columns((_figures(query), query.where, query.order)) - named - _columns(scene.previous):
+        entity = scene.schema.entities[table]
+        if name == entity.measure and is_contested(entity.fields[name], entity):
+            yield "contested_amount"
     shown = _columns((query.select, query.group_by))
     for first, second in pairwise(links):
         compound = first.end == second.start and not (first.plural or first.verbal or second.verbal)
@@ -208,12 +226,21 @@ def _oddities(scene: Scene, query: q.Query, links: list[Phrase]) -> Iterator[str
             yield from ["compound_apart"] if _columns_named(first) & used and _columns_named(second) & used else []
     if query.group_by and sum(not mentions_figure(each) for each in query.select) > 2:
         yield "many_groups"
-    figures = [each for each in query.select if mentions_figure(each) and each not in scene.compared_figures]
+    figures = [each for each in _figures(query) if each not in scene.compared_figures]
     if len(figures) > 1 and scene.previous is None and _LISTING.isdisjoint(scene.all_words):
         yield "figures_unlisted"
     given = {getattr(each, "function", None) for each in query.select} & {"count", "sum", "avg"}
     if len(given) > sum(link.tag in ("count", "aggregate", "most") for link in links) > 0:
         yield "extra_figure"
+
+
+def _is_by_name(link: Phrase) -> bool:
+    vague = ("concept:", "name:only_optional")
+    return not any(feature.startswith(vague) for feature in link.features)
+
+
+def _figures(query: q.Query) -> list[q.Expression]:
+    return [each for each in query.select if mentions_figure(each)]
 
 
 def _speaks_of_money(scene: Scene, links: list[Phrase]) -> bool:

@@ -49,5 +49,5 @@
     WHERE snapshot_date IN (SELECT max(snapshot_date) FROM vaults GROUP BY month(snapshot_date)) GROUP BY 1
 
 # Nothing to answer
-- question: Reinstate loan 9004
-  declined: ["reinstate"]
+- question: Refinance loan 9004
+  declined: ["refinance"]

@@ -106,6 +106,7 @@ STEPS: tuple[Step, ...] = (
     shares.rates,
     shares.rate_bound,
     bounds.total_bound,
+    bounds.total_of_rows_bound,
     bounds.bound_total,
     bounds.bare_bound,
     relative.one_group_or_other,

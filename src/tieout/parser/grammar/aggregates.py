@@ -12,7 +12,7 @@ from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import aggregated, counted, is_count, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
-from tieout.semantic.inference.entities import revenue_field
+from tieout.semantic.inference.amounts import revenue_field
 
 _IN_TOTAL = frozenset({"concept:loss", "concept:over_budget", "concept:under_budget"})
 

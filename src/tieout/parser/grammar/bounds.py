@@ -311,6 +311,14 @@ def total_bound(scene: Scene, total: Term, figure: Bound | Number) -> Phrase | l
     return _counted_test(scene, total, _as_bound(figure))
 
 
+@rule("total table bound")
+def total_of_rows_bound(scene: Scene, total: Term, rows: Table, bound: Bound) -> list[Phrase] | None:
+    """As in "jobs where the average age of members is above 58"."""
+    if not (scene.lead(rows) == ("of",) and scene.led_by(bound, "is", "was") and scene.things_before(total)):
+        return None
+    return [replace(_counted_test(scene, total, bound), start=total.start, end=total.end), replace(rows, verbal=True)]
+
+
 @rule("bound total")
 def bound_total(scene: Scene, bound: Bound, total: Term) -> Having | None:
     return _counted_test(scene, total, bound) if scene.led_only_by(total, "in", "of") else None
@@ -357,6 +365,9 @@ def bare_bound(scene: Scene, figure: Bound | Number, unit: Operator | None) -> l
         test: Phrase = _counted_test(scene, scene.one_of("times_of", options), bound)
     else:
         term, rising = implied_field(scene, bound, unit)
+        following = scene.next(figure)
+        if isinstance(following, Condition) and not (scene.lead(following) or bound.number.unit):
+            scene.trail.note("bound_before_value")
         things = scene.things_before(bound)
         unsaid = scene.schema.is_headline(term) and not scene.terms("measure") and term.role == "measure"
         if unsaid and things and isinstance(things[0], Table) and scene.schema.is_coarser(things[0], term.table):

@@ -94,7 +94,8 @@ def counts(scene: Scene) -> None:
             if run and isinstance(run[-1], Table | Term) and not (run[-1].verbal and run[-1].tag != "measure")
             else None
         )
-        if noun is not None and noun.verbal and scene.lead(noun):
+        earned = word.kind == "count" and isinstance(noun, Term) and noun.field is not None and is_money(noun.field)
+        if noun is not None and noun.verbal and (scene.lead(noun) or earned):
             noun = None
         after = scene.next(noun) if noun is not None else None
         if (
@@ -181,6 +182,7 @@ def _quantity(scene: Scene, word: Operator, noun: Term | None, run: list[Phrase]
         scene.remove(word)
         return
     term = said[0] if said else default_amount(scene, word)
+    scene.trail.note("much_of_metric", float(word.kind == "much" and isinstance(term.expression, q.Metric)))
     counts_things = scene.said(word).lower() in ("how many", "number of") and "name:exact" not in term.features
     if (
         counts_things

@@ -102,7 +102,8 @@ def reached_through(scene: Scene, terms: list[Term], table: Table) -> list[Phras
 @rule("not measure")
 def left_out_anyway(scene: Scene, word: Operator, term: Term) -> list[Phrase] | None:
     """Revenue "excluding freight", when it is worked out from quantity and price, is net, or is of the lines."""
-    if word.variant != "except" or term.field is None or _EXTRAS.isdisjoint(term.field.words.split()):
+    aside = word.variant == "except" or (scene.said(word).lower() == "without" and scene.led_by(word, ","))
+    if not aside or term.field is None or _EXTRAS.isdisjoint(term.field.words.split()):
         return None
     figures = [(each.table, each.field) for each in scene.terms("measure") if each is not term and each.field]
     if figures and all(
@@ -146,7 +147,9 @@ def pointers_to_tables(scene: Scene) -> None:
         target = scene.schema.pointers.get((term.table, term.field.name)) if term.field else None
         if target is None or term.field is None or not (term.whole or stem(term.field) == term.field.words):
             continue
-        if scene.trail.which("pointer", ["table", "column"], f"whole:{term.whole}") == "table":
+        # Where every key has its row, the two group alike, and the table has the names.
+        alike = scene.is_grouping(term) and scene.schema.label_behind(term)
+        if alike or scene.trail.which("pointer", ["table", "column"], f"whole:{term.whole}") == "table":
             scene.named.append(scene.put(replace(target, plural=term.plural, verbal=term.verbal), term))
 
 

@@ -122,7 +122,11 @@ def _people(scene: Scene, word: Phrase, doers: list[Thing]) -> list[tuple[Thing,
     agents = [(term, "agent") for term in schema.agents(around[0])]
     others = [(Table(table), "near") for table in near if schema.is_person(table)]
     # Whoever manages the Leeds branch is not the Leeds branch.
-    named = {each.table for each in scene.every(Stored) if each.column.name in schema.entities[each.table].label}
+    named = {
+        each.table
+        for each in scene.every(Stored)
+        if each.column.name in (*schema.entities[each.table].label, *schema.entities[each.table].key)
+    }
     labelled = [(Table(table), "labelled") for table in around if schema.entities[table].label and table not in named]
     options: list[tuple[Thing, str]] = [(replace(each, verbal=False), "verb") for each in doers]
     # Whoever ran is a runner.

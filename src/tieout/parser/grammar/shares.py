@@ -15,6 +15,7 @@ from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import counted, is_count, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.fields import is_money
 
 _ACTUALS = frozenset({"actual", "actuals", "spent", "spend"})
 _VERBS = (
@@ -116,7 +117,7 @@ def _rate(scene: Scene, word: Operator) -> None:
     parts = [each for each in run if isinstance(each, Condition)] or [
         holds(each)
         for each in run[:1]
-        if isinstance(each, Term) and each.role not in ("total", "measure") and each.field
+        if isinstance(each, Term) and each.role not in ("total", "measure") and (each.has_gaps or each.role == "flag")
     ]
     tables = [each.table for each in run if isinstance(each, Table)]
     if not parts and len(run) == len(tables) == 1:
@@ -163,6 +164,13 @@ def _as_share_of(scene: Scene, word: Operator) -> None:
     if own is not None and isinstance(top.expression, q.Aggregate):
         # "Disputed amount as a share of the total" has its condition inside the amount.
         base = replace(top, expression=replace(top.expression, where=None))
+    last = scene.last(word)
+    if not amounts and not parts and isinstance(last, Table) and nouns and nouns[0].tag == "measure":
+        # "Refunds as a share of sales" are not sales as a share of themselves.
+        own_amount = scene.schema.amount(last.table)
+        if own_amount is None or totalled(own_amount).expression == base.expression:
+            raise Unfit
+        top = totalled(own_amount)
     if top.expression == base.expression and not parts:
         scene.put(replace(base, expression=q.Share(base.expression)), word, *nouns[:1])
         return
@@ -187,6 +195,8 @@ def _share(scene: Scene, word: Operator) -> None:
     """As in "what share of revenue comes from Web", "% of orders that were late", "share of sales by region"."""
     noun = _whole(scene, word)
     if noun is not None and (_of_the_top(scene, word, noun) or _of_those_passing(scene, word, noun)):
+        return
+    if isinstance(noun, Term) and _of_another_amount(scene, word, noun):
         return
     _fields_to_conditions(scene, noun or word)
     conditions = [each for each in scene.every(Condition) if not (isinstance(each, Contrast) and each.split)]
@@ -233,6 +243,20 @@ def _share(scene: Scene, word: Operator) -> None:
 
 def _part_of(base: Term, part: q.Filter | None) -> Term:
     return ratio_of(replace(base, expression=filtered(base.expression, part)), base, "share")
+
+
+def _of_another_amount(scene: Scene, word: Operator, whole: Term) -> bool:
+    """As in "what share of the losses did we recover", where both are amounts."""
+    others = [each for each in scene.terms("measure") if each.start > whole.start and not scene.is_grouping(each)]
+    if len(others) != 1 or others[0].expression == whole.expression:
+        return False
+    if not all(each.field and each.field.additive and is_money(each.field) for each in (whole, others[0])):
+        return False
+    options = ["condition", "ratio"] if scene.led_by(others[0], "with", "have", "had") else ["ratio", "condition"]
+    if scene.trail.which("second_amount", options, f"verbal:{others[0].verbal}") == "condition":
+        return False
+    scene.put(ratio_of(totalled(others[0]), totalled(whole), "share"), word, whole, others[0])
+    return True
 
 
 def _of_the_top(scene: Scene, word: Operator, amount: Thing) -> bool:

@@ -18,6 +18,7 @@ ORDERED = ("measure", "total", "time", "event")
 GENERAL_SCALES = ("good", "bad", "high", "low", "great", "large", "big", "small")
 _OF_MONEY = ("expensive", "pricey", "costly", "cheap", "valuable")
 _MOST_UNSAID = 100
+_GRADED = ("severity", "priority", "grade", "tier", "level", "rating", "rank", "band")
 _HIGH = ("max", "most", "top", "common")
 _JOINING = ("of", "value", "amount", "type", "types", "kind", "kinds", "corresponding", "in", "ranked", "level", "size")
 
@@ -286,6 +287,9 @@ def _extreme(scene: Scene, word: Operator, term: Term, descending: bool) -> None
 def _by_implied(scene: Scene, word: Operator, subject: Thing | None) -> None:
     """As in "the oldest singer", "our best month", "who spent the most"."""
     ranked = subject or next(iter(scene.things_before(word)), None)
+    graded = subject.field if isinstance(subject, Term) and word.scale in ("high", "low") else None
+    if graded and graded.words.split()[-1] in _GRADED and scene.led_by(word, "has", "have", "had", "with"):
+        raise Unfit(f"The data does not say which {graded.words} is {scene.said(word).lower()}. Name the one you mean.")
     term, rising = _implied_key(scene, word, ranked)
     asked = scene.holds(term) and not term.verbal and not scene.before(term) and not scene.every(Number)
     descending = _downward(scene, word, term) if word.scale is None else (word.variant in _HIGH) == rising

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tieout.language.vocabulary import name_words
-from tieout.semantic.inference.entities import headline_measure, stem
+from tieout.semantic.inference.amounts import headline_measure
+from tieout.semantic.inference.entities import stem
 from tieout.semantic.inference.probe import Probe
 from tieout.semantic.model import Entity, Field, Relationship
 from tieout.warehouse.quoting import identifier

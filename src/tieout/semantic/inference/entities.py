@@ -4,16 +4,15 @@ from collections import Counter
 from dataclasses import replace
 
 from tieout.language.lexicon import look_up, names_a_party
-from tieout.language.vocabulary import name_words, section
-from tieout.semantic.inference.fields import infer_field, is_money
+from tieout.language.vocabulary import name_words
+from tieout.semantic.inference.amounts import headline_measure
+from tieout.semantic.inference.fields import infer_field
 from tieout.semantic.inference.wording import column_words
-from tieout.semantic.kinds import MONTHS
 from tieout.semantic.model import Entity, Field
 from tieout.semantic.naming import singular
 from tieout.warehouse.catalog import StoredTable
 
 _FIRMS = ("company", "organisation", "organization", "business", "firm")
-_MONTHS = frozenset(form for month in MONTHS for form in (month.lower(), month[:3].lower())) - {"may", "mar", "dec"}
 
 
 def infer_entity(table: StoredTable, words: str, known: frozenset[str]) -> Entity:
@@ -57,79 +56,6 @@ def stem(field: Field) -> str:
     if before[:1] == ["id"]:
         return singular(" ".join([*before[1:], last]))
     return singular(" ".join(before) if last in generic else field.words)
-
-
-def headline_measure(entity: Entity) -> str | None:
-    amounts = [
-        field
-        for field in entity.fields.values()
-        if field.role == "measure" and field.additive and name_words("planned").isdisjoint(field.words.split())
-    ]
-    preferred = section("names", "lists")["headline"]
-    own = {word for name in (entity.words, *entity.synonyms) for word in name.split()}
-
-    aside = name_words("side_amounts") - own
-    if money_sides(entity):
-        return None
-    amounts = [field for field in amounts if aside.isdisjoint(field.words.split()) and not names_a_month(field)]
-
-    def rank(field: Field) -> tuple[int, int]:
-        words = field.words.split()
-        plain = " ".join(word for word in words if word not in own or word in preferred) or "amount"
-        for at, name in enumerate(preferred):
-            if plain == name:
-                return 0, at
-        return next(((1, at) for at, name in enumerate(preferred) if set(name.split()) <= set(words)), (2, 0))
-
-    money = [field for field in amounts if is_money(field) or rank(field)[0] == 0]
-    best = min(
-        money,
-        key=lambda field: (rank(field), field.words.startswith("total ") * len(field.words.split())),
-        default=None,
-    )
-    return best.name if best and (rank(best)[0] < 2 or len(money) == 1) and not _is_incidental(best, entity) else None
-
-
-def money_sides(entity: Entity) -> tuple[Field, Field] | None:
-    """A statement's columns for money in and money out."""
-    amounts = [field for field in entity.fields.values() if field.role == "measure"]
-    inward, outward = (
-        next((field for field in amounts if field.words.startswith(tuple(name_words(side)))), None)
-        for side in ("money_in", "money_out")
-    )
-    return (inward, outward) if inward and outward else None
-
-
-def names_a_month(field: Field) -> bool:
-    """Whether it is one of a run of columns, each for a month."""
-    words = field.words.split()
-    return len(words) > 1 and not _MONTHS.isdisjoint((words[0], words[-1]))
-
-
-def _is_incidental(amount: Field, entity: Entity) -> bool:
-    """What it cost to send an order is not what the order was worth."""
-    words, of_orders = set(amount.words.split()), not {"order", "sale", "invoice"}.isdisjoint(entity.words.split())
-    carriage = not words.isdisjoint({"freight", "shipping", "delivery", "postage", "tax"})
-    return amount.words in ("freight", "tax", "shipping cost", "shipping fee") or (carriage and of_orders)
-
-
-def revenue_field(entity: Entity) -> Field | None:
-    """The headline amount, if this table records sales."""
-    if entity.measure is None:
-        return None
-    field = entity.fields[entity.measure]
-    words = {*field.words.split(), *entity.words.split(), *" ".join(entity.synonyms).split()}
-    headings = {word for each in entity.fields.values() for word in each.words.split()}
-    sold = words & (name_words("selling") | {"revenue", "sales"}) or {"product", "quantity"} <= headings
-    sold = sold or (field.words in ("line total", "line amount") and {"supplier", "vendor"}.isdisjoint(headings))
-    sold = sold or ({"quantity", "price", "customer"} <= headings and {"supplier", "vendor"}.isdisjoint(headings))
-    return (
-        field
-        if sold
-        and not (field.words == "line amount" and field.sql)
-        and not {"cost", "fee", "refund", "freight", "tax", "balance"} & set(field.words.split())
-        else None
-    )
 
 
 def _key(table: StoredTable, fields: list[Field], words: str) -> tuple[str, ...]:

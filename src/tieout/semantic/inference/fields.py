@@ -1,5 +1,6 @@
 """The role and unit of a stored column, from its name and profile."""
 
+from dataclasses import replace
 from datetime import date
 
 from tieout.language.vocabulary import name_words, section
@@ -23,9 +24,8 @@ def infer_field(column: StoredColumn, words: str, table: StoredTable) -> Field:
     )
     totalled = totalled or (unit == "days" and not name_words("days_spent").isdisjoint(terms) and "per" not in terms)
     additive = role == "measure" and unit != "%" and (totalled or not averaged)
-    return Field(
-        column.name, column.kind, role, words, column.profile, unit, additive, description=column.comment, yes=yes
-    )
+    field = Field(column.name, column.kind, role, words, column.profile, unit, additive, yes=yes)
+    return replace(field, description=column.comment, values=column.order)
 
 
 def is_money(field: Field) -> bool:

@@ -25,6 +25,8 @@ def spell_out(name: str, known: Collection[str] = ()) -> list[str]:
     pieces = split_name(_CUSTOM_FIELD.sub("", name))
     if len(pieces) > 1 and pieces[-2] + pieces[-1] in section("names", "abbreviations"):
         pieces[-2:] = [pieces[-2] + pieces[-1]]
+    if pieces[-1:] == ["st"] and len(pieces) > 1 and not pieces[-2].isdigit():
+        pieces[-1] = "state"
     if pieces[-1:] == ["min"] and len(pieces) > 1 and not {"price", "salary", "temp"} & set(pieces):
         pieces[-1] = "minutes"
     if pair := section("names", "pairs").get(" ".join(pieces[:2])):
