@@ -49,6 +49,7 @@ PRIORS = FIXED | {
     "name:prefix": -1.0,
     "name:similarity": 1.0,
     "name:qualifier_unsaid": -0.8,
+    "name:lines_unsaid": -2.5,
     "name:number_as_category": -1.2,
     "rival:inside": -0.8,
     "rival:operator_inside": -2.0,

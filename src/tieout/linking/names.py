@@ -247,6 +247,7 @@ def _link(
     features["name:qualifier_unsaid"] = not question_words("qualifying").isdisjoint(left)
     features["name:only_optional"] = bool(unsaid) and matched.keys() <= optional
     features["name:head_unsaid"] = name.words[-1] in unsaid
+    features["name:lines_unsaid"] = isinstance(name.meaning, Table) and name.words[-1] == "line" and "line" in left
     features["name:expected_unsaid"] = not (name_words("deadline") | {"minimum", "maximum"}).isdisjoint(unsaid)
     planned = not name_words("planned").union({"target"}).isdisjoint(left)
     features["name:plan_unsaid"] = planned and not question_words("revenue").isdisjoint(content)
@@ -254,7 +255,11 @@ def _link(
         token.word for token in tokens[start:end]
     )
     last = look_up(content[-1] if content else "")
-    verbal = (last.participle and not features["name:exact"]) or (last.parts.startswith("v") and "n" not in last.parts)
+    # The lexicon lacks the newer nouns among rare words, such as podcast.
+    only_verb = last.parts.startswith("v") and "n" not in last.parts
+    verbal = (last.participle and not features["name:exact"]) or (
+        only_verb and (last.common or last.participle or not features["name:exact"])
+    )
     plural = bool(content) and singular(content[-1]) != content[-1]
     meaning = name.meaning
     headless = name.words[-1] in unsaid or (name.words[-1] in left and name.words[-1] in section("names", "units"))

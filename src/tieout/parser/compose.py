@@ -21,6 +21,7 @@ from tieout.parser.schema import Schema
 from tieout.parser.search import Trail, Unfit, Weights, explore
 from tieout.parser.segments import SILENT, Segmentation, segment
 from tieout.parser.shape import note_shape
+from tieout.parser.unsaid import supply_unsaid
 from tieout.semantic import query as q
 
 RUNS = 40
@@ -156,13 +157,15 @@ def _read(
         scene.previous = previous
     ground(scene, slots, weighed)
     links = list(scene.phrases)
+    earlier = recall(scene.previous, scene.schema) if scene.previous else None
+    supply_unsaid(scene, earlier.subject if earlier else None)
     asked = [each.code for each in silent if isinstance(each, Currency)]
     written = [number.currency for number in scene.every(Number) if number.currency]
     for step in STEPS:
         step(scene)
     draft = assign_roles(scene)
-    if scene.previous is not None:
-        draft = merge(scene, draft, recall(scene.previous, scene.schema))
+    if earlier is not None:
+        draft = merge(scene, draft, earlier)
     query = assemble(scene, draft)
     for amend in (with_roles, with_outflows_positive, with_currencies_apart, with_levels_dated, without_idle_routes):
         query = amend(scene, query)

@@ -8,6 +8,7 @@ from tieout.language.lexicon import look_up
 from tieout.linking.tokens import Token, question_words
 from tieout.parser.search import Trail
 from tieout.parser.segments import Slot
+from tieout.parser.unsaid import asks_for_the_rest
 
 _POSSESSIVES = frozenset({"their", "its", "his", "her"})
 _PRONOUNS = frozenset({"they", "them", "it", "he", "she", "him", "ones"})
@@ -59,6 +60,8 @@ _BEFORE_AN_OBJECT = frozenset(
         "have",
     }
 )
+_CLIPPED_OPENERS = frozenset({"on", "at", "to", "about", "either", "a", "an"})
+_HAVING = frozenset({"has", "have", "had", "with", "without"})
 _CLAUSE_OPENERS = frozenset({",", "and", "along", "together", "giving", "showing"})
 _SUBORDINATE = frozenset({"after", "before", "when", "once", "until", "if"})
 _MAX_AMENDMENT_WORDS = 7
@@ -112,7 +115,7 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         and (names_table or (names_amount and words[0] in _AMENDING))
     )
 
-    points_back = _points_back(tokens, slots, words, literal)
+    points_back = _points_back(tokens, slots, words, literal) or (asks_for_the_rest(words) and not asks_a_figure)
     continues = not complete and not question_words("continuing").isdisjoint({words[0], " ".join(words[:2])})
     amending = _sounds_amending(words, slots)
     amends = (
@@ -131,7 +134,14 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         and len(words) <= _MAX_AMENDMENT_WORDS
         and not (names_table and (names_amount or words[1:2] in (["is"], ["are"], ["was"], ["were"])))
     )
-    fragment = not names_table and not names_amount
+    # "At which market?" and "which has no buses?" name a table, but not the one that they are about.
+    clipped = len(words) <= _MAX_AMENDMENT_WORDS and not asks_a_figure and "most" not in tags
+    subjectless = (clipped and (words[0] in _CLIPPED_OPENERS or (words[0] == "what" and len(words) == 2))) or any(
+        words[: len(opening)] == opening and "".join(words[len(opening) : len(opening) + 1]) in _HAVING
+        for opening in (["which"], ["any"], ["how", "many"])
+    )
+    subjectless = subjectless or (words[:2] == ["which", "are"] and not names_table and "most" not in tags)
+    fragment = (not names_table and not names_amount) or subjectless
     likely = (
         pronoun or fragment or (amending and not complete) or (narrowing and not names_amount and not asks_a_figure)
     )
@@ -150,7 +160,11 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         amends,
         likely if possible else None,
         tuple(f"{name}:{value}" for name, value in cues.items()),
-        continues or amends or pronoun or (fragment and (asks_a_figure or "most" in tags or "each" in tags)),
+        continues
+        or amends
+        or pronoun
+        or (subjectless and words[1:2] in (["what"], ["which"]))
+        or (fragment and (asks_a_figure or "most" in tags or "each" in tags)),
     )
 
 

@@ -121,7 +121,7 @@ def _place_operator(scene: Scene, draft: Draft, word: Operator) -> bool:
     elif word.kind == "everything":
         draft.everything = True
     elif word.kind == "each" and word.variant == "each" and dangles(scene, word):
-        if draft.shown:
+        if draft.shown and (scene.previous is None or scene.terms("total")):
             draft.groups.append(draft.shown.pop(0))
         elif scene.previous is None:
             raise Unfit

@@ -56,7 +56,7 @@ def imply_totals(scene: Scene, draft: Draft) -> None:
     cues = [f"groups:{bool(draft.groups)}", f"terse:{terse}", f"opening:{opening if opening in _OPENINGS else ''}"]
     if measures and (draft.totals or not draft.distinct):
         _total_measures(scene, draft, measures, cues)
-    elif not (draft.totals or draft.distinct):
+    elif not (draft.totals or draft.distinct or draft.listing):
         _total_noun(scene, draft, terse, cues)
 
 

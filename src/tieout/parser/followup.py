@@ -6,6 +6,7 @@ from itertools import pairwise
 from tieout.linking.meanings import Condition, Period, Table, Term
 from tieout.linking.periods import shifted
 from tieout.parser.draft import Draft
+from tieout.parser.grammar.filters import both, having_some, negated
 from tieout.parser.grammar.logic import either
 from tieout.parser.phrases import Rank, Thing
 from tieout.parser.recall import EARLIER
@@ -24,7 +25,8 @@ def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
         rivals = [each for each in old.conditions if each.about == new.conditions[0].about]
         new.conditions = [either((*rivals[:1], new.conditions[0]), split=True)] if rivals else new.conditions
     old.shown = [each for each in old.shown if getattr(each, "expression", None) not in scene.unwanted]
-    merged = replace(new, subject=old.subject, conditions=_conditions(scene, new, old, swapping))
+    conditions = _conditions(scene, new, old, swapping)
+    merged = replace(new, subject=old.subject, conditions=conditions)
     tables = [
         each
         for each in new.shown
@@ -45,6 +47,10 @@ def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
     ):
         # "How about sailings?" after a count of something else.
         merged.shown, merged.totals, tables = [], [counted(tables[0].table)], []
+    by = old.ranks[0].by if len(old.ranks) == 1 and (old.ranks[0].count or 1) == 1 else None
+    if by and by.role == "measure" and words[:2] == ["how", "many"] and not (scene.counted or new.conditions):
+        # After the one with most engines, "how many?" asks for the engines.
+        merged.shown, merged.totals = [by], []
     if new.shown and not (new.ranks or new.totals or swapping):
         _extreme_to_row(scene, old)
     _drop_unasked(scene, merged, new, old, tables, swapping)
@@ -106,7 +112,7 @@ def _drop_unasked(scene: Scene, merged: Draft, new: Draft, old: Draft, tables: l
         and tables[0].table == old.subject.table
         and not old.totals
     )
-    narrowing = words[0] in ("only", "just", "for", "exclude", "without")
+    narrowing = words[0] in ("only", "just", "for", "exclude", "without", "from", "in", "at", "on", "with")
     if tables == new.shown and selecting and (of_those or ((old.totals or narrowing) and not asking)):
         merged.shown, merged.context = [], [*new.context, *(each for each in tables if isinstance(each, Table))]
     elif same_table and selecting and scene.trail.which("same_table", ["same_columns", "records"]) == "same_columns":
@@ -115,6 +121,15 @@ def _drop_unasked(scene: Scene, merged: Draft, new: Draft, old: Draft, tables: l
 
 def _for_each(scene: Scene, merged: Draft, old: Draft) -> Draft:
     """The things of the answer before become the groups of this one."""
+    if (
+        merged.shown
+        and not (merged.totals or merged.ranks or old.totals)
+        and _has_one(scene, old.subject, merged.shown)
+    ):
+        # "Who wrote each?" adds a column to a list.
+        merged.shown, merged.listing = [*old.shown, *merged.shown], True
+        merged.ranks, merged.orders = old.ranks, merged.orders or old.orders
+        return merged
     groups = old.groups or ([old.subject] if old.subject else [])
     listed = [each for each in old.shown if isinstance(each, Term) and each.role == "attribute" and len(old.shown) <= 3]
     merged.groups, merged.shown = [*groups, *merged.groups], [*(listed if merged.totals else []), *merged.shown]
@@ -128,6 +143,10 @@ def _for_each(scene: Scene, merged: Draft, old: Draft) -> Draft:
     return merged
 
 
+def _has_one(scene: Scene, subject: Thing | None, things: list[Thing]) -> bool:
+    return subject is not None and all(scene.schema.determines(subject.table, each.table) for each in things)
+
+
 def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Condition]:
     def replaced(earlier: Condition) -> bool:
         rivals = [each for each in new.conditions if each.about is not None and each.about == earlier.about]
@@ -135,20 +154,23 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
         grouped = any(getattr(each, "expression", None) == earlier.about for each in new.groups) and isinstance(
             earlier.filter, q.Compare
         )
-        return (bool(rivals) and not excluding) or grouped
+        denied = any(each.filter == negated(earlier.filter) for each in new.conditions)
+        return (bool(rivals) and not excluding) or grouped or denied
 
     words = scene.all_words
+    same_column = any(each.about == earlier.about for each in new.conditions for earlier in old.conditions)
     widening = words[0] == "or" or (
         not _ADDING.isdisjoint(words)
-        and not new.shown
+        and all(isinstance(each, Table) for each in new.shown)
         and not new.totals
         and "of" not in words[:3]
-        and words[0] in ("also", "include", "add", "and")
+        and (words[0] in ("also", "include", "add") or (same_column and words[0] not in ("which", "who", "how")))
     )
     if widening and len(new.conditions) == 1 and old.conditions and not isinstance(new.conditions[0].filter, q.Not):
         # "Or York", "also those in Exeter".
         rival = next((each for each in old.conditions if each.about == new.conditions[0].about), old.conditions[-1])
-        return [*(each for each in old.conditions if each is not rival), either((rival, new.conditions[0]))]
+        new.shown = []
+        return [*(each for each in old.conditions if each is not rival), _widened(scene, old, rival, new.conditions[0])]
     if "same" in words:
         new.conditions = [_same_part_of_year(each, old.conditions) for each in new.conditions]
     kept = [each for each in old.conditions if not replaced(each) and each.filter not in scene.released]
@@ -166,6 +188,20 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
         ) == "dropped":
             kept = kept[:-1]
     return [*kept, *new.conditions]
+
+
+def _widened(scene: Scene, old: Draft, earlier: Condition, added: Condition) -> Condition:
+    """Of things with many rows, "and in Leeds too" may ask for those that have a row of each kind."""
+    subject = old.subject
+    if (
+        not isinstance(subject, Table)
+        or scene.all_words[0] != "and"
+        or scene.schema.determines(subject.table, added.table)
+        or scene.trail.which("as_well", ["both", "either"], f"figures:{bool(old.totals)}") == "either"
+    ):
+        return either((earlier, added))
+    tests = (having_some(scene, subject, each.table, each.filter) for each in (earlier, added))
+    return Condition(subject.table, both(*tests))
 
 
 def _same_part_of_year(new: Condition, old: list[Condition]) -> Condition:
@@ -196,6 +232,7 @@ def _same_outputs(scene: Scene, merged: Draft, old: Draft, swapping: bool) -> No
         # After their ages, "which is the heaviest?" still asks for a name.
         merged.shown.insert(0, old.subject)
     merged.totals = [] if listing else list(old.totals)
+    merged.listing = not (old.totals or merged.groups or merged.ranks or merged.havings)
     merged.distinct = merged.distinct or old.distinct
     if merged.groups and not merged.totals:
         measures = [each for each in old.shown if isinstance(each, Term) and each.role == "measure"]
@@ -279,7 +316,8 @@ def _new_outputs(scene: Scene, merged: Draft, old: Draft) -> None:
             return
     scene.trail.note("follow:about_rows")
     merged.listing = bool(measures) and not merged.totals and (not old.totals or about_subject)
-    if adding or (not old.totals and not merged.totals and scene.tokens[0].word == "and"):
+    beside = scene.tokens[0].word in ("and", "with") or ("them", "with") in pairwise(scene.all_words)
+    if adding or (beside and not old.totals and not merged.totals):
         merged.shown, merged.totals, merged.groups = (
             [*old.shown, *merged.shown],
             [*old.totals, *merged.totals],

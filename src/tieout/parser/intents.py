@@ -66,6 +66,11 @@ _ALWAYS_WRITES = frozenset(
         "waive",
     }
 )
+_FRESH_START = re.compile(
+    r"\s*(?:(?:ok|okay|no|actually),? )?(?:(?:ignore|forget|scrap|scratch) (?:all )?(?:that|it)|never ?mind(?: that)?"
+    r"|start (?:over|again)|(?:new|different|another|separate|next) (?:question|topic))\s*[.,:;!-]\s*(?=\w)",
+    re.IGNORECASE,
+)
 _LESSON = re.compile(
     r"""(?:by|when\ i\ say)\ (?P<a>.+?),?\ (?:i|we)\ mean\ (?P<a_is>.+)
     | (?:define|treat|count)\ (?P<b>.+?)\ as\ (?P<b_is>.+)
@@ -86,6 +91,12 @@ def small_talk(question: str) -> SmallTalk | None:
     if text in question_words("greeting"):
         return SmallTalk("greeting")
     return SmallTalk("thanks") if text in question_words("thanks") else None
+
+
+def fresh_start(question: str) -> str | None:
+    """What follows "never mind." or "new question:", to be read with nothing inherited."""
+    opening = _FRESH_START.match(question)
+    return question[opening.end() :] if opening else None
 
 
 def change_request(question: str, *, follows: bool) -> ChangeRequest | None:

@@ -64,6 +64,8 @@ class Parser:
 
         `unanswered` says that the question before got no answer, so one that may follow on from it gets none either.
         """
+        if rest := intents.fresh_start(question):
+            question, previous, unanswered = rest, None, False
         if other := intents.small_talk(question) or intents.change_request(question, follows=previous is not None):
             return other
         if lesson := intents.lesson(question):

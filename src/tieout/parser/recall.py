@@ -48,7 +48,7 @@ def recall(query: q.Query, schema: Schema) -> Draft:
                 end=EARLIER,
             )
         ]
-    elif not draft.totals:
+    elif not draft.totals or any(is_figure(sort.by) and not sort.descending for sort in query.order):
         draft.orders = [
             Order(_term(schema, query, sort.by), sort.descending, start=EARLIER, end=EARLIER) for sort in query.order
         ]

@@ -231,8 +231,8 @@ def _compares(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> 
     figure_follows = any(isinstance(slot.meanings[0], Number | Period) for slot in starting.get(at + 1, ()))
     return (
         word in ("over", "under", "between")
-        and at > 0
-        and (figure_follows or (word != "between" and _names_a_measure(tokens, at, starting)))
+        and (at > 0 or not any(isinstance(slot.meanings[0], Period) for slot in starting.get(1, ())))
+        and (figure_follows or (at > 0 and word != "between" and _names_a_measure(tokens, at, starting)))
     )
 
 
@@ -244,7 +244,7 @@ def _content_word_features(tokens: list[Token], at: int, starting: dict[int, lis
     kind = _kind_of_word(word, previous)
     following = tokens[at + 1].word if at + 1 < len(tokens) else ""
     ceases = "stop" in look_up(word).bases and following.endswith("ing")
-    orders = at == 0 and not look_up(word).participle and following not in ("it", "that", "this", "them", "me", "us")
+    orders = at == 0 and not look_up(word).participle and following not in _OBJECTS_OF_SHOWING
     if kind in ("verb", "linking_verb") and orders:
         # An order that is not one to show something is one to do something.
         return {"skip:essential": 1.0}
@@ -335,6 +335,7 @@ _BEFORE_A_NOUN = frozenset(
     }
 )
 _BEFORE_A_MONTH = ("in", "for", "of", "since", "during", "until", "before", "after", "from", "to", "last", "vs", "or")
+_OBJECTS_OF_SHOWING = frozenset({"it", "that", "this", "them", "me", "us", "in"})
 _PARTICLES = ("off", "down", "back", "away")
 _SUBJECTS = frozenset({"we", "they", "i", "you", "who", "that", "which", "not", "to", "never"})
 

@@ -123,6 +123,9 @@ def _test(scene: Scene, term: Term, bound: Bound, rising: bool | None = None) ->
         bound.number.unit is not None or (term.whole and bound.operator not in ("=", "!="))
     ):
         raise Unfit
+    if bound.number.unit == "%" and term.role == "measure" and term.field and term.field.additive:
+        # An amount is no percentage.
+        raise Unfit
     rising = rises_with(bound.scale, term) if rising is None else rising
     subjects = scene.things_before(bound)
     if term.role == "measure" and subjects:

@@ -82,6 +82,8 @@ def owned(scene: Scene, table: Table, term: Term) -> Term | None:
     ):
         return None
     last = scene.last(table)
+    if scene.follows(table, "each") and scene.led_by(term, "'s"):
+        return None
     singled_out = scene.lead(table)[-1:] == ("which",) or scene.follows(table, "each", "most", "number")
     if singled_out and scene.trail.which("owner", ["joined", "apart"], term.tag, scene.cue(last)) == "apart":
         return None

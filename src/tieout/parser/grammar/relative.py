@@ -33,6 +33,9 @@ def multiples(
     scene: Scene, first: Operator | None, number: Number, second: Operator | None, figure: Phrase
 ) -> list[Phrase] | None:
     """As in "over twice the average" and "more than 10% above their limit"."""
+    if scene.all_words[number.end : number.end + 1] in (["a"], ["per"]) and number.unit == "times":
+        # "Twice a month" is how often.
+        return None
     if number.unit == "times" and first is not None and second is None and not scene.lead(figure):
         word, factor = first, float(number.value)
     elif number.unit == "%" and first is not None and second is None and _is_of_another(scene, first, figure):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import filtered, holds, joint_filter, passing
@@ -84,6 +85,8 @@ def rate_bound(scene: Scene, condition: Condition, bound: Bound) -> list[Phrase]
 
 def shares(scene: Scene) -> None:
     for word in scene.operators("share"):
+        if scene.said(word).lower() == "shares" and _holds_stock(scene):
+            raise Unfit
         if (
             scene.led_by(word, "as")
             and scene.before(word)
@@ -96,6 +99,11 @@ def shares(scene: Scene) -> None:
             scene.in_percent = True
         else:
             _share(scene, word)
+
+
+def _holds_stock(scene: Scene) -> bool:
+    fields = (field for entity in scene.schema.entities.values() for field in entity.fields.values())
+    return any(field.additive and "shares" in field.name.lower() for field in fields)
 
 
 def _is_the_share(scene: Scene, word: Operator, total: Term) -> bool:
@@ -193,6 +201,8 @@ def _as_share_of(scene: Scene, word: Operator) -> None:
 
 def _share(scene: Scene, word: Operator) -> None:
     """As in "what share of revenue comes from Web", "% of orders that were late", "share of sales by region"."""
+    if _of_those_so(scene, word):
+        return
     noun = _whole(scene, word)
     if noun is not None and (_of_the_top(scene, word, noun) or _of_those_passing(scene, word, noun)):
         return
@@ -245,12 +255,25 @@ def _part_of(base: Term, part: q.Filter | None) -> Term:
     return ratio_of(replace(base, expression=filtered(base.expression, part)), base, "share")
 
 
+def _of_those_so(scene: Scene, word: Operator) -> bool:
+    """In "what share of attendees booked a demo", the noun is itself a condition, and narrows the whole."""
+    noun, outcome, *_ = (*scene.after(word), None, None)
+    if not (isinstance(noun, Condition) and isinstance(outcome, Term) and outcome.role == "event"):
+        return False
+    if not (outcome.has_gaps and scene.led_by(noun, "of") and scene.said(noun).endswith("s")):
+        return False
+    scene.put(_part_of(counted(noun.table), holds(outcome).filter), word, outcome)
+    return True
+
+
 def _of_another_amount(scene: Scene, word: Operator, whole: Term) -> bool:
     """As in "what share of the losses did we recover", where both are amounts."""
     others = [each for each in scene.terms("measure") if each.start > whole.start and not scene.is_grouping(each)]
     if len(others) != 1 or others[0].expression == whole.expression:
         return False
-    if not all(each.field and each.field.additive and is_money(each.field) for each in (whole, others[0])):
+    fields = [each.field for each in (whole, others[0]) if each.field and each.field.additive]
+    done_to_it = look_up(scene.tokens[others[0].start].word).participle and scene.led_by(others[0], *_VERBS, "been")
+    if len(fields) < 2 or not (done_to_it or all(map(is_money, fields))):
         return False
     options = ["condition", "ratio"] if scene.led_by(others[0], "with", "have", "had") else ["ratio", "condition"]
     if scene.trail.which("second_amount", options, f"verbal:{others[0].verbal}") == "condition":
