@@ -25,7 +25,7 @@ from .trees import contenders_under, fit_trees
 
 TARGET = Path(__file__).parents[2] / "src/tieout/parser/data/ranker.json"
 FOLDS = 4
-THRESHOLD = 0.78
+THRESHOLD = 0.76
 
 Judged = list[tuple[Example, list[Contender]]]
 

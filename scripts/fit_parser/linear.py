@@ -16,12 +16,14 @@ MIN_WORKSPACES = 3
 
 
 def importance(example: Example) -> float:
-    """Questions as analysts type them count for more than Spider's, which outnumber them.
+    """Questions as analysts type them count for more than Spider's, and those in other words, being few, for more again.
 
     One asked with a column removed counts for less, since it repeats another.
     """
-    weight = 1.0 if example.workspace.startswith("spider") else 2.0
-    return weight / 2 if example.case.get("ablated") else weight
+    spider = example.workspace.startswith("spider")
+    if example.case.get("ablated"):
+        return 0.25 if spider else 0.75
+    return (1.0 if spider else 1.5) * (2 if example.case.get("reworded") else 1)
 
 
 def fit_weights(examples: list[Example], start: dict[str, float]) -> dict[str, float]:

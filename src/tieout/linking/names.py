@@ -247,7 +247,7 @@ def _link(
     features["name:qualifier_unsaid"] = not question_words("qualifying").isdisjoint(left)
     features["name:only_optional"] = bool(unsaid) and matched.keys() <= optional
     features["name:head_unsaid"] = name.words[-1] in unsaid
-    features["name:lines_unsaid"] = isinstance(name.meaning, Table) and name.words[-1] == "line" and "line" in left
+    features["name:lines_unsaid"] = isinstance(name.meaning, Table) and "line" in map(singular, left)
     features["name:expected_unsaid"] = not (name_words("deadline") | {"minimum", "maximum"}).isdisjoint(unsaid)
     planned = not name_words("planned").union({"target"}).isdisjoint(left)
     features["name:plan_unsaid"] = planned and not question_words("revenue").isdisjoint(content)

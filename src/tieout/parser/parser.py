@@ -9,7 +9,6 @@ from typing import cast
 
 from tieout.errors import DataInDoubt, NotDefinedThen, QueryError, QueryStopped
 from tieout.linking.linker import Linked, Linker
-from tieout.linking.meanings import GUESSED
 from tieout.linking.tokens import tokenize
 from tieout.parser import intents
 from tieout.parser.compose import Candidate, Composed, compose
@@ -33,9 +32,7 @@ LARGE_TABLE_ROWS = 100_000
 """On such a table, an unlikely rival is taken to give another result rather than run to find out."""
 SURE_OF_NOTHING = 0.85
 """An empty result is more often a misreading than a fact, so it needs this much confidence."""
-SURE_OF_A_GUESS = 0.85
-"""A word that is only like a column's name may be something that the data lacks."""
-SURE_OF_FOLLOW_UP = 0.91
+SURE_OF_FOLLOW_UP = 0.9
 """A follow-up also inherits whatever was misread before it."""
 WORTH_OFFERING = 0.25
 GUESS_WORTH_OFFERING = 0.5
@@ -150,8 +147,7 @@ class Parser:
         if chosen.rival:
             return Ambiguous((best, replace(best, query=chosen.rival)))
         dead_heat = len(rivals) > 1 and rivals[1].share >= DEAD_HEAT * rivals[0].share
-        follows, guesses = "follow:turn" in chosen.features, not GUESSED.isdisjoint(chosen.features)
-        bar = max(self.ranker.threshold, SURE_OF_FOLLOW_UP * follows, SURE_OF_A_GUESS * guesses)
+        bar = max(self.ranker.threshold, SURE_OF_FOLLOW_UP * ("follow:turn" in chosen.features))
         if not dead_heat and best.confidence >= max(bar, SURE_OF_NOTHING * is_nothing(run(best.query))):
             return best
         if composed.segmentation.unread or told_reason(composed):

@@ -215,6 +215,18 @@
 - question: and the bottom 3?
   before: ["Top 3 customers by revenue"]
   same_rows_as: SELECT CustomerName FROM sales GROUP BY 1 ORDER BY sum(revenue) LIMIT 3
+- question: Which have no invoices?
+  before: ["List the customers"]
+  same_rows_as: SELECT CustomerName FROM customers ANTI JOIN invoices USING (CustomerID)
+- question: The other customers?
+  before: ["List the customers in the North region"]
+  same_rows_as: SELECT CustomerName FROM customers WHERE Region <> 'North'
+- question: South too
+  before: ["List the customers in the North region"]
+  same_rows_as: SELECT CustomerName FROM customers WHERE Region IN ('North', 'South')
+- question: Ignore that. How many invoices are there?
+  before: ["How many invoices are disputed?"]
+  same_rows_as: SELECT count(*) FROM invoices
 - question: list them
   before: ["How many invoices are disputed?"]
   same_rows_as: SELECT InvoiceNumber FROM invoices WHERE Disputed = 'Yes'

@@ -272,7 +272,9 @@ def _of_another_amount(scene: Scene, word: Operator, whole: Term) -> bool:
     if len(others) != 1 or others[0].expression == whole.expression:
         return False
     fields = [each.field for each in (whole, others[0]) if each.field and each.field.additive]
-    done_to_it = look_up(scene.tokens[others[0].start].word).participle and scene.led_by(others[0], *_VERBS, "been")
+    done_to_it = look_up(scene.said(others[0]).lower().partition(" ")[0]).participle and scene.led_by(
+        others[0], *_VERBS
+    )
     if len(fields) < 2 or not (done_to_it or all(map(is_money, fields))):
         return False
     options = ["condition", "ratio"] if scene.led_by(others[0], "with", "have", "had") else ["ratio", "condition"]
