@@ -118,3 +118,10 @@ def test_every_follow_up_that_is_offered_is_answered(wholesaler):
     for question in ("Total revenue", "Revenue by region", "Total invoice amount in 2023", "List the products"):
         suggestions = wholesaler.ask(question).suggestions
         assert {wholesaler.ask(question, each).status for each in suggestions} == {"answered"}
+
+
+def test_pointing_back_past_a_failed_change_is_confirmed(wholesaler):
+    earlier = ("List the customers", "only in xyzzy")
+    assert wholesaler.ask(*earlier, "How many of them are in the North?").status == "clarify"
+    answer = wholesaler.ask(*earlier, "only in the North")
+    wholesaler.check(answer, "SELECT CustomerName FROM customers WHERE Region = 'North'")

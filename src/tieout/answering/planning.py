@@ -188,6 +188,10 @@ class Planner:
         context, run = self.context, self.executor.fetch
         return self.snapshot.parser.parse(question, previous=context.query, run=run, unanswered=context.unanswered)
 
+    def _unanswered(self, amends: bool) -> Context:
+        """ "How many are there?" after a question that got no answer is not about the one before that."""
+        return replace(self.context, unanswered=True, choices=()) if amends else Context(unanswered=True)
+
     def search(self, question: str) -> Findings:
         return self.executor.run(Search(question))
 
@@ -198,11 +202,10 @@ class Planner:
         match outcome:
             case Understood():
                 return answer_query(outcome, self.executor)
-            # "How many are there?" after a question that got no answer is not about the one before that.
             case Ambiguous(choices, amends):
-                return conversation.clarify(choices, self.context if amends else Context(unanswered=True), self.model)
+                return conversation.clarify(choices, self._unanswered(amends), self.model)
             case NotUnderstood(reason, amends=amends):
-                return Reply("declined", context=None if amends else Context(unanswered=True)).notice(reason)
+                return Reply("declined", context=self._unanswered(amends)).notice(reason)
             case WhyRule():
                 return explain_rule(outcome, self.executor)
             case Taught(rule):

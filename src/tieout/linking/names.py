@@ -142,7 +142,7 @@ class Names:
         """Where there are orders, "ordered" is not also another word for invoices."""
         if not any(ground in ("same", "inflected") and word in self._things for word, ground in alike.items()):
             return alike
-        return {word: ground for word, ground in alike.items() if not (ground in _REWORDED and word in self._things)}
+        return {word: how for word, how in alike.items() if how not in _REWORDED or singular(word) not in self._things}
 
     def _near(self, named: list[Grounded]) -> set[str]:
         """The tables that are named, in part only where none is in full, and those a few joins from them."""

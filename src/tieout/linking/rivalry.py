@@ -48,6 +48,7 @@ _FAR_FETCHED = frozenset(
 )
 _REWORDED = GUESSED | {"name:alias", "name:implied", "name:thesaurus", "name:derived", "value:word_alias"}
 _NAMED = frozenset({"exact", "head", "named", "named table", "named amount"})
+_OWN_AMOUNTS = frozenset({"whole amount", "own amount", "whole table"})
 _EXACT = ("name:exact", "value:whole")
 _BEFORE_AN_ORDER = (".", "?", ",", "and", "then", "please", "now", "you")
 _AFTER_LASTING = ("before", "for", "until", "on", "more", "less", "longer", "over", "?", "at")
@@ -240,6 +241,8 @@ def _claims(link: Phrase) -> Iterator[str]:
     features, amount = link.features, link.tag in ("measure", "total")
     if _is_exact(link):
         yield "exact"
+        if "name:defined" in features and amount:
+            yield "metric"
         if isinstance(link, Table) and "name:reordered" not in features:
             yield "whole table"
         if isinstance(link, Term) and "name:reordered" not in features:
@@ -258,6 +261,8 @@ def _claims(link: Phrase) -> Iterator[str]:
         yield from ("head", f"head {link.tag}")
     if amount and features.keys().isdisjoint({"name:embedded", "name:guessed", "name:unsaid"}):
         yield "amount"
+        if "name:whole" in features and "name:derived" not in features and "name:akin" not in features:
+            yield "own amount"
     if (
         link.tag == "event"
         and features.keys() & {"name:inflected", "name:exact", "name:optional_unsaid"}
@@ -281,6 +286,7 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
     return (
         # A guess at "spend" beside a column called that.
         (not _GUESSED_AMOUNTS.isdisjoint(link.features) and "named amount" in here)
+        or ("metric" in here and any(name.startswith("concept:") for name in link.features))
         # "Overdue" and "balance" apart, where there is an overdue balance.
         or (isinstance(link, Term | Condition) and "whole amount" in longer)
         or (isinstance(link, Term) and link.whole and "whole table" in longer)
@@ -299,7 +305,7 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         # "State" as the status, where there is a property state.
         or (link.tag == "attribute" and not _REWORDED.isdisjoint(link.features) and "head attribute" in here)
         # "Amount of payments" as the amount paid, where payments have an amount.
-        or (link.tag == "measure" and "name:derived" in link.features and "whole amount" in here)
+        or (link.tag == "measure" and "name:derived" in link.features and bool(_OWN_AMOUNTS & here))
         # "Ordered" as the invoices, where there are orders.
         or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "own table" in here)
         or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "headcount" in here)

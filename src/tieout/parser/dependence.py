@@ -100,11 +100,7 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
     }
     words = ["" if at in literal else token.word for at, token in enumerate(tokens) if not token.is_sign] or [""]
     tags = {slot.tag for slot in slots}
-    names_table = any(
-        (slot.tag == "table" or (getattr(slot.meanings[0], "whole", False) and slot.meanings[0].plural))
-        and not slot.meanings[0].verbal
-        for slot in slots
-    )
+    names_table = any(map(_names_a_table, slots))
     names_amount = bool(tags & {"measure", "total", "event"}) or tags >= {"share", "flag", "attribute"}
     asks_a_figure = bool(tags & {"count", "aggregate", "much"})
     complete = (
@@ -166,6 +162,12 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         or (subjectless and words[1:2] in (["what"], ["which"]))
         or (fragment and (asks_a_figure or "most" in tags or "each" in tags)),
     )
+
+
+def _names_a_table(slot: Slot) -> bool:
+    meaning = slot.meanings[0]
+    rows = (getattr(meaning, "whole", False) and meaning.plural) or "name:only_table" in meaning.features
+    return (slot.tag == "table" or rows) and not meaning.verbal
 
 
 def _sounds_amending(words: list[str], slots: Sequence[Slot]) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from tieout.language.lexicon import look_up
 from tieout.linking.meanings import Condition, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import holds
 from tieout.parser.phrases import Contrast, Having, Order, Rank, Thing
@@ -299,7 +300,11 @@ def _place_term(scene: Scene, draft: Draft, term: Term) -> None:
         options = ["echo", "shown", options[2]]
     if scene.terms("total") and term.role == "measure" and not asked:
         options = [option for option in options if option != "shown"]
-    if scene.lead(term) == ("by",) and not used and not (last is not None and last.verbal):
+    # "Paid late" is not just "paid".
+    adverb = (
+        last is not None and last.verbal and not scene.lead(term) and "r" in look_up(scene.said(term).lower()).parts
+    )
+    if not used and (adverb or (scene.lead(term) == ("by",) and not (last is not None and last.verbal))):
         options = [option for option in options if option != "echo"]
     cues = (
         term.tag,

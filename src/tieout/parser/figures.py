@@ -111,7 +111,8 @@ def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> Non
         return
     table = nouns[0].table if nouns else next(each.table for each in (*draft.conditions, *draft.context, *draft.groups))
     event = bool(nouns) and "event" in nouns[0].features
-    if not draft.groups and not (terse and draft.conditions and not draft.orders):
+    described = not {"whose", "who", "that", "which"}.isdisjoint(scene.words)
+    if not draft.groups and not (terse and draft.conditions and not draft.orders and not described):
         return
     moneyed = (
         bool(nouns)
@@ -122,6 +123,7 @@ def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> Non
     amount = scene.schema.amount(table) if not (nouns or happenings) or moneyed else None
     plural = any(each.plural for each in draft.conditions)
     figures = ["count", "amount" if amount else ""] if plural else ["amount" if amount else "", "count"]
+    figures = ["amount"] if moneyed and amount else figures
     options = [*figures, "list"] if draft.groups or event or moneyed else ["list", *figures]
     split = terse or any(word in ("breakdown", "split", "distribution") for word in scene.all_words)
     options = [option for option in options if option != "list" or not (split and draft.groups and not draft.orders)]

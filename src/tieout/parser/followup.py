@@ -176,7 +176,8 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
     kept = [each for each in old.conditions if not replaced(each) and each.filter not in scene.released]
     if new.ranks and swapping:
         kept = [each for each in kept if not (isinstance(each.filter, q.Among) and each.filter.query.limit)]
-    if kept and len(kept) == len(old.conditions):
+    insists = words[0] in ("only", "just") or not {"them", "those", "these", "their", "they"}.isdisjoint(words)
+    if kept and len(kept) == len(old.conditions) and (not insists or "all" in words):
         cues = (
             f"swapping:{swapping}",
             f"new:{bool(new.conditions)}",

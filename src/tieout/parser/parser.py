@@ -9,6 +9,7 @@ from typing import cast
 
 from tieout.errors import DataInDoubt, NotDefinedThen, QueryError, QueryStopped
 from tieout.linking.linker import Linked, Linker
+from tieout.linking.meanings import Grounded
 from tieout.linking.tokens import tokenize
 from tieout.parser import intents
 from tieout.parser.compose import Candidate, Composed, compose
@@ -33,7 +34,7 @@ LARGE_TABLE_ROWS = 100_000
 SURE_OF_NOTHING = 0.85
 """An empty result is more often a misreading than a fact, so it needs this much confidence."""
 SURE_OF_FOLLOW_UP = 0.9
-"""A follow-up also inherits whatever was misread before it."""
+"""For one that names something in the data: it may be misread, besides whatever was misread before it."""
 WORTH_OFFERING = 0.25
 GUESS_WORTH_OFFERING = 0.5
 """Below this, it helps more to be told that a word is not in the data."""
@@ -60,6 +61,7 @@ class Parser:
         """`run` executes a query, so that close readings can be compared by their results.
 
         `unanswered` says that the question before got no answer, so one that may follow on from it gets none either.
+        If that only amended `previous`, one that points back is asked about.
         """
         if rest := intents.fresh_start(question):
             question, previous, unanswered = rest, None, False
@@ -69,7 +71,7 @@ class Parser:
             return self._learn(*lesson, run)
         if len(tokenize(question)) > MAX_TOKENS:
             return NotUnderstood("That is more than I can read as one question. Try one part of it at a time.")
-        offered = next_questions(previous, self.schema) if previous and not unanswered else {}
+        offered = next_questions(previous, self.schema) if previous else {}
         if previous and question in offered and (known := self._as_suggested(question, offered[question], previous)):
             return known
         why = _WHY.match(question)
@@ -99,6 +101,9 @@ class Parser:
             outcome = self._decide(linked, composed, run)
         except NotDefinedThen as error:
             return NotUnderstood(str(error), 1.0)
+        if previous is not None and unanswered and wording.points_back and isinstance(outcome, Understood):
+            # "Those" may mean what the change in between would have given.
+            return Ambiguous((outcome,), amends=True)
         amends = (wording.continues or wording.amends) and not wording.points_back
         return outcome if isinstance(outcome, Understood) else replace(outcome, amends=amends)
 
@@ -147,7 +152,8 @@ class Parser:
         if chosen.rival:
             return Ambiguous((best, replace(best, query=chosen.rival)))
         dead_heat = len(rivals) > 1 and rivals[1].share >= DEAD_HEAT * rivals[0].share
-        bar = max(self.ranker.threshold, SURE_OF_FOLLOW_UP * ("follow:turn" in chosen.features))
+        names_more = any(isinstance(slot.meanings[0], Grounded) for slot in composed.segmentation.slots)
+        bar = max(self.ranker.threshold, SURE_OF_FOLLOW_UP * (names_more and "follow:turn" in chosen.features))
         if not dead_heat and best.confidence >= max(bar, SURE_OF_NOTHING * is_nothing(run(best.query))):
             return best
         if composed.segmentation.unread or told_reason(composed):

@@ -112,7 +112,8 @@ def _shape(scene: Scene, query: q.Query) -> Iterator[str]:
         yield "groups_of_one"
     counts = [each.table for each in figures if isinstance(each, q.Aggregate) and each.of is None]
     singled_out = [each for each in (*fixed, *query.group_by) if isinstance(each, q.Column) and each.table in counts]
-    if any((field := schema.field_of(each)) and field.profile and field.profile.unique for each in singled_out):
+    unique = any((field := schema.field_of(each)) and field.profile and field.profile.unique for each in singled_out)
+    if unique and query.having is None:
         yield "counts_to_one"
     # An order's total is not the total of any one of its products.
     summed = [each.table for each in figures if isinstance(each, q.Aggregate) and each.function == "sum"]

@@ -47,7 +47,7 @@ class Analyst:
         self.reader = FigureReader(snapshot.parser, executor)
         stored = context.analysis or {}
         self.last: dict[str, Any] = stored if stored.get("version") == VERSION else {}
-        self.previous = None if context.topic or context.unanswered else context.query
+        self.previous = None if context.topic else context.query
 
     def reply(self, question: str) -> Reply | None:
         picked = None

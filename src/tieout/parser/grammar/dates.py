@@ -56,7 +56,8 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
         # Revenue from some customers is dated by their orders, and not by when they signed up.
         tables = [each for each in tables if each in (amounts[0], own.table) or not schema.determines(amounts[0], each)]
     options += [(term, "own") for table in tables if (term := schema.time(table))]
-    options += [(term, "other") for term in schema.times(tables[0])]
+    if phrase.tag != "growth" or schema.time(tables[0]) is None:
+        options += [(term, "other") for term in schema.times(tables[0])]
     options += [(term, "near") for table in schema.nearby(tables[0]) if (term := schema.time(table))]
     if "fiscal" in (
         phrase.note or getattr(getattr(phrase, "period", None), "note", None) or getattr(phrase, "variant", "")
