@@ -16,7 +16,7 @@ MIN_WORKSPACES = 3
 
 
 def importance(example: Example) -> float:
-    """Questions as analysts type them count for more than Spider's, and those in other words, being few, for more again.
+    """Questions as analysts type them count for more than Spider's, and the few in other words for more again.
 
     One asked with a column removed counts for less, since it repeats another.
     """

@@ -220,9 +220,11 @@ def test_the_reference_page_loads_only_from_this_server(shop, serving):
     assert len(sources) == 3 and all(each.startswith("/docs/") and client.get(each).is_success for each in sources)
 
 
-def test_health_needs_no_key_and_says_what_is_wrong(tmp_path, shop, serving):
-    health = serving(shop).get("/api/health").json()
+def test_health_needs_no_key_and_says_what_is_wrong(tmp_path_factory, shop, shop_folder, serving):
+    assert serving(shop).get("/api/health").status_code == 200
+    health = serving(shop_folder).get("/api/health").json()
     assert health.items() >= {"status": "ok", "data": "ready", "predictors": "empty", "model": "none"}.items()
-    (tmp_path / "tieout.yaml").write_text("nonsense: [")
-    health = serving(tmp_path).get("/api/health").json()
+    broken = tmp_path_factory.mktemp("broken")
+    (broken / "tieout.yaml").write_text("nonsense: [")
+    health = serving(broken).get("/api/health").json()
     assert health.items() >= {"status": "degraded", "data": "error", "documents": "empty"}.items()

@@ -48,6 +48,7 @@ _FAR_FETCHED = frozenset(
 )
 _REWORDED = GUESSED | {"name:alias", "name:implied", "name:thesaurus", "name:derived", "value:word_alias"}
 _NAMED = frozenset({"exact", "head", "named", "named table", "named amount"})
+_RENAMED = frozenset({"name:alias", "name:implied", "name:thesaurus"})
 _OWN_AMOUNTS = frozenset({"whole amount", "own amount", "whole table"})
 _EXACT = ("name:exact", "value:whole")
 _BEFORE_AN_ORDER = (".", "?", ",", "and", "then", "please", "now", "you")
@@ -269,6 +270,8 @@ def _claims(link: Phrase) -> Iterator[str]:
         and link.verbal
     ):
         yield "event"
+    if isinstance(link, Stored) and "value:part" not in features:
+        yield "value"
     if isinstance(link, Stored) and "value:whole" in features and "value:few" in features:
         yield "category"
     if link.tag in ("direction", "sort", "compare", "not", "aggregate", "distinct", "most", "every"):
@@ -299,6 +302,8 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         # "Sales" as the sales reps, and "orders" as the order lines.
         or (isinstance(link, Table) and "name:head_unsaid" in link.features and bool({"amount", "named table"} & here))
         or (isinstance(link, Table) and "name:qualifier_unsaid" in link.features and "whole table" in here)
+        # A word of one name as part of another.
+        or ("value:part" in link.features and "value" in longer)
         # "Opened" as the status Open, and "paid" as an amount where it is a status.
         or (isinstance(link, Stored) and "value:whole" not in link.features and "event" in here)
         or (link.verbal and not _GUESSED_AMOUNTS.isdisjoint(link.features) and "category" in here)
@@ -306,6 +311,8 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         or (link.tag == "attribute" and not _REWORDED.isdisjoint(link.features) and "head attribute" in here)
         # "Amount of payments" as the amount paid, where payments have an amount.
         or (link.tag == "measure" and "name:derived" in link.features and bool(_OWN_AMOUNTS & here))
+        # "Invoices" as the amount billed, where there are invoices.
+        or (link.tag == "measure" and link.plural and bool(_RENAMED & link.features.keys()) and "whole table" in here)
         # "Ordered" as the invoices, where there are orders.
         or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "own table" in here)
         or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "headcount" in here)

@@ -9,7 +9,7 @@ from typing import cast
 
 from tieout.errors import DataInDoubt, NotDefinedThen, QueryError, QueryStopped
 from tieout.linking.linker import Linked, Linker
-from tieout.linking.meanings import Grounded
+from tieout.linking.meanings import Table, Term
 from tieout.linking.tokens import tokenize
 from tieout.parser import intents
 from tieout.parser.compose import Candidate, Composed, compose
@@ -34,7 +34,7 @@ LARGE_TABLE_ROWS = 100_000
 SURE_OF_NOTHING = 0.85
 """An empty result is more often a misreading than a fact, so it needs this much confidence."""
 SURE_OF_FOLLOW_UP = 0.9
-"""For one that names something in the data: it may be misread, besides whatever was misread before it."""
+"""For one that names a table or a column: that may be misread, besides whatever was misread before it."""
 WORTH_OFFERING = 0.25
 GUESS_WORTH_OFFERING = 0.5
 """Below this, it helps more to be told that a word is not in the data."""
@@ -152,7 +152,7 @@ class Parser:
         if chosen.rival:
             return Ambiguous((best, replace(best, query=chosen.rival)))
         dead_heat = len(rivals) > 1 and rivals[1].share >= DEAD_HEAT * rivals[0].share
-        names_more = any(isinstance(slot.meanings[0], Grounded) for slot in composed.segmentation.slots)
+        names_more = any(isinstance(slot.meanings[0], Table | Term) for slot in composed.segmentation.slots)
         bar = max(self.ranker.threshold, SURE_OF_FOLLOW_UP * (names_more and "follow:turn" in chosen.features))
         if not dead_heat and best.confidence >= max(bar, SURE_OF_NOTHING * is_nothing(run(best.query))):
             return best

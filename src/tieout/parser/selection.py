@@ -113,6 +113,9 @@ def _at_level(scene: Scene, rank: Rank, by: Term, ranked: Thing) -> Term:
     labelled = field is not None and field.name in entity.label
     in_total = additive and not labelled and not {"single", "individual"} & scene.words
     options = {"total": totalled(by), "row": by} if in_total else {"row": by, "total": totalled(by)}
+    if in_total and "top" in scene.all_words and scene.schema.is_headline(by) and repeats and (rank.count or 1) > 1:
+        # The top regions by amount are not those with the largest single row.
+        del options["row"]
     cues = (
         ranked.tag,
         f"additive:{additive}",

@@ -101,7 +101,8 @@ def _shape(scene: Scene, query: q.Query) -> Iterator[str]:
     if not figures and query.where is None and not query.order:
         yield "whole_table"
     fixed = {test.left for test in q.conjuncts(query.where) if isinstance(test, q.Compare) and test.operator == "="}
-    if fixed.issuperset(query.select) or fixed.intersection(query.group_by):
+    as_before = scene.previous is not None and scene.previous.select == query.select
+    if not as_before and (fixed.issuperset(query.select) or fixed.intersection(query.group_by)):
         yield "asks_for_its_filter"
     key = schema.key(Table(query.table))
     if (

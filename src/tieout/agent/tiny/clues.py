@@ -86,7 +86,9 @@ def find_clues(question: str, parser: Parser) -> list[Clues]:
         return replace(slot, meanings=kept)
 
     found = []
-    for way in (each for each in ways if each.promise >= ways[0].promise - _PLAUSIBLE):
+    plausible = (each for each in ways if each.promise >= ways[0].promise - _PLAUSIBLE)
+    # The parser may pass over "average" before a rate; a sum may not.
+    for way in (each for each in plausible if each is ways[0] or "skip:average" not in each.features):
         slots = [slot for slot in way.slots if slot.tag not in SILENT and not _names_no_amount(slot, way.slots)]
         joinable, unread = _joinable(slots, graph), tuple(linked.tokens[at].text for at in way.unread)
         found.append((bool(joinable), Clues(linked.tokens, tuple(map(likely, joinable or slots)), unread, graph)))
