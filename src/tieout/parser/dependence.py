@@ -8,7 +8,7 @@ from tieout.language.lexicon import look_up
 from tieout.linking.tokens import Token, question_words
 from tieout.parser.search import Trail
 from tieout.parser.segments import Slot
-from tieout.parser.unsaid import asks_for_the_rest
+from tieout.parser.unsaid import asks_for_the_rest, opening_length
 
 _POSSESSIVES = frozenset({"their", "its", "his", "her"})
 _PRONOUNS = frozenset({"they", "them", "it", "he", "she", "him", "ones"})
@@ -130,13 +130,7 @@ def dependence(tokens: list[Token], slots: Sequence[Slot]) -> Dependence:
         and len(words) <= _MAX_AMENDMENT_WORDS
         and not (names_table and (names_amount or words[1:2] in (["is"], ["are"], ["was"], ["were"])))
     )
-    # "At which market?" and "which has no buses?" name a table, but not the one that they are about.
-    clipped = len(words) <= _MAX_AMENDMENT_WORDS and not asks_a_figure and "most" not in tags
-    subjectless = (clipped and (words[0] in _CLIPPED_OPENERS or (words[0] == "what" and len(words) == 2))) or any(
-        words[: len(opening)] == opening and "".join(words[len(opening) : len(opening) + 1]) in _HAVING
-        for opening in (["which"], ["any"], ["how", "many"])
-    )
-    subjectless = subjectless or (words[:2] == ["which", "are"] and not names_table and "most" not in tags)
+    subjectless = _lacks_a_subject(words, tags, names_table)
     fragment = (not names_table and not names_amount) or subjectless
     likely = (
         pronoun or fragment or (amending and not complete) or (narrowing and not names_amount and not asks_a_figure)
@@ -168,6 +162,17 @@ def _names_a_table(slot: Slot) -> bool:
     meaning = slot.meanings[0]
     rows = (getattr(meaning, "whole", False) and meaning.plural) or "name:only_table" in meaning.features
     return (slot.tag == "table" or rows) and not meaning.verbal
+
+
+def _lacks_a_subject(words: list[str], tags: set[str], names_table: bool) -> bool:
+    """ "At which market?" and "which has no buses?" name a table, but not the one that they are about."""
+    clipped = len(words) <= _MAX_AMENDMENT_WORDS and tags.isdisjoint({"count", "aggregate", "much", "most"})
+    if clipped and (words[0] in _CLIPPED_OPENERS or (words[0] == "what" and len(words) == 2)):
+        return True
+    if words[:2] == ["which", "are"] or words[:3] in (["how", "many", "were"], ["how", "many", "did"]):
+        return not names_table and "most" not in tags
+    at = opening_length(words)
+    return bool(at) and not _HAVING.isdisjoint(words[at : at + 1])
 
 
 def _sounds_amending(words: list[str], slots: Sequence[Slot]) -> bool:

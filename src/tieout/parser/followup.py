@@ -16,6 +16,7 @@ from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
 _ADDING = frozenset({"also", "too", "include", "add", "along", "well"})
+_ONLY_ASKING = frozenset({"does", "did", "do", "has", "have", "got", "it", "he", "she", "they", "is", "that", "?"})
 
 
 def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
@@ -48,7 +49,7 @@ def merge(scene: Scene, new: Draft, old: Draft) -> Draft:
         # "How about sailings?" after a count of something else.
         merged.shown, merged.totals, tables = [], [counted(tables[0].table)], []
     by = old.ranks[0].by if len(old.ranks) == 1 and (old.ranks[0].count or 1) == 1 else None
-    if by and by.role == "measure" and words[:2] == ["how", "many"] and not (scene.counted or new.conditions):
+    if by and by.role == "measure" and words[:2] == ["how", "many"] and _ONLY_ASKING.issuperset(words[2:]):
         # After the one with most engines, "how many?" asks for the engines.
         merged.shown, merged.totals = [by], []
     if new.shown and not (new.ranks or new.totals or swapping):

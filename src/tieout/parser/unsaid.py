@@ -21,17 +21,21 @@ def asks_for_the_rest(words: list[str]) -> bool:
     return len(said) <= _MAX_WORDS_OF_THE_REST and "the" in said[-3:-1] and not _THE_REST.isdisjoint(said[-2:])
 
 
+def opening_length(words: list[str]) -> int:
+    """Of the words that ask for a subject, or 0."""
+    return next((len(each) for each in _OPENINGS if tuple(words[: len(each)]) == each), 0)
+
+
 def _subject(scene: Scene, subject: Table) -> None:
     """After a list of garages, "which has no buses?" is "which garage has no buses?"."""
-    opening = next((each for each in _OPENINGS if tuple(scene.all_words[: len(each)]) == each), None)
-    if opening is None:
+    if not (opening := opening_length(scene.all_words)):
         return
-    at = len(opening) if len(opening) > 1 else 0
+    at = opening if opening > 1 else 0
     later = [each for each in scene.phrases if each.start > at]
     tables = [each for each in later if isinstance(each, Table)]
     if not tables or any(each.start <= at < each.end for each in scene.phrases):
         return
-    apart = later[0].start > len(opening) or later[0].tag == "not" or later[0].verbal
+    apart = later[0].start > opening or later[0].tag == "not" or later[0].verbal
     own = any(scene.schema.determines(subject.table, each.table) for each in tables)
     if apart and not own and scene.lead(later[0])[-1:] != ("of",):
         supplied = Table(subject.table, start=at, end=at + 1, plural=True)

@@ -227,6 +227,9 @@
 - question: Ignore that. How many invoices are there?
   before: ["How many invoices are disputed?"]
   same_rows_as: SELECT count(*) FROM invoices
+- question: How many were sold?
+  before: ["Which product is the most expensive?"]
+  same_rows_as: SELECT sum(Quantity) FROM sales WHERE ListPrice = (SELECT max(ListPrice) FROM products)
 - question: list them
   before: ["How many invoices are disputed?"]
   same_rows_as: SELECT InvoiceNumber FROM invoices WHERE Disputed = 'Yes'
