@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tieout.linking.linker import MAX_KINDS
 from tieout.linking.meanings import Condition, Table, Term
 from tieout.linking.tokens import question_words
 from tieout.parser.draft import Draft
@@ -11,7 +12,6 @@ from tieout.parser.scene import Scene
 from tieout.parser.schema import counted, totalled
 from tieout.semantic import query as q
 
-_FEW_KINDS = 12
 _OPENINGS = frozenset({"what", "which", "who", "show", "list", "find", "give", "return", "how", "for"})
 
 
@@ -142,7 +142,7 @@ def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> Non
 
 def _is_a_kind(thing: Thing) -> bool:
     profile = thing.field.profile if isinstance(thing, Term) and thing.field and not thing.whole else None
-    return thing.tag == "attribute" and profile is not None and profile.distinct <= _FEW_KINDS and not profile.unique
+    return thing.tag == "attribute" and profile is not None and profile.distinct <= MAX_KINDS and not profile.unique
 
 
 def _picks_one_row(scene: Scene, condition: Condition, table: str) -> bool:
