@@ -32,7 +32,6 @@ _IDIOMS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"before (tips?|tax|taxes|vat|shipping|freight)": r"excluding \1",
     r"^what (?:did|does) (\w+ [\w-]*\d[\w-]*) come to": r"total amount of \1",
     r"^(by what (?:%|percent|percentage) did (?:\w+ ){1,4})(?:move|vary|shift)": r"\1change",
-    r"(?:left|remaining) (in stock|on hand|in inventory)": r"\1",
     r"(part|full)[- ]?timers": r"\1 time people",
 }
 _PATTERNS = {re.compile(rf"(?<!\w)(?:{idiom})\b", re.IGNORECASE): plain for idiom, plain in _IDIOMS.items()}
