@@ -1,12 +1,16 @@
 """Build an 8-bit ONNX graph from the published weights of a BERT-like model, with no deep-learning framework."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx.external_data_helper import convert_model_to_external_data, write_external_data_tensors
 from safetensors.numpy import load_file
+
+from tieout.saving import write_whole
 
 RUNTIME = "com.microsoft"
 """The domain of ONNX Runtime's own fused operators."""
@@ -25,9 +29,18 @@ MPNET_FIRST_POSITION = 2
 MPNET_MAX_DISTANCE = 128
 
 
-def build_graph(weights: Path, config: Path, max_tokens: int) -> bytes:
-    """For one BERT or MPNet sequence. It gives the logits if the model has a classifier, else a vector per token."""
-    return _Builder(load_file(weights), json.loads(config.read_bytes()), max_tokens).build()
+def write_graph(path: Path, weights: Path, config: Path, max_tokens: int) -> None:
+    """For one BERT or MPNet sequence. It gives the logits if the model has a classifier, else a vector per token.
+
+    The weights go in a file beside it, which the runtime maps into memory: that loads six times as fast.
+    """
+    model = _Builder(load_file(weights), json.loads(config.read_bytes()), max_tokens).build()
+    beside = path.with_suffix(".weights")
+    beside.unlink(missing_ok=True)  # Writing appends, and an earlier try may have been cut short.
+    convert_model_to_external_data(model, location=beside.name)
+    write_external_data_tensors(model, str(path.parent))
+    shutil.copymode(weights, beside)  # It is made private, but a cache may be shared.
+    write_whole(path, model.SerializeToString())
 
 
 def _as_in_bert(name: str) -> str:
@@ -55,7 +68,7 @@ class _Builder:
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
 
-    def build(self) -> bytes:
+    def build(self) -> ModelProto:
         length = self._node("Shape", "input_ids", start=1)
         states = self._embeddings(length)
         bias = self._attention_bias(length) if self._is_mpnet else ""
@@ -67,8 +80,7 @@ class _Builder:
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "bert", inputs, outputs, self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
-        serialised: bytes = helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
-        return serialised
+        return helper.make_model(graph, opset_imports=opsets, ir_version=8)
 
     def _classifier(self, states: str) -> str:
         first = self._node("Gather", states, self._constant(np.array(0)), axis=1)

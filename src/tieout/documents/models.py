@@ -8,10 +8,9 @@ from huggingface_hub import constants
 from tieout import embeddings
 from tieout.embeddings import EmbeddingsUnavailable, Encoder, model_file, once
 from tieout.progress import Progress, unwatched
-from tieout.saving import write_whole
 
 MAX_TOKENS = 320
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 LARGE_LIBRARY = 5_000
 """Passages, about 700 pages. Past this, the accurate model would take many minutes to index them."""
 
@@ -30,7 +29,7 @@ class Model:
     def prepare(self, progress: Progress = unwatched) -> None:
         if self.is_prepared():
             return
-        from tieout.documents.bert import build_graph
+        from tieout.documents.bert import write_graph
 
         _, config, weights = (
             model_file(self.name, name, progress) for name in ("tokenizer.json", "config.json", "model.safetensors")
@@ -39,7 +38,7 @@ class Model:
             self._graph.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._graph.with_suffix(".lock")):
                 if not self.is_prepared():
-                    write_whole(self._graph, build_graph(weights, config, MAX_TOKENS))
+                    write_graph(self._graph, weights, config, MAX_TOKENS)
         except Exception as error:  # safetensors raises a direct subclass of Exception.
             raise EmbeddingsUnavailable(
                 f"The model {self.name} could not be prepared ({error}). Check that {self._graph.parent} can be "

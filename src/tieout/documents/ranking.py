@@ -1,6 +1,8 @@
 """The second stage of a search: reread the short list with a cross-encoder, and judge whether the best answers."""
 
 import math
+import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 
@@ -13,6 +15,8 @@ from tieout.documents.terms import search_terms
 
 SHORT_LIST = 12
 CITATIONS = 3
+READERS = min(4, os.cpu_count() or 1)
+"""Passages that are reread at once."""
 RERANKER_WEIGHT = 0.01
 """Its logits run from -11 to 11, against about 0.3 to 0.9 for the first stage's scores."""
 COVERED_FROM = 0.21
@@ -27,9 +31,10 @@ CONFIDENCE_SCALE = 0.1
 
 def rank(index: Index, question: str, retrieved: Retrieved) -> Findings:
     relevance = partial(_relevance, question)
+    short_list = list(islice(retrieved.scores, SHORT_LIST))
+    reread = relevance([index.around(each, 0)[each].wording for each in short_list])
     scores = {
-        each: score + RERANKER_WEIGHT * relevance(index.around(each, 0)[each].wording)
-        for each, score in islice(retrieved.scores.items(), SHORT_LIST)
+        each: retrieved.scores[each] + RERANKER_WEIGHT * logit for each, logit in zip(short_list, reread, strict=True)
     }
     if not scores:
         return Findings()
@@ -47,5 +52,7 @@ def _confidence(score: float, passages: int) -> float:
     return 1 / (1 + math.exp((COVERED_FROM + by_chance - score) / CONFIDENCE_SCALE))
 
 
-def _relevance(question: str, text: str) -> float:
-    return float(RERANKER.encoder().run((question, text))[0])
+def _relevance(question: str, texts: list[str]) -> list[float]:
+    encoder = RERANKER.encoder()
+    with ThreadPoolExecutor(READERS) as pool:
+        return [float(logits[0]) for logits in pool.map(encoder.run, [(question, text) for text in texts])]

@@ -30,10 +30,10 @@ def snippets(index: Index, ranked: Iterable[int], scores: Mapping[int, float]) -
         yield replace(section, sentences=section.sentences[start:stop])
 
 
-def quotation(snippet: Passage, relevance: Callable[[str], float]) -> Passage:
+def quotation(snippet: Passage, relevance: Callable[[list[str]], list[float]]) -> Passage:
     """The best sentence, with the list it opens or belongs to, and neighbours from its paragraph or nearly as good."""
     sentences = snippet.sentences
-    scores = [relevance(replace(snippet, header_path=(), sentences=(each,)).wording) for each in sentences]
+    scores = relevance([replace(snippet, header_path=(), sentences=(each,)).wording for each in sentences])
     best = scores.index(max(scores))
     paragraph = list(accumulate(each.joint == "\n" for each in sentences))
     worth = {

@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from tieout.embeddings import embed
 from tieout.language.aliases import aliases_of
 from tieout.language.lexicon import look_up, respellings
 from tieout.language.vocabulary import section
+from tieout.linking.spelling import Spellings
 from tieout.linking.tokens import question_words
 from tieout.semantic.inference.wording import shortens
 from tieout.semantic.naming import singular
@@ -44,6 +42,7 @@ if TYPE_CHECKING:
 class Likeness:
     def __init__(self, words: Iterable[str]) -> None:
         self._words = sorted(set(words))
+        self._spellings = Spellings(self._words)
         self._by: dict[str, dict[str, set[str]]] = {
             way: defaultdict(set) for way in ("same", "base", "derived", "broader", "start", "alias", "akin")
         }
@@ -128,7 +127,7 @@ class Likeness:
         }
         yield "abbreviated", self._among("base", spelled_out) | (shortened if entry.parts else set())
         # A schema's own misspelling is as likely as the question's.
-        misspelt = {each for each in misspellings(word, self._words) if not (entry.parts and look_up(each).parts)}
+        misspelt = {each for each in self._spellings.near(word) if not (entry.parts and look_up(each).parts)}
         if not entry.parts and not misspelt and " " not in word:
             misspelt = {
                 each for meant in respellings(word) for each, ground in self.of(meant).items() if ground in STRONG
@@ -162,24 +161,6 @@ class Likeness:
 def _vector(word: str) -> "np.ndarray":
     vector: np.ndarray = embed([word])[0]
     return vector
-
-
-def misspellings(word: str, among: list[str]) -> list[str]:
-    """The nearest words within a slip or two of the keyboard.
-
-    >>> misspellings("invocies", ["invoice", "voices", "income"])
-    ['invoice']
-    """
-    if len(word) < 4 or not word.replace(" ", "").isalpha():
-        return []
-    slips = 1 if len(word) < 8 else 2
-    near = [
-        (distance, other)
-        for form in {word, singular(word)}
-        for other, distance, _ in process.extract(form, among, scorer=OSA.distance, score_cutoff=slips)
-        if other[0] == word[0] and len(other) > 3
-    ]
-    return sorted({other for distance, other in near if distance == min(near)[0]})
 
 
 def _are_counterparts(word: str, other: str) -> bool:

@@ -7,9 +7,9 @@ from functools import cache
 
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import section
-from tieout.linking.likeness import misspellings
 from tieout.linking.meanings import Currency, Operator
 from tieout.linking.numbers import currency_named
+from tieout.linking.spelling import Spellings
 from tieout.linking.tokens import Token, question_words
 
 MAX_OPERATOR_TOKENS = 6
@@ -48,7 +48,7 @@ def operator_links(tokens: list[Token]) -> Iterator[Operator | Currency]:
         yield from _graded(words, start)
         yield from _from_end_to_end(words, start)
         if word.isalpha() and not look_up(word).parts and word not in question_words("function"):
-            for meant in misspellings(word, _single_words()) if word not in _operators() else ():
+            for meant in _single_words().near(word) if word not in _operators() else ():
                 for kind, variant in _operators()[meant]:
                     note = f'Read "{word}" as "{meant}".'
                     yield Operator(kind, variant, start=start, end=start + 1, features={"name:typo": 1}, note=note)
@@ -120,5 +120,5 @@ def _operators() -> dict[str, list[tuple[str, str]]]:
 
 
 @cache
-def _single_words() -> list[str]:
-    return [phrase for phrase in _operators() if phrase.isalpha()]
+def _single_words() -> Spellings:
+    return Spellings(phrase for phrase in _operators() if phrase.isalpha())

@@ -1,5 +1,7 @@
-"""Mend slips in the small words that hold a question together: "waht", "how mnay"."""
+"""Slips of the keyboard: in names and values, and in the small words of a question, as in "how mnay"."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 
 from rapidfuzz import process
@@ -9,6 +11,34 @@ from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import section
 from tieout.linking.meanings import Phrase
 from tieout.linking.tokens import Token, question_words
+from tieout.semantic.naming import singular
+
+
+class Spellings:
+    def __init__(self, words: Iterable[str]) -> None:
+        self._alike: dict[tuple[str, int], list[str]] = defaultdict(list)
+        for word in words:
+            if len(word) > 3:
+                self._alike[word[0], len(word)].append(word)
+
+    def near(self, word: str) -> list[str]:
+        """The nearest words within a slip or two, though never in the first letter.
+
+        >>> Spellings(["invoice", "voices", "income"]).near("invocies")
+        ['invoice']
+        """
+        if len(word) < 4 or not word.replace(" ", "").isalpha():
+            return []
+        slips = 1 if len(word) < 8 else 2
+        near = [
+            (distance, other)
+            for form in {word, singular(word)}
+            for length in range(len(form) - slips, len(form) + slips + 1)
+            for other, distance, _ in process.extract(
+                form, self._alike.get((word[0], length), ()), scorer=OSA.distance, score_cutoff=slips
+            )
+        ]
+        return sorted({other for distance, other in near if distance == min(near)[0]})
 
 
 def respelled(question: str, tokens: list[Token], links: list[Phrase]) -> tuple[str, tuple[str, ...]]:

@@ -9,9 +9,10 @@ from rapidfuzz import fuzz, process
 
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words, section
-from tieout.linking.likeness import Likeness, misspellings
+from tieout.linking.likeness import Likeness
 from tieout.linking.meanings import Condition, Features, Stored
 from tieout.linking.numbers import currency_named
+from tieout.linking.spelling import Spellings
 from tieout.linking.tokens import Token, fold, question_words, spelled
 from tieout.semantic.model import Entity, Field, SemanticModel
 from tieout.semantic.naming import singular
@@ -87,8 +88,8 @@ class Values:
         return holding
 
     @cached_property
-    def _spellings(self) -> list[str]:
-        return [key for key in {**self._whole, **self._by_word} if key.replace(" ", "").isalpha()]
+    def _spellings(self) -> Spellings:
+        return Spellings(key for key in {**self._whole, **self._by_word} if key.replace(" ", "").isalpha())
 
     @cached_property
     def _categories(self) -> dict[str, Found]:
@@ -213,12 +214,12 @@ class Values:
         elif not whole and self.likeness.knows(text):
             yield from ((f"word_{ground}", self._ending_in(word)) for word, ground in self.likeness.of(text).items())
         if not whole and any(not look_up(word).parts for word in words):
-            for other in misspellings(text, self._spellings):
+            for other in self._spellings.near(text):
                 yield "typo", self._lookup(other) or self._containing(other.split())
         elif not whole and len(words) == 1 and len(text) > 5:
             yield (
                 "typo",
-                self._lookup(*(other for other in misspellings(text, self._spellings) if not look_up(other).parts)),
+                self._lookup(*(other for other in self._spellings.near(text) if not look_up(other).parts)),
             )
 
     def _ending_in(self, word: str) -> Found:

@@ -28,7 +28,6 @@ from tieout.warehouse.rows import Rows
 
 MAX_TOKENS = 70
 SUGGESTIONS = 4
-SUGGESTION_RUNS = 3
 LARGE_TABLE_ROWS = 100_000
 """On such a table, an unlikely rival is taken to give another result rather than run to find out."""
 SURE_OF_NOTHING = 0.85
@@ -179,9 +178,9 @@ class Parser:
         return tuple(islice(sure, SUGGESTIONS))
 
     def _as_suggested(self, question: str, meant: q.Column | None, after: q.Query) -> Understood | None:
-        """We know what our own follow-up means, so a short search will do and there is nothing to doubt."""
-        composed = compose(self.linker.link(question), self.schema, after, self.ranker.weights, runs=SUGGESTION_RUNS)
-        for each in composed.candidates[:1]:
+        """We know what our own follow-up means, so the first reading will do and there is nothing to doubt."""
+        composed = compose(self.linker.link(question), self.schema, after, self.ranker.weights, runs=1)
+        for each in composed.candidates:
             kept = set(q.conjuncts(after.where)) <= set(q.conjuncts(each.query.where))
             if "follow:turn" in each.features and kept and each.query != after and meant in (None, *q.walk(each.query)):
                 return Understood(each.query, 1.0, each.notes)
