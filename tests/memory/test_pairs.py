@@ -37,4 +37,4 @@ def test_no_near_miss_hits_and_most_paraphrases_do(part, tmp_path):
     same = [bool(hit) for label, _, hit in found if label == "same"]
     assert len(near) >= 100
     assert [question for question, hit in near.items() if hit] == []
-    assert sum(same) >= 0.6 * len(same)
+    assert sum(same) >= 0.75 * len(same)

@@ -1,7 +1,7 @@
 """Which words of a schema a word of a question may stand for, and on what grounds."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -85,6 +85,11 @@ class Likeness:
             self._found[word] = found
             return found
         return self._found[word]
+
+    def on_grounds(self, word: str, grounds: Container[str]) -> set[str]:
+        """Schema words on any of these grounds, whether or not there is a stronger."""
+        found = {each for ground, words in self._by_ground(word) if ground in grounds for each in words}
+        return found & self.of(word).keys()
 
     def knows(self, phrase: str) -> bool:
         """Whether several words together may stand for one."""

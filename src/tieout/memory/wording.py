@@ -70,6 +70,7 @@ class Reader:
             linker.values,
             linker.names.likeness,
         )
+        self._own_words = {word for name in linker.names.names if not name.alias_of for word in name.words}
         fields = [field for entity in model.entities.values() for field in entity.fields.values()]
         things: list[Named] = [*model.entities.values(), *fields, *model.metrics.values(), *model.rules.values()]
         self._synonyms = _synonyms(things)
@@ -167,7 +168,7 @@ class Reader:
         )
 
     def _is_name(self, word: str) -> bool:
-        return not {"same", "inflected"}.isdisjoint(self._likeness.of(word).values())
+        return bool(self._likeness.on_grounds(word, ("same", "inflected")) & self._own_words)
 
     def _continues_a_name(self, tokens: list[Token], at: int) -> bool:
         """The "list" of "list price", where there is one."""
@@ -175,7 +176,7 @@ class Reader:
 
     def _stands_for(self, word: str) -> str | None:
         """The one word of the schema that this is short for, a slip for, or another word for."""
-        meant = {lemma(name): name for name, ground in self._likeness.of(word).items() if ground in _STANDS_FOR}
+        meant = {lemma(name): name for name in self._likeness.on_grounds(word, _STANDS_FOR) & self._own_words}
         return next(iter(meant.values())) if len(meant) == 1 else None
 
 
