@@ -49,6 +49,8 @@ def test_one_constrained_request_is_narrated_without_the_model(question, sql, ro
         ("How many orders are not completed?", "SELECT COUNT(*) FROM orders WHERE status = 'Completed'"),
         ("number of orders in March 2024", "SELECT COUNT(*) FROM orders WHERE year(placed) = 2024"),
         ("number of orders with a total over 100", "SELECT COUNT(*) FROM orders WHERE total < 100"),
+        ("sum of orders by status", "SELECT status, COUNT(*) FROM orders GROUP BY status"),
+        ("total orders by customer region", "SELECT region, COUNT(DISTINCT customer_name) FROM orders GROUP BY region"),
         ("average total of orders", "SELECT SUM(total) FROM orders"),
         ("number of orders by status", "SELECT customer_id, COUNT(*) FROM orders GROUP BY customer_id"),
         ("top 2 orders by total", "SELECT order_id, total FROM orders ORDER BY total LIMIT 2"),

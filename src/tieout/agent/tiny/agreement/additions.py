@@ -97,6 +97,9 @@ def _count(call: exp.Expr, asked: Asked, done: Done) -> Iterator[str]:
     tables = {each.table for each in asked.meanings if isinstance(each, m.Grounded)}
     if not call.find(exp.Distinct) and done.grain not in tables:
         yield "Count the rows that the question is about."
+    things = (each for slot in asked.slots if not asked.is_qualifier(slot) for each in slot.meanings)
+    if call.find(exp.Distinct) and done.names(call).isdisjoint(n for e in things for n in _shown_for(e, asked)):
+        yield f"Do not use {written(call)}."
 
 
 def _shown_for(meaning: m.Phrase, asked: Asked) -> set[Name]:

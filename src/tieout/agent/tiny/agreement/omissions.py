@@ -50,6 +50,7 @@ def operators(asked: Asked, done: Done) -> Iterator[str]:
     for slot in asked.slots:
         if isinstance(word := slot.meanings[0], m.Operator):
             kind = word.variant if word.kind in ("aggregate", "discounting") else word.kind
+            kind = "much" if asked.clues.words(slot).lower().startswith("sum") else kind  # A total may be a count.
             if kind not in _CHECKED_APART and not (kind in _NEEDS and re.search(_NEEDS[kind], done.text)):
                 yield f'Use "{asked.clues.words(slot)}".'
     excludes = done.select.find(exp.Not, exp.NEQ, exp.Is) or re.search(r"= (0|false|'n)", done.text)
