@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal, Self
 
+from tieout.months import MONTHS_IN
 from tieout.semantic.reading.constants import day, period
 
 Unit = Literal["day", "week", "month", "quarter", "year"]
 UNITS: tuple[Unit, ...] = ("day", "week", "month", "quarter", "year")
 DAY = timedelta(days=1)
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,8 @@ class Span:
 
 def number_of(day: date, unit: Unit) -> int:
     """Periods of one unit are numbered consecutively. Weeks start on Monday."""
-    if unit in _MONTHS_IN:
-        return (12 * day.year + day.month - 1) // _MONTHS_IN[unit]
+    if unit in MONTHS_IN:
+        return (12 * day.year + day.month - 1) // MONTHS_IN[unit]
     return (day.toordinal() - 1) // (7 if unit == "week" else 1)
 
 
@@ -131,8 +131,8 @@ def bucket_label(number: int, unit: Unit) -> str | int:
 
 
 def _start(number: int, unit: Unit) -> date:
-    if unit in _MONTHS_IN:
-        year, month = divmod(number * _MONTHS_IN[unit], 12)
+    if unit in MONTHS_IN:
+        year, month = divmod(number * MONTHS_IN[unit], 12)
         return date(year, month + 1, 1)
     return date.fromordinal(1 + number * (7 if unit == "week" else 1))
 

@@ -10,6 +10,7 @@ from datetime import date, timedelta
 from tieout.language.vocabulary import section
 from tieout.linking.meanings import Calendar, Period
 from tieout.linking.tokens import Token
+from tieout.months import MONTHS_IN
 from tieout.semantic.kinds import WEEKDAYS
 from tieout.semantic.query import Grain
 
@@ -30,7 +31,7 @@ _MONTH_NAMES = [
     "december",
 ]
 MONTHS = {name: n for n, full in enumerate(_MONTH_NAMES, 1) for name in (full, full[:3])} | {"sept": 9}
-_MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
+_MONTHS_IN = MONTHS_IN | {"half": 6}
 _NTH = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 
 # Patterns are matched against tokens joined by single spaces.

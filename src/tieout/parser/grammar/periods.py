@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from tieout.linking.meanings import Calendar, Condition, Operator, Period, Phrase, Table, Term
 from tieout.linking.periods import PLACEHOLDER_YEAR, Clock, read_period, shifted
 from tieout.linking.tokens import question_words
+from tieout.months import MONTHS_IN
 from tieout.parser.grammar.dates import asks_for_a_position, cannot_wind_back, date_for, is_looked_up, is_year
 from tieout.parser.grammar.filters import both, equals
 from tieout.parser.grammar.patterns import rule
@@ -13,8 +14,6 @@ from tieout.parser.phrases import When, bounds_of
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
-
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
 @rule("period compare period")
@@ -80,7 +79,7 @@ def related_period(scene: Scene, before: Operator | None, period: Period, after:
 def neighbouring_periods(scene: Scene) -> None:
     """Count "the year before" from the period beside it, or from that of the question before."""
     for word in scene.operators("earlier", "later"):
-        months = _MONTHS_IN[word.variant] * (-1 if word.kind == "earlier" else 1)
+        months = MONTHS_IN[word.variant] * (-1 if word.kind == "earlier" else 1)
         spans = [when.period for when in scene.every(When)]
         spans += [
             Period(n.start, n.end) for n in q.walk(scene.previous) if isinstance(n, q.During) and n.start and n.end

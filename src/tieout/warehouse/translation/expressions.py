@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from tieout.months import MONTHS_IN
 from tieout.warehouse.catalog import BeyondSource
 from tieout.warehouse.guard.names import fold
 from tieout.warehouse.guard.syntax import regenerate
@@ -31,7 +32,6 @@ _CASTS: dict[str, Type] = {
     },
 }
 _BY_POSITION = ("row_number", "ntile", "lag", "lead", "first_value", "last_value", "nth_value")
-_MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 _SECONDS_IN = {"week": 604_800, "day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 _ANY_VALUE = {"text": "''", "boolean": "FALSE", "time": "TIME '00:00:00'", **dict.fromkeys(DAYS, "DATE '2000-01-01'")}
 
@@ -271,7 +271,7 @@ class Expressions(Functions):
                 raise self.dialect.refusal("This interval", "Give one whole number and one unit.")
             count, unit = whole(int(found[1])), found[2]
         unit = self.unit(self.text(unit))
-        name, sizes = ("_plus_months", _MONTHS_IN) if unit in _MONTHS_IN else ("_plus_seconds", _SECONDS_IN)
+        name, sizes = ("_plus_months", MONTHS_IN) if unit in MONTHS_IN else ("_plus_seconds", _SECONDS_IN)
         if unit not in sizes:
             raise self.dialect.refusal("This interval")
         steps = f"({self.call('_widened', count).sql} * {sign * sizes[unit]})"
