@@ -48,26 +48,28 @@ def test_no_personal_detail_reaches_a_hosted_model(call, mock_models, open_with,
 
 
 @pytest.mark.parametrize(
-    ("sql", "hidden"),
+    ("sql", "probed"),
     [
-        ("SELECT region FROM customers WHERE rating BETWEEN 'P' AND 'Q'", 1),
-        ("SELECT count(*) FILTER (rating > 'P'), max(region) FROM customers", 2),
-        ("SELECT count(CASE WHEN rating > 'P' THEN 1 END) FROM customers", 1),
-        ("SELECT order_id FROM orders JOIN customers ON order_id = length(rating)", 1),
-        ("SELECT order_id FROM orders WHERE order_id IN (SELECT length(rating) FROM customers)", 1),
-        ("SELECT n FROM (SELECT order_id n FROM orders) JOIN (SELECT length(rating) n FROM customers) USING (n)", 1),
-        ("SELECT order_id FROM orders, customers ORDER BY abs(length(rating) - order_id)", 1),
-        ("SELECT count(*) FROM customers, range(length(rating))", 1),
-        ("SELECT count(*) FROM customers, range(99) t(n) WHERE n < length(rating)", 1),
-        ("SELECT region FROM customers WHERE length(rating) > 1500 OR email LIKE '%acme%'", 0),
-        ("SELECT region FROM customers WHERE rating IS NOT NULL AND customer_id > 11 ORDER BY rating", 0),
-        ("SELECT region, count(DISTINCT email) FROM customers JOIN orders USING (customer_id) GROUP BY region", 0),
-        ("SELECT region, round(avg(length(rating)), 2) FROM customers GROUP BY region", 1),
+        ("SELECT region FROM customers WHERE rating BETWEEN 'P' AND 'Q'", True),
+        ("SELECT count(*) FILTER (rating > 'P'), max(region) FROM customers", True),
+        ("SELECT count(CASE WHEN rating > 'P' THEN 1 END) FROM customers", True),
+        ("SELECT order_id FROM orders JOIN customers ON order_id = length(rating)", True),
+        ("SELECT order_id FROM orders WHERE order_id IN (SELECT length(rating) FROM customers)", True),
+        ("SELECT n FROM (SELECT order_id n FROM orders) JOIN (SELECT length(rating) n FROM customers) USING (n)", True),
+        ("SELECT order_id FROM orders, customers ORDER BY abs(length(rating) - order_id)", True),
+        ("SELECT count(*) FROM customers, range(length(rating))", True),
+        ("SELECT count(*) FROM customers, range(99) t(n) WHERE n < length(rating)", True),
+        ("SELECT order_id FROM orders, customers QUALIFY row_number() OVER () < length(rating)", True),
+        ("SELECT order_id FROM orders LIMIT (SELECT min(length(rating)) FROM customers)", True),
+        ("SELECT region FROM customers WHERE length(rating) > 1500 OR email LIKE '%acme%'", False),
+        ("SELECT region FROM customers WHERE rating IS NOT NULL AND customer_id > 11 ORDER BY rating", False),
+        ("SELECT region, count(DISTINCT email) FROM customers JOIN orders USING (customer_id) GROUP BY region", False),
+        ("SELECT region, round(avg(length(rating)), 2) FROM customers GROUP BY region", False),
     ],
 )
-def test_a_result_that_was_chosen_by_probing_a_masked_column_is_masked_whole(sql, hidden, unmasked):
+def test_probing_a_masked_column_is_told_from_using_it(sql, probed, unmasked):
     snapshot, is_given = unmasked._snapshot(), {"1500", "acme"}.__contains__
-    assert len(Sensitivity(snapshot.model, snapshot.catalog).columns(unmasked.sql(sql), is_given)) == hidden
+    assert Sensitivity(snapshot.model, snapshot.catalog).is_probed(unmasked.sql(sql).sql, is_given) == probed
 
 
 def test_masked_values_can_be_filtered_by_and_named(mock_models, open_with, turn):
@@ -148,3 +150,50 @@ def test_a_detail_is_masked_whole_and_restored(detail):
 )
 def test_figures_are_left_alone(figure):
     assert Mask(on=True).text(figure) == figure
+
+
+@pytest.mark.parametrize(
+    "probe",
+    [
+        "SELECT region FROM customers WHERE rating > '{}'",
+        "SELECT count(*) AS n FROM customers WHERE rating > '{}'",
+        "SELECT max(CASE WHEN rating > '{}' THEN region END) AS region FROM customers",
+        "SELECT region FROM customers, range(40) WHERE rating > '{}'",
+    ],
+)
+def test_a_hosted_model_is_sent_the_same_whatever_its_probe_finds(probe, mock_models, open_with, turn):
+    workspace, seen = open_with(), set()
+    for letter in "AMZ":  # These leave all of the customers, two, and none.
+        mock_models.requests.clear()
+        mock_models.script(("sql", {"sql": probe.format(letter)}), "There are 3 [r1].")
+        turn(workspace)
+        seen.add(tuple(tuple(each.results) for each in mock_models.requests))
+    assert len(seen) == 1
+
+
+def test_what_is_kept_from_the_model_is_told_to_the_user(mock_models, open_with, turn):
+    mock_models.script(("sql", {"sql": "SELECT count(*) AS late FROM customers WHERE rating > 'M'"}), "I counted [r1].")
+    answer, _ = turn(open_with())
+    assert (answer.text, answer.tables[0].rows) == ("I counted.\n\nLate: 2.", [[2]])
+
+
+@pytest.mark.parametrize(
+    ("sql", "allowed"),
+    [
+        ("SELECT reverse('{0}') AS x FROM orders", False),
+        ("SELECT count(*) AS n FROM orders WHERE {0} LIKE 'P%'", False),
+        ("SELECT count(*) AS n FROM orders WHERE order_id < length('{0}')", False),
+        ("SELECT count(*) AS n FROM orders WHERE status < '{0}'", False),
+        ("SELECT count(*) AS n FROM customers WHERE lower(rating) IN (lower('{0}'), lower({0}))", True),
+    ],
+)
+def test_a_placeholder_can_only_be_compared_with_its_column(sql, allowed, mock_models, open_with, turn):
+    first = ("sql", {"sql": "SELECT rating FROM customers"})
+
+    def second(request):
+        return ("sql", {"sql": sql.format(json.loads(request.results[0])["tables"][0]["rows"][0][0])})
+
+    mock_models.script(first, second, ("decline", {"reason": "No."}))
+    turn(open_with())
+    result = mock_models.requests[-1].results[-1]
+    assert ('"rows"' in result, "placeholder" in result) == (allowed, not allowed)

@@ -14,7 +14,7 @@ from tieout.answer import Citation, Table
 from tieout.documents import Findings
 from tieout.errors import QueryError, TieoutError
 from tieout.parser import Parser
-from tieout.semantic.model import Rule
+from tieout.semantic.model import Entity, Rule
 from tieout.semantic.query import Query
 from tieout.steps.evidence import Computed, Result
 from tieout.steps.executor import Executor
@@ -138,6 +138,8 @@ class Casefile:
     mask: Mask = field(default_factory=lambda: Mask(on=True))
     """For whichever models are hosted."""
     exhibits: list[Exhibit] = field(default_factory=list)
+    withheld: set[str] = field(default_factory=set)
+    """The ids of the exhibits that a hosted model was shown nothing of."""
     passages: list[Citation] = field(default_factory=list)
     searches: dict[Search, Findings] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
@@ -172,7 +174,7 @@ class Casefile:
         """A condition on a table's rows, as the semantic model's definitions are written."""
         if (entity := self.executor.model.entities.get(table)) is None:
             return where  # The step names the tables that there are.
-        vetted = self.vet(f"SELECT 1 FROM {identifier(*entity.path)} WHERE {bare_sql(where)}")
+        vetted = self.vet(rows_where(entity, where))
         self.cite(vetted.rules)
         return vetted.condition()
 
@@ -208,3 +210,7 @@ class Casefile:
 
     def _stated(self) -> str:
         return " ".join([self.question, *(e.question for e in self.history), *(e.snippet for e in self.passages)])
+
+
+def rows_where(entity: Entity, where: str) -> str:
+    return f"SELECT 1 FROM {identifier(*entity.path)} WHERE {bare_sql(where)}"

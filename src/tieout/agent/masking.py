@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from stdnum import iban, luhn
@@ -75,14 +76,24 @@ class Mask:
     def restore(self, text: str) -> str:
         return _PLACEHOLDER.sub(lambda found: self._values.get(found[1], found[0]), text)
 
+    def kinds_in(self, text: str) -> set[str]:
+        """The kinds of the placeholders that it holds, such as EMAIL."""
+        return {name.rpartition("_")[0] for name in _PLACEHOLDER.findall(text) if name in self._values}
+
     def restore_sql(self, sql: str) -> str:
         """A restored value is always a string literal, whatever it holds."""
+        return self._as_literals(sql, self.restore)
 
+    def quote_sql(self, sql: str) -> str:
+        """The SQL in the shape that it will run in, with its placeholders still in place."""
+        return self._as_literals(sql, str)
+
+    def _as_literals(self, sql: str, filled: Callable[[str], str]) -> str:
         def literal(found: re.Match[str]) -> str:
             if found[1] and found[1] not in self._values:
                 return found[0]
             text = found[0] if found[1] else found[0][1:-1].replace("''", "'")
-            return "'" + self.restore(text).replace("'", "''") + "'"
+            return "'" + filled(text).replace("'", "''") + "'"
 
         return _SQL_PIECE.sub(literal, sql)
 

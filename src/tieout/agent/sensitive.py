@@ -15,6 +15,7 @@ from tieout.warehouse.guard.syntax import parse_query
 
 _MAX_DEPTH = 30
 _ONLY_PASS_ON = (exp.Column, exp.Connector, exp.Not, exp.Paren, exp.Exists)
+_SET_ROWS = (exp.Unnest, exp.Limit, exp.Offset)
 _MAKE_ROWS = ("range", "generate_series", "unnest", "json_each")
 
 
@@ -40,32 +41,36 @@ class Sensitivity:
     def is_named_in(self, text: str) -> bool:
         return any(name in text.lower() for each in self._fields for name in (each.name.lower(), each.words))
 
-    def columns(self, table: Table, is_given: Callable[[str], bool]) -> set[int]:
-        """A column is left out only when it is shown to come from no sensitive one.
-
-        `is_given` tells a constant that the model was handed from one that it chose.
-        """
+    def columns(self, table: Table) -> set[int]:
+        """A column is left out only when it is shown to come from no sensitive one."""
         if not self.reads(table.sql):
             return set()
         statement = Statement(parse_query(table.sql), self._model)
-        if self._is_probed(statement, is_given):
-            return set(range(len(table.columns)))
         outputs = enumerate(table.columns)
         return {at for at, name in outputs if not self._output(statement, statement.tree, at, name, table.columns)}
 
-    def _is_probed(self, statement: Statement, is_given: Callable[[str], bool]) -> bool:
-        """Whether a sensitive value meets something of the model's choosing, so that any other cell may tell it."""
+    def is_probed(self, sql: str, is_given: Callable[[str], bool]) -> bool:
+        """Whether a sensitive value meets something of the model's choosing, so that any cell may tell it, and so may
+        the number of rows.
+
+        `is_given` tells a constant that the model was handed from one that it chose.
+        """
+        if not self.reads(sql):
+            return False
+        statement = Statement(parse_query(sql), self._model)
 
         def is_harmless(leaf: exp.Expr) -> bool:
             if isinstance(leaf, exp.Literal):
                 return not leaf.name or called(leaf.parent) == "round" or is_given(leaf.name.strip("%_"))
             return bool((origin := statement.origin(leaf)) and is_sensitive(origin[1]))
 
-        for node in statement.tree.find_all(exp.Condition, exp.Unnest):
+        for node in statement.tree.find_all(exp.Condition, *_SET_ROWS):
             leaves = list(node.find_all(exp.Column, exp.Literal, exp.Columns, exp.PositionalColumn))
             if isinstance(node, _ONLY_PASS_ON) or all(self._is_clear(statement, each) for each in leaves):
                 continue
-            if isinstance(node, exp.Unnest) or called(node) in _MAKE_ROWS or not all(map(is_harmless, leaves)):
+            if isinstance(node, _SET_ROWS) or called(node) in _MAKE_ROWS or not all(map(is_harmless, leaves)):
+                return True
+            if isinstance(node, exp.Predicate) and any(map(_counts_rows, node.walk())):
                 return True
         return any(self._joins_on_one(statement, join) for join in statement.tree.find_all(exp.Join))
 
@@ -110,3 +115,7 @@ class Sensitivity:
             else self._is_clear(statement, statement.behind(source, column.name), depth)
             for source in holders
         )
+
+
+def _counts_rows(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Window) or called(node) == "count"

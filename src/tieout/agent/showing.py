@@ -15,11 +15,18 @@ from tieout.steps.vetting import Flawed
 _TABLE_CHARS = 2_400
 _COLUMNS = 30
 _EMPTY = "Nothing matches. Before you say so, check each filter's values and dates."
+_WITHHELD = (
+    "It ran. Its result depends on a masked column, so only the user sees it. If it is part of the answer, say what "
+    "it is of and give its id: its figures are added for you."
+)
 _QUOTED = re.compile(r"'[^\n]*'|\"[^\n]*\"|\d[\d.,-]{2,}")
 
 
 def show_exhibit(exhibit: Exhibit, case: Casefile, mask: Mask, summary: str) -> dict[str, Any]:
     evidence, shown = exhibit.evidence, {"id": exhibit.id}
+    if mask.on and _tells_of_masked_values(exhibit, case):
+        case.withheld.add(exhibit.id)
+        return {**shown, "note": _WITHHELD}
     hidden = [_hidden(exhibit, table, case) if mask.on else set() for table in exhibit.tables]
     tables = [_table(table, columns, mask) for table, columns in zip(exhibit.tables, hidden, strict=True)]
     about: dict[str, Any] = {"assumed": exhibit.assumptions, "note": _EMPTY if exhibit.is_empty else None}
@@ -44,11 +51,18 @@ def show_error(error: TieoutError, sql: str, case: Casefile, mask: Mask) -> str:
     return mask.text(str(error))
 
 
+def _tells_of_masked_values(exhibit: Exhibit, case: Casefile) -> bool:
+    """Masking its cells would not do: the number of rows, and which cells are equal or empty, would still show."""
+    if isinstance(exhibit.evidence, Computed):
+        return case.sensitivity.is_named_in(exhibit.evidence.reading)
+    return any(case.sensitivity.is_probed(table.sql, case.is_given) for table in exhibit.tables)
+
+
 def _hidden(exhibit: Exhibit, table: Table, case: Casefile) -> set[int]:
     if not isinstance(exhibit.evidence, Computed):
-        return case.sensitivity.columns(table, case.is_given)
+        return case.sensitivity.columns(table)
     # No SQL says where a computed cell comes from.
-    words = json.dumps([exhibit.evidence.reading, *([each.columns, each.rows] for each in exhibit.tables)])
+    words = json.dumps([[each.columns, each.rows] for each in exhibit.tables])
     return set(range(len(table.columns))) if case.sensitivity.is_named_in(words) else set()
 
 

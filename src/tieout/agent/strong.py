@@ -74,7 +74,8 @@ async def investigate(
     def tie_out(output: str | Asks | Declines) -> str | Asks | Declines:
         if isinstance(output, str) and (complaint := listener.conclude()):
             complaints.append(complaint)
-            if len(complaints) == 1:
+            # A complaint would tell the model whether it had guessed a result that was kept from it.
+            if len(complaints) == 1 and not case.withheld:
                 raise ModelRetry(complaint)
         elif isinstance(output, str):
             complaints.clear()

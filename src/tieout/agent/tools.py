@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from pydantic_ai import ModelRetry
 
-from tieout.agent.casefile import Casefile, Exhibit, Listener
+from tieout.agent.casefile import Casefile, Exhibit, Listener, rows_where
 from tieout.agent.looking import look_up
 from tieout.agent.masking import Mask
+from tieout.agent.placeholders import check_placeholders
 from tieout.agent.showing import show_error, show_exhibit, show_passage
 from tieout.answer import Cell
 from tieout.errors import DataInDoubt, QueryStopped, TieoutError
@@ -68,9 +69,10 @@ class Tools:
         Args:
             purpose: What the result shows, in a few words for the user.
         """
-        sql = self._mask.restore_sql(sql)
-        with self._step(sql):
-            return self._show(self._case.run_sql(self._case.vet(sql), self._words(purpose)))
+        restored = self._mask.restore_sql(sql)
+        with self._step(restored):
+            check_placeholders(sql, self._mask, self._model)
+            return self._show(self._case.run_sql(self._case.vet(restored), self._words(purpose)))
 
     def look_up(self, text: str = "", table: str | None = None, column: str | None = None) -> Shown:
         """Find tables, columns and values by text. Add a table to describe it, and a column to list its values."""
@@ -165,6 +167,8 @@ class Tools:
             raise ModelRetry(show_error(error, sql, self._case, self._mask)) from None
 
     def _condition(self, table: str, where: str | None) -> str | None:
+        if where and (entity := self._model.entities.get(table)):
+            check_placeholders(rows_where(entity, where), self._mask, self._model)
         return self._case.vet_condition(table, self._mask.restore_sql(where)) if where else None
 
     def _compute(self, step: Computation[Any]) -> Shown:

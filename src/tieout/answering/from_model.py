@@ -3,7 +3,7 @@
 import threading
 from dataclasses import replace
 
-from tieout.agent.casefile import Asks, Casefile, Conclusion, Declines, Exchange, Gathered, Written
+from tieout.agent.casefile import Asks, Casefile, Conclusion, Declines, Exchange, Exhibit, Gathered, Written
 from tieout.agent.choices import ModelUnavailable, NothingUsable
 from tieout.agent.models import Models
 from tieout.answer import Status
@@ -78,6 +78,7 @@ def _reply(conclusion: Conclusion, case: Casefile, dictation: Dictation, parsed:
         case Written():
             # A result that the text only describes is still the answer's.
             dictation.use([] if dictation.used else [each for each in case.exhibits if not each.is_empty][-1:])
+            _tell([each for each in dictation.used if each.id in case.withheld], dictation)
             cited = (step for step, found in case.searches.items() if set(found.citations) & set(reply.citations))
             reply.plan = (*(each.step for each in dictation.used), *cited)
         case Gathered(gap):
@@ -104,11 +105,7 @@ def _narrated(gap: str, case: Casefile, dictation: Dictation, parsed: Reply | No
     if not gap and not meant and len(case.exhibits) > 1:
         gap = "The model's own answer did not tie out"
     searches = sorted(case.searches.items(), key=lambda each: -each[1].confidence)[:1]
-    for exhibit in exhibits:
-        dictation.use([exhibit])
-        first, *rest = dictation.part(exhibit).sentences
-        lead = f"{exhibit.purpose.rstrip('.')}: " if exhibit.purpose else ""
-        reply.add(Reply("answered", [lead + first.lstrip(LINE), *rest]))
+    _tell(exhibits, dictation)
     searches = [(step, found) for step, found in searches if found.covered or not exhibits]
     for _, findings in searches:
         reply.add(reply_from([findings], case.executor.model))
@@ -121,6 +118,14 @@ def _narrated(gap: str, case: Casefile, dictation: Dictation, parsed: Reply | No
     outcome = "so this is what I had found, and it may not answer the whole question" if found else "with no result"
     reply.notice(f"{gap}, {outcome}.", PARAGRAPH)
     return reply.notice(f"Still to do: {listed([each.rstrip('.') for each in left])}.") if left else reply
+
+
+def _tell(exhibits: list[Exhibit], dictation: Dictation) -> None:
+    for exhibit in exhibits:
+        dictation.use([exhibit])
+        first, *rest = dictation.part(exhibit).sentences
+        lead = f"{exhibit.purpose.rstrip('.')}: " if exhibit.purpose else ""
+        dictation.reply.add(Reply("answered", [lead + first.lstrip(LINE), *rest]))
 
 
 def _without_the_model(error: ModelUnavailable, case: Casefile, dictation: Dictation, parsed: Reply | None) -> Reply:
