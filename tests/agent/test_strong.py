@@ -49,7 +49,7 @@ def test_each_figure_is_traced_to_its_cell_or_passage(mock_models, open_with, tu
 
 def test_a_sentence_streams_before_the_rest_is_written(mock_models, open_with):
     text = "Acme has 1,300.5 [r1]. Beta has 415 [r1]. Core has 88, and that is all of them."
-    mock_models.script(Reply("First I look. ", [BY_CUSTOMER]), Reply(text, stall_after=8))
+    mock_models.script(Reply("First I look. ", [BY_CUSTOMER]), Reply(f"Done. <answer>{text}</answer>", stall_after=7))
     events = open_with().stream("Who?")
     assert next(each for each in events if each.type == "token").text == "Acme has 1,300.5."
     mock_models.resume.set()
@@ -57,16 +57,17 @@ def test_a_sentence_streams_before_the_rest_is_written(mock_models, open_with):
 
 
 @pytest.mark.parametrize(
-    ("remark", "kept"),
+    "remark",
     [
-        ("Acme has 1,300.5 [r1]. That looks high. Let me count the orders. ", ""),
-        ("Acme has 1,300.5 [r1]. Beta has 415 [r1]. Let me count the orders. ", "Acme has 1,300.5. Beta has 415. "),
+        "Acme has 1,300.5 [r1]. That looks high. Let me count the orders. ",
+        "Acme has 1,300.5 [r1]. Beta has 415 [r1]. Let me count the orders. ",
     ],
 )
-def test_a_remark_beside_a_call_is_left_out_of_the_answer(remark, kept, mock_models, open_with, turn):
+def test_a_remark_beside_a_call_is_left_out_of_the_answer(remark, mock_models, open_with, turn):
     count = ("sql", BY_CUSTOMER[1] | {"sql": "SELECT count(*) AS orders FROM orders"})
     mock_models.script(BY_CUSTOMER, Reply(remark, [count]), "There are 4 orders [r2].")
-    assert turn(open_with())[0].text == f"{kept}There are 4 orders."
+    answer, _ = turn(open_with())
+    assert (answer.text, [table.rows for table in answer.tables]) == ("There are 4 orders.", [[[4]]])
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,8 @@ def test_a_lie_gets_one_retry_and_then_narration(lie, mock_models, open_with, tu
 
 
 def test_a_retry_goes_on_from_what_was_shown(mock_models, open_with, turn):
-    mock_models.script(BY_CUSTOMER, "Acme has 1,300.5 [r1]. Beta has 415 [r1]. Core has 89. So.", "Core has 88.")
+    begun = "<answer>Acme has 1,300.5 [r1]. Beta has 415 [r1]. Core has 89. So."
+    mock_models.script(BY_CUSTOMER, begun, "Core has 88.")
     assert turn(open_with())[0].text == "Acme has 1,300.5. Beta has 415. Core has 88."
 
 

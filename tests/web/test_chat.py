@@ -95,7 +95,7 @@ def with_model(visit, serve, mock_models, tmp_path):
 def test_the_model_can_be_asked_instead_and_is_seen_at_work(with_model, mock_models):
     app = with_model
     todos = [{"text": "Count the orders", "status": "done"}, {"text": "Read the policy", "status": "in_progress"}]
-    text = f"There are 1,200 orders [r1]. The takings come to {total()} [r2]. That is all that I found [r1]."
+    text = f"<answer>There are 1,200 orders [r1]. The takings come to {total()} [r2]. That is all that I found [r1]."
     mock_models.script(
         ("plan", {"todos": todos}),
         ("sql", {"sql": "SELECT count(*) AS orders FROM orders", "purpose": "Count them"}),
@@ -103,7 +103,7 @@ def test_the_model_can_be_asked_instead_and_is_seen_at_work(with_model, mock_mod
         ("research", {"question": "Who signs an order?"}),
         ("search", {"text": "second signature"}),
         ("report", {"ids": ["p1"]}),
-        Reply(text, stall_after=12),
+        Reply(text, stall_after=13),
     )
     app.ask("how many orders are there")
     assert mock_models.requests == []

@@ -28,7 +28,8 @@ the user sees the result tables beside your text. Say any assumption that you ma
 - Every figure must be in a result or passage of this turn. You may round it or add its unit. Write numbers as \
 1,234.5 and dates as 5 March 2024. Use quotation marks only for a passage's exact words.
 - End a sentence with the ids that it rests on, such as [r1] or [p2]. The first result that you use is the main \
-table. Give no ids before the answer, and make no call beside it."""
+table.
+- Start the answer with <answer>, only once you need no more calls. From there the user reads it as you write."""
 
 ON_A_SERVER = """\
 Some tables are on a database server: use no lists, structs, PIVOT, DISTINCT ON, range() or WITH RECURSIVE."""

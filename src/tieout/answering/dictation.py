@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from tieout.agent.casefile import ROWS_SHOWN, Casefile, Exhibit
 from tieout.answer import Citation, Figure, Table
 from tieout.answering.from_evidence import reply_from
-from tieout.answering.prose import MARKER, has_open_quote, tidied, whole_sentences
+from tieout.answering.prose import MARKER, has_open_quote, is_the_answer, tidied, whole_sentences
 from tieout.answering.reply import LINE, Reply
 from tieout.answering.wording import place
 from tieout.events import CitationEvent, TokenEvent
@@ -49,16 +49,13 @@ class Dictation:
         self._restore = restore
         self._held: list[_Sentence] = []
         self._fault: str | None = None
-        self._under_way = False
         self._heard, self._taken, self._count = "", "", 0
 
     def hear(self, text: str) -> None:
         self._heard += text
         self._take(ended=False)
-        # A remark before a tool call may cite a result, but goes on to what comes next, which cites nothing.
         marked = [at for at, each in enumerate(self._held, 1) if each.is_marked]
-        self._under_way = self._under_way or len(marked) > 1
-        if self._under_way and marked and not self._fault and not self._is_all_empty():
+        if marked and is_the_answer(self._heard) and not self._fault and not self._is_all_empty():
             self._release(marked[-1])
 
     def conclude(self) -> str | None:

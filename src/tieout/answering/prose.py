@@ -8,6 +8,7 @@ from tieout.steps.vetting import without_thoughts
 MARKER = re.compile(r" ?\[([rp]\d+(?:, ?[rp]\d+)*)\]")
 """The ids of the results and passages that a sentence rests on."""
 
+_OPENING, _CLOSING = "<answer>", "</answer>"
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _BREAK = re.compile(r"(?<=\S)(?=[ \t]*\n)|(?:(?<=[.!?])|(?<=[.!?][\"”\])]))(?= +[A-Z\d$\"“])")
 _MONTH_FIRST = re.compile(
@@ -33,18 +34,25 @@ _TIDYING = (
 
 
 def whole_sentences(heard: str, *, ended: bool) -> list[str]:
-    r"""Each keeps the white space before it. Thinking and code are left out, and a quotation is never split.
+    r"""Each keeps the white space before it. Thinking, code and what precedes the answer's opening tag are left out,
+    and a quotation is never split.
 
     >>> whole_sentences('<think>9?</think>It says "Stop. Wait." Then go.\n- One', ended=False)
     ['It says "Stop. Wait."', ' Then go.']
     """
-    text = _CODE.sub("", without_thoughts(heard))
+    before, opened, after = without_thoughts(heard).partition(_OPENING)
+    text = _CODE.sub("", (after if opened else before).replace(_OPENING, "").replace(_CLOSING, ""))
     sentences, start = [], 0
     for cut in (found.start() for found in _BREAK.finditer(text)):
         if not has_open_quote(text[start:cut]) and not (text[cut] == " " and _NOT_AN_END.search(text[start:cut])):
             sentences.append(text[start:cut])
             start = cut
     return [*sentences, text[start:]] if ended and text[start:].strip() else sentences
+
+
+def is_the_answer(heard: str) -> bool:
+    """Until the model says so, its text may be a remark before a tool call."""
+    return _OPENING in without_thoughts(heard)
 
 
 def has_open_quote(text: str) -> bool:
