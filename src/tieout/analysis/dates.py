@@ -3,13 +3,14 @@
 import math
 from dataclasses import dataclass
 from datetime import date, datetime
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from tieout.analysis.spans import DAY, Span, Unit, number_of
 from tieout.analysis.subject import CannotAnalyse, Source
 from tieout.semantic import query as q
 from tieout.semantic.kinds import field_of
 from tieout.semantic.model import SemanticModel
+from tieout.semantic.strays import without_strays
 
 _LEAST_GAP_DAYS: tuple[tuple[Unit, float], ...] = (("year", 300), ("quarter", 80), ("month", 25), ("week", 6))
 _MONTH = 31
@@ -92,7 +93,7 @@ def _survey(time: q.Column, source: Source) -> Dates:
     unbroken = field.kind == "date" and (last - first).days - count < _WEEK
     if not (unbroken or source.in_years(time)):
         by_day = _rows_by_day(time, source)
-        days = _without_strays(by_day)
+        days = without_strays(by_day)  # One mistyped year would make a half-finished month look whole.
         strays = sum(by_day.values()) - sum(by_day[each] for each in days)
         if strays:
             high = high if days[-1] == last else None
@@ -114,24 +115,6 @@ def _rows_by_day(time: q.Column, source: Source) -> dict[date, int]:
     bucket = q.TimeBucket("day", time)
     rows = source.fetch(q.Query(time.table, (bucket, q.Aggregate("count", time.table)), group_by=(bucket,))).rows
     return {day: count for value, count in rows if (day := _day(value))}
-
-
-def _without_strays(rows: dict[date, int]) -> list[date]:
-    """The days in order, less a few rows beyond a long gap at either end. One mistyped year would otherwise make a
-    half-finished month look whole.
-
-    >>> usual = {date(2024, 1, 1) + at * DAY: 5 for at in range(100)}
-    >>> _without_strays(usual | {date(2042, 1, 9): 1})[-1]
-    datetime.date(2024, 4, 9)
-    """
-    days, total = sorted(rows), sum(rows.values())
-    few = total * min(0.01, 0.25 / (len({(each.year, each.month) for each in days}) or 1))
-    gaps = [(later - earlier).days for earlier, later in pairwise(days)]
-    before = list(accumulate(rows[each] for each in days))
-    usual = [gap for gap, count in zip(gaps, before, strict=False) if few < count < total - few]
-    long = [at for at, gap in enumerate(gaps) if gap > max(_WEEK, 2 * max(usual, default=gap))]
-    start = max((at + 1 for at in long if before[at] <= few), default=0)
-    return days[start : min((at + 1 for at in long if at >= start), default=len(days))]
 
 
 def _silences(days: list[date]) -> tuple[Span, ...]:

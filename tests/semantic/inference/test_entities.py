@@ -2,6 +2,8 @@ from datetime import date, timedelta
 
 import pytest
 
+from tieout.semantic.inference import infer
+
 IDS, NAMES, MONEY = [1, 2, 3], ["Ada", "Bo", "Cy"], [10.5, 20.25, 7.75]
 EARLY, LATE = ["2020-01-05", "2020-02-06", "2020-03-20"], ["2020-01-25", "2020-04-16", None]
 
@@ -98,3 +100,26 @@ def test_the_headline_is_the_amount_that_a_row_is_about(model_of, table, columns
 def test_a_sheet_named_for_its_flag_is_of_what_its_key_names(model_of):
     model = model_of(attrition={"EmployeeNumber": IDS, "Attrition": ["Yes", "No", "No"]})
     assert model.entities["attrition"].words == "employee"
+
+
+@pytest.mark.parametrize(
+    ("rows", "slip"), [(30, "2205-03-01"), (30, "2052-03-01 09:30"), (900, "9999-12-31"), (900, "2022-03-01")]
+)
+def test_one_mistyped_year_does_not_move_the_as_of_date(model_of, rows, slip):
+    days = [date(2020, 3, 20) - timedelta(days=2 * (at % 100)) for at in range(rows)]
+    model = model_of(
+        orders={"order_id": range(rows + 1), "order_date": [slip, *days]}, visits={"visit_date": EARLY[:2]}
+    )
+    assert model.as_of == date(2020, 3, 20)
+
+
+def test_bookings_that_run_on_into_the_future_are_as_of_today(model_of):
+    today = date.today()
+    days = [today + timedelta(days=10 * at) for at in range(-30, 30)]
+    assert today <= model_of(bookings={"booking_id": range(60), "booking_date": days}).as_of <= date.today()
+
+
+def test_the_as_of_date_costs_no_query_the_second_time(model_of, one_warehouse, monkeypatch):
+    model_of(orders={"order_date": ["2205-03-01", *EARLY * 5]})
+    monkeypatch.delattr(type(one_warehouse), "run")
+    assert infer(one_warehouse).as_of == date(2020, 3, 20)

@@ -12,6 +12,7 @@ from decimal import Decimal
 import pytest
 
 from tieout.errors import ConfigError, QueryError, QueryRefused, QueryStopped
+from tieout.semantic.inference import infer
 from tieout.warehouse import SourceOptions
 from tieout.warehouse.catalog import ForeignKey, SourceChanged
 from tieout.warehouse.servers.address import read_address
@@ -137,6 +138,20 @@ def test_a_large_table_is_sampled_from_end_to_end(engine, shop):
     assert (day.low, day.high) == (date(2020, 1, 1), date(2022, 6, 19))
     assert sum(len(each.rows) for each in warehouse.batches("SELECT id FROM events")) == 90_000
     assert shop.open().catalog == warehouse.catalog
+
+
+@pytest.mark.parametrize("rows", [300, 90_000])
+def test_a_mistyped_year_does_not_move_the_as_of_date(engine, shop, rows):
+    day = "DATE '2020-01-01' + seq % 90" if engine == "postgresql" else "'2020-01-01' + INTERVAL seq % 90 DAY"
+    shop.execute(
+        "CREATE TABLE events (id INT PRIMARY KEY, event_date DATE)",
+        "CREATE INDEX by_date ON events (event_date)",
+        f"INSERT INTO events SELECT seq, {day} FROM {NUMBERS[engine]} WHERE seq <= {rows}",
+        "INSERT INTO events VALUES (0, '2205-01-01')",
+        f"ANALYZE {'TABLE ' * (engine == 'mariadb')}events",
+    )
+    model = infer(shop.open())
+    assert (model.field("events", "event_date").profile.high, model.as_of) == (date(2205, 1, 1), date(2020, 3, 30))
 
 
 def test_postgresqls_rarer_types_and_tables(postgresql, tmp_path):

@@ -1,18 +1,25 @@
 """Work out a semantic model from the data alone."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
+from tieout.answer import MAX_ROWS
 from tieout.semantic.inference.derived import with_derived
 from tieout.semantic.inference.entities import infer_entity
 from tieout.semantic.inference.probe import Probe
 from tieout.semantic.inference.relationships import infer_relationships
 from tieout.semantic.inference.wording import table_words
 from tieout.semantic.model import Entity, Relationship, SemanticModel
+from tieout.semantic.strays import without_strays
 from tieout.warehouse import Warehouse
+from tieout.warehouse.quoting import identifier
 
 STILL_CURRENT = timedelta(days=45)
+_YEAR = timedelta(days=365)
+_LATEST_ROWS = 10_000
+_ROWS_TO_JUDGE_BY = 10
 
 
 def infer(warehouse: Warehouse) -> SemanticModel:
@@ -28,8 +35,9 @@ def infer(warehouse: Warehouse) -> SemanticModel:
         links[relationship.table].append(relationship)
     entities = {name: _with_pointers(entity, links[name]) for name, entity in entities.items()}
     entities = {name: with_derived(entity, entities, links[name], probe) for name, entity in entities.items()}
+    as_of = _as_of(entities.values(), probe)
     probe.save()
-    return SemanticModel(entities, _as_of(entities), relationships)
+    return SemanticModel(entities, as_of, relationships)
 
 
 def _with_pointers(entity: Entity, links: list[Relationship]) -> Entity:
@@ -39,10 +47,43 @@ def _with_pointers(entity: Entity, links: list[Relationship]) -> Entity:
     return replace(entity, fields=entity.fields | keys, measure=None if entity.measure in keys else entity.measure)
 
 
-def _as_of(entities: dict[str, Entity]) -> date:
+def _as_of(entities: Iterable[Entity], probe: Probe) -> date:
     """Today for data that is kept up to date; for an old extract, the last day on which anything happened."""
-    today = date.today()
-    profiles = (entity.fields[entity.time].profile for entity in entities.values() if entity.time)
-    days = [profile.high for profile in profiles if profile and isinstance(profile.high, date)]
-    latest = max((day.date() if isinstance(day, datetime) else day for day in days), default=today)
-    return today if latest > today - STILL_CURRENT else latest
+    today, latest = date.today(), None
+    ends = [(high, entity) for entity in entities if (high := _highest(entity))]
+    for high, entity in sorted(ends, key=lambda end: end[0], reverse=True):
+        if latest is None or high > latest:
+            latest = max(latest or date.min, _last_day(entity, high, today, probe))
+        if latest > today - STILL_CURRENT:
+            return today
+    return latest or today
+
+
+def _highest(entity: Entity) -> date | None:
+    profile = entity.fields[entity.time].profile if entity.time else None
+    high = profile.high if profile else None
+    return high.date() if isinstance(high, datetime) else high if isinstance(high, date) else None
+
+
+def _last_day(entity: Entity, high: date, today: date, probe: Probe) -> date:
+    """A stray date is taken for a slip only in the future, or over a year after the rest."""
+    is_ahead = high > today
+    if not is_ahead and (high > today - STILL_CURRENT or probe.table(entity).sampled):
+        return high
+    rows = _rows_by_day(entity, probe)
+    days = without_strays(rows, least=int(is_ahead and sum(rows.values()) >= _ROWS_TO_JUDGE_BY))
+    return days[-1] if days and (is_ahead or high - days[-1] > _YEAR) else high
+
+
+def _rows_by_day(entity: Entity, probe: Probe) -> dict[date, int]:
+    """For the latest days. Of a table too large to scan, only the latest rows are read, which an index can find."""
+    assert entity.time
+    time = identifier(entity.time)
+    dated = f"SELECT {time} AS moment FROM {identifier(*entity.path)} WHERE {time} IS NOT NULL"
+    dated += f" ORDER BY {time} DESC LIMIT {_LATEST_ROWS}" if probe.table(entity).sampled else ""
+    days = f"SELECT CAST(moment AS DATE) AS on_day, count(*) AS n FROM ({dated}) AS dated GROUP BY 1"
+    rows = probe.rows(
+        f"SELECT year(on_day), month(on_day), day(on_day), n FROM ({days}) AS days "
+        f"ORDER BY on_day DESC LIMIT {MAX_ROWS}"
+    )
+    return {date(year, month, day): n for year, month, day, n in rows if year and 0 < year <= date.max.year}
