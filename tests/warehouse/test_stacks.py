@@ -1,9 +1,11 @@
 from datetime import date
 from decimal import Decimal as D
 
+import duckdb
 import pytest
 
 from tieout.errors import DataInDoubt
+from tieout.warehouse.quoting import literal
 
 PLAIN = "item,amount\na,1\n"
 
@@ -67,3 +69,52 @@ def test_a_month_saved_twice_is_not_counted_twice(folder):
 
 def test_stacking_can_be_turned_off(folder):
     assert set(folder.load({"s_1.csv": PLAIN, "s_2.csv": PLAIN}, {"s_*": {"stack": False}}).tables) == {"s_1", "s_2"}
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv"])
+def test_partitioned_folders_are_one_table_with_their_keys(folder, kind):
+    rows = [
+        (1, 2023, date(2023, 12, 1), "New York/NJ", "00123"),
+        (2, 2024, date(2024, 1, 1), None, "00123"),
+        (3, 2024, date(2024, 1, 2), "Oslo", "40123"),
+    ]
+    with duckdb.connect() as db:
+        db.execute("CREATE TABLE t (amount INT, year INT, day DATE, city TEXT, zip TEXT)")
+        db.executemany("INSERT INTO t VALUES (?, ?, ?, ?, ?)", rows)
+        target = literal(folder.path("sales"))
+        db.execute(f"COPY t TO {target} (FORMAT {kind}, PARTITION_BY (year, day, city, zip))")
+    tables = folder.load().tables
+    assert folder.rows("SELECT * EXCLUDE (source_file) FROM sales ORDER BY amount") == rows
+    assert [table.stacked_into for table in tables.values()] == ["sales"] * 3 + [None]
+    assert folder.rows("SELECT * FROM zip_40123.data_0") == [(3,)]
+
+
+@pytest.mark.parametrize(
+    ("files", "used"),
+    [
+        (["s/y=1/part-0.csv", "s/y=1/part-1.csv", "s/y=2/part-0.csv"], {"s": 3}),
+        (["s/y=1/part-00000-1b9d6bcd-bbfd-4b2d-9b5d-ab8dfbbd4bed.c000.csv"], {"s": 1}),
+        (["s/y=1/1b9d6bcdbbfd4b2d9b5dab8dfbbd4bed-0.csv", "s/y=2/ab9d6bcdbbfd4b2d9b5dab8dfbbd4bee-0.csv"], {"s": 2}),
+        (["y=1/budget.csv", "y=1/actuals.csv", "y=2/budget.csv", "y=2/actuals.csv"], {"budget": 2, "actuals": 2}),
+        (["s/y=1/part-0.csv", "s/y=2/part-0.csv", "s.csv"], {"s_all": 2, "s": 1}),
+        (["s/y=1/plan_v1.csv", "s/y=1/plan_v2.csv"], {"plan_v1": 1, "plan_v2": 1}),
+        (["s/y=1/sales_1.csv", "s/y=1/sales_2.csv"], {"sales": 2}),
+    ],
+)
+def test_which_partitions_make_a_table(folder, files, used):
+    tables = folder.load(dict.fromkeys(files, PLAIN)).tables
+    assert {name: table.rows for name, table in tables.items() if not table.stacked_into} == used
+    assert {table.stacked_into for table in tables.values()} <= {None, *used}
+    assert not any(table.doubt for table in tables.values())
+
+
+def test_a_partition_keeps_its_own_stack_and_a_column_of_the_files_outranks_a_key(folder):
+    folder.load(dict.fromkeys(["s/item=x/m=01/part-0.csv", "s/item=x/m=01/part-1.csv"], PLAIN))
+    assert folder.rows("SELECT * FROM s")[0] == ("a", 1, 1, "item=x/m=01/part-0.csv")
+    assert folder.rows("SELECT count(*) FROM m_01") == [(2,)]
+
+
+def test_an_unreadable_partition_puts_the_table_in_doubt(folder):
+    folder.load({"s/y=1/part-0.csv": PLAIN, "s/y=2/part-0.csv": ""})
+    with pytest.raises(DataInDoubt, match=r"y=2/part-0\.csv belongs in this table"):
+        folder.rows("SELECT sum(amount) FROM s")

@@ -182,8 +182,11 @@ class Build:
         return list(find_stacks([s for s in sources if options[s.file].for_table(s.part.label).stack], failures))
 
     def _stack(self, stack: Stack) -> Load:
-        members = [Member(member.load.name, member.part, member.origin) for member in stack.members]
-        subject = f"The set of {PurePosixPath(stack.members[0].file).with_name(stack.name)} files"
+        members = [
+            Member(each.load.name, each.part, stack.origin(each), {name: key[at] for name, key in stack.keys.items()})
+            for at, each in enumerate(stack.members)
+        ]
+        subject = f"The set of {PurePosixPath(stack.home).parent / stack.name} files"
         key = fingerprint([(member.load, member.part.stored_as, member.origin) for member in members])
         return self._newest(subject, key, lambda loader: loader.stack(members, stack.origin_column))
 
@@ -197,13 +200,14 @@ class Build:
         wholes: dict[Source, Source] = {}
         for stack in stacks:
             file, load = stack.members[0].file, self._stack(stack)
-            name = f"{stack.name}_all" if (Path(file).parent, stack.name) in names else stack.name
+            name = f"{stack.name}_all" if (Path(stack.home).parent, stack.name) in names else stack.name
             if load.failure:
                 unreadable.append(UnreadableFile(file, name, f"it could not be stacked: {load.failure}"))
                 continue
             part = replace(load.parts[0], table=stacked_table(stack, load.parts[0].table))
-            sources.append(Source(file, load, part, naming(file, name)))
-            wholes |= dict.fromkeys(stack.members, sources[-1])
+            sources.append(Source(file, load, part, naming(stack.home, name)))
+            inner = [wholes[member] for member in stack.members if member in wholes]
+            wholes |= dict.fromkeys([*stack.members, *inner], sources[-1])
         paths = dict(zip(sources, assign_paths([source.naming for source in sources]), strict=True))
         targets = {
             (s.file, s.part.label.casefold()): replace(s.part.table, path=paths[s])

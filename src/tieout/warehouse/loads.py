@@ -44,6 +44,12 @@ class Load:
     failure: str | None = None
 
 
+class Constant(NamedTuple):
+    text: str | None
+    type: str
+    """In DuckDB."""
+
+
 class Member(NamedTuple):
     """One of a stack's tables."""
 
@@ -51,6 +57,8 @@ class Member(NamedTuple):
     part: Part
     origin: str
     """What its rows remember."""
+    keys: dict[str, Constant]
+    """The columns that its folders give it."""
 
 
 def encode(value: Any) -> Any:

@@ -1,15 +1,18 @@
-"""Which tables are one table, split by period or number: sales_jan, sales_feb."""
+"""Which tables are one table, split by period or number (sales_jan, sales_feb) or into partitions."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from tieout.warehouse.catalog import StoredColumn, StoredTable
+from tieout.warehouse.loads import Constant
 from tieout.warehouse.names import snake_case
 from tieout.warehouse.options import Place
+from tieout.warehouse.partitions import is_generated, partition_of, typed
 from tieout.warehouse.sources import Source, stem_name
 
 _MONTHS = re.compile(
@@ -20,6 +23,9 @@ _MONTHS = re.compile(
 _COUNTERS = frozenset({"q", "h", "fy", "w", "wk", "week", "m", "month", "p", "part", "sheet", "quarter"})
 _VERSIONS = frozenset({"v", "ver", "version", "rev", "copy", "draft"})
 
+Series = Callable[[str, str], tuple[str, ...] | None]
+"""From a file and its table's name, what it has in common with the rest of its stack."""
+
 
 @dataclass(frozen=True)
 class Stack:
@@ -27,10 +33,28 @@ class Stack:
     members: tuple[Source, ...]
     absent: tuple[str, ...]
     """Why each file that seems to belong is not a member."""
+    home: str
+    """The path that it is named for: a member's file, or the folder of all its partitions."""
+    is_partitioned: bool = False
+
+    @cached_property
+    def keys(self) -> dict[str, list[Constant]]:
+        """The columns that its folders give it, with each member's value. A column of the files outranks them."""
+        found = [each.values for m in self.members if self.is_partitioned and (each := partition_of(m.file))]
+        own = set().union(*map(_headings, self.members))
+        names = [name for each in found[:1] for name in each if name.casefold() not in own]
+        return {name: typed([each[name] for each in found]) for name in names}
+
+    def origin(self, member: Source) -> str:
+        """What its rows remember."""
+        if not self.is_partitioned:
+            return member.origin
+        folder = PurePosixPath(member.file).parent.relative_to(self.home)
+        return f"{str(folder).encode(errors='replace').decode()}/{member.origin}"
 
     @property
     def origin_column(self) -> str:
-        taken = set().union(*map(_headings, self.members))
+        taken = set().union(*map(_headings, self.members), map(str.casefold, self.keys))
         return next(name for count in range(len(taken) + 1) if (name := "source_file" + "_" * count) not in taken)
 
 
@@ -49,29 +73,57 @@ def series_of(file: str, name: str) -> tuple[str, ...] | None:
 
 
 def find_stacks(sources: Sequence[Source], failures: Mapping[str, str]) -> Iterator[Stack]:
-    series: dict[tuple[str, ...], list[Source]] = {}
+    """Those of one folder come first, since a partitioned table may take in their members."""
+    within: list[set[Source]] = []
+    for key, candidates in _grouped(sources, series_of).items():
+        for members in _alike(candidates):
+            if len(members) + len(absent := _absent(members, failures, series_of)) > 1:
+                within.append(set(members))
+                yield Stack(_stack_name(key), members, absent, members[0].file)
+    for (folder, _, *pattern), candidates in _grouped(sources, _partitioned_series).items():
+        for members in _alike(candidates) if pattern else [tuple(candidates)]:
+            absent = _absent(members, failures, _partitioned_series)
+            if not pattern or (len(members) + len(absent) > 1 and set(members) not in within):
+                yield Stack(_stack_name((folder, *pattern)), members, absent, folder, is_partitioned=True)
+
+
+def _partitioned_series(file: str, name: str) -> tuple[str, ...] | None:
+    """The partitions' folder, their keys, and the name with its numbers blanked, unless a program made it up."""
+    if (partition := partition_of(file)) is None:
+        return None
+    pattern = () if is_generated(name) else (series_of(file, name) or ("", name))[1:]
+    return (partition.folder, "/".join(partition.values), *pattern)
+
+
+def _grouped(sources: Sequence[Source], series: Series) -> dict[tuple[str, ...], list[Source]]:
+    groups: dict[tuple[str, ...], list[Source]] = {}
     for source in sources:
         if (
             not source.load.is_database
             and source.part.position == 1
-            and (key := series_of(source.file, source.naming.name))
+            and (key := series(source.file, source.naming.name))
         ):
-            series.setdefault(key, []).append(source)
-    for key, candidates in series.items():
-        while candidates:
-            usual = Counter(map(_headings, candidates)).most_common(1)[0]
-            # One month with a column more or less still belongs, once other months have shown a series.
-            members = [c for c in candidates if _overlap(_headings(c), usual[0]) >= (0.5 if usual[1] > 1 else 1)]
-            candidates = [candidate for candidate in candidates if candidate not in members]
-            siblings = {series_of(member.file, stem_name(member.file)) for member in members} - {None}
-            absent = [
-                f"{file} belongs in this table, but could not be read: {cause}. Correct or remove it, or add "
-                f"{Place(file).line(ignore=True)} to tieout.yaml."
-                for file, cause in failures.items()
-                if series_of(file, stem_name(file)) in siblings
-            ]
-            if len(members) + len(absent) > 1:
-                yield Stack(_stack_name(key), tuple(members), tuple(absent))
+            groups.setdefault(key, []).append(source)
+    return groups
+
+
+def _alike(candidates: list[Source]) -> Iterator[tuple[Source, ...]]:
+    while candidates:
+        usual = Counter(map(_headings, candidates)).most_common(1)[0]
+        # One month with a column more or less still belongs, once other months have shown a series.
+        members = [c for c in candidates if _overlap(_headings(c), usual[0]) >= (0.5 if usual[1] > 1 else 1)]
+        candidates = [candidate for candidate in candidates if candidate not in members]
+        yield tuple(members)
+
+
+def _absent(members: Sequence[Source], failures: Mapping[str, str], series: Series) -> tuple[str, ...]:
+    siblings = {series(member.file, stem_name(member.file)) for member in members} - {None}
+    return tuple(
+        f"{file} belongs in this table, but could not be read: {cause}. Correct or remove it, or add "
+        f"{Place(file).line(ignore=True)} to tieout.yaml."
+        for file, cause in failures.items()
+        if series(file, stem_name(file)) in siblings
+    )
 
 
 def stacked_table(stack: Stack, table: StoredTable) -> StoredTable:
@@ -84,7 +136,7 @@ def stacked_table(stack: Stack, table: StoredTable) -> StoredTable:
     return replace(
         table,
         columns=(
-            *(_stacked_column(stack, column) for column in table.columns[:-1]),
+            *(each if each.name in stack.keys else _stacked_column(stack, each) for each in table.columns[:-1]),
             replace(table.columns[-1], added=True),
         ),
         files=tuple(dict.fromkeys(member.file for member in stack.members)),
@@ -99,7 +151,7 @@ def _stacked_notes(stack: Stack) -> Iterator[str]:
     origins: dict[str, list[str]] = {}
     for member in stack.members:
         for note in member.part.table.notes:
-            origins.setdefault(note, []).append(member.origin)
+            origins.setdefault(note, []).append(stack.origin(member))
     for note, (first, *others) in origins.items():
         yield f"{note} (From {first}{f' and {len(others):,} more' if others else ''}.)"
 
@@ -121,12 +173,12 @@ def _stacked_column(stack: Stack, column: StoredColumn) -> StoredColumn:
             f"{place} is text, unlike in other files. Correct it, or add {place.line(type=kind)} to tieout.yaml."
         )
     for member in (member for member in stack.members if member not in own):
-        notes[f"{member.origin} has no such column, so its rows have no value."] = None
+        notes[f"{stack.origin(member)} has no such column, so its rows have no value."] = None
         if others := [c.name for c in member.part.table.columns if c.name.casefold() not in _headings(holder)]:
             line = Place(member.file, member.part.label, others[0]).line(name=f'"{column.name}"')
             doubts.append(
-                f'{member.origin} has no column "{column.name}", but has "{others[0]}". If they are the same, add '
-                f"{line} to tieout.yaml; if not, add {Place(member.file).line(stack=False)}."
+                f'{stack.origin(member)} has no column "{column.name}", but has "{others[0]}". If they are the same, '
+                f"add {line} to tieout.yaml; if not, add {Place(member.file).line(stack=False)}."
             )
     return replace(
         column, unit=units[0] if len(units) == 1 else None, doubt=next(iter(doubts), None), notes=tuple(notes)
@@ -135,9 +187,9 @@ def _stacked_column(stack: Stack, column: StoredColumn) -> StoredColumn:
 
 def _repeats(stack: Stack) -> Iterator[str]:
     """One period saved twice, as sales_jan.csv and sales_jan.xlsx, would be counted twice."""
-    seen: dict[str, Source] = {}
+    seen: dict[tuple[PurePosixPath, str], Source] = {}
     for member in stack.members:
-        if (first := seen.setdefault(member.naming.name, member)) is not member:
+        if (first := seen.setdefault((PurePosixPath(member.file).parent, member.naming.name), member)) is not member:
             yield (
                 f"{first.origin} and {member.origin} seem to hold the same rows. Remove one, or add "
                 f"{Place(member.file).line(ignore=True)} to tieout.yaml."
@@ -146,7 +198,7 @@ def _repeats(stack: Stack) -> Iterator[str]:
 
 def _stack_name(key: tuple[str, ...]) -> str:
     folder, *pattern = key
-    following = [*pattern[1:], ""]
+    following = [*pattern, ""][1:]
     words = [
         w for w, after in zip(pattern, following, strict=True) if w != "#" and not (w in _COUNTERS and after == "#")
     ]

@@ -15,11 +15,12 @@ _DECIMAL = re.compile(r"DECIMAL\((\d+),(\d+)\)")
 
 def write_stack(folder: Path, members: Sequence[Member], origin_column: str, writer: Writer) -> None:
     """Members are added one at a time, so that a folder of daily files never has them all open."""
-    types = _common_types(members)
+    types = _common_types(members) | {name: key.type for name, key in members[0].keys.items()}
     columns = ", ".join(f"NULL::{type_} AS {identifier(name)}" for name, type_ in types.items())
     writer.create(f"SELECT {columns}, '' AS {identifier(origin_column)} LIMIT 0")
     for member in members:
         own = {column.name.casefold(): identifier(column.name) for column in member.part.table.columns}
+        own |= {name.casefold(): literal(key.text) for name, key in member.keys.items() if key.text is not None}
         cells = ", ".join(own.get(name.casefold(), "NULL") for name in types)
         writer.db.execute(
             f"""ATTACH {literal(folder / f"{member.load}.duckdb")} AS member (READ_ONLY);
