@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from tieout.answer import MAX_ROWS as MAX_SHOWN
 from tieout.answer import Cell, Table
 from tieout.errors import ConfigError, LimitExceeded
 from tieout.events import Tool
@@ -44,6 +45,9 @@ class Listing:
     among: int = 1
     matching: int = 1
     """How many of those are within the bound. All are when there is none."""
+    groups: tuple[str, ...] = ()
+    """The group that each was ranked within."""
+    group_noun: str = ""
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,8 @@ class Predict(Computation[Predicted]):
     """Keeps only the predictions on one side of a figure."""
     by: tuple[Column, ...] = ()
     """Ranks the values of the first by their rows' mean prediction. The others are shown beside it."""
+    within: tuple[Column, ...] = ()
+    """In place of `by`: ranks the rows afresh for each value of the first. The others are shown beside it."""
     total: bool = False
     """The main result is the sum and mean of all the predictions."""
     weight: str | None = None
@@ -157,7 +163,9 @@ class Predict(Computation[Predicted]):
         figures = scorer.figures(scores)
         amounts = np.nan_to_num(numbers(columns[self.weight])) if self.weight else None
         ranked_by = figures if amounts is None else (figures * amounts).round(2)
-        chosen, matching = self._ranked(ranked_by)
+        grouping = fetched.columns[len(columns) :]
+        chosen, matching = self._ranked(ranked_by, coded(grouping[0])[0] if self.within else None)
+        chosen, cut = chosen[:MAX_SHOWN], len(chosen) > MAX_SHOWN
         predictions = [
             scorer.stored(columns, row, scores[row], folds[row], explained=at < _EXPLAINED_ROWS).model_copy(
                 update={"key": _key(card, columns, row)}
@@ -175,14 +183,19 @@ class Predict(Computation[Predicted]):
             warnings=list(self.warnings),
         )
         if self.by:
-            main, listing = self._groups(model, fetched.columns[len(columns) :], figures, ranked_by)
+            main, listing = self._groups(model, grouping, figures, ranked_by)
         else:
             cells = {name: _cells(columns[name], chosen) for name in (*naming, *context) if name != card.column}
             named = {name: cells.pop(name) for name in naming if name in cells}
             expected: tables.ByColumn = {f"expected_{self.weight}": ranked_by[chosen].tolist()} if self.weight else {}
-            main = tables.of_rows(card, predictions, named, expected | cells)
+            groups = {each.name: _cells(array, chosen) for each, array in zip(self.within, grouping, strict=True)}
+            main = tables.of_rows(card, predictions, groups | named, expected | cells)
+            main = main.model_copy(update={"truncated": cut})
             row_names = tables.row_names(named, len(card.key), len(predictions))
             listing = Listing(row_names, tuple(map(rounded, ranked_by[chosen])), entity.words, len(figures), matching)
+            if groups:
+                names = tables.row_names(groups, 1, len(chosen))
+                listing = replace(listing, groups=names, group_noun=_noun(self.within[0], model))
         exposure = None if amounts is None else (round(float(ranked_by.sum()), 2), round(float(amounts.sum()), 2))
         shown = [_with_source(main, fetched)]
         if self.total and summed:
@@ -198,7 +211,7 @@ class Predict(Computation[Predicted]):
         return int((codes == labels.index(self.outcome)).sum()) if self.outcome in labels else 0
 
     def _fetch(self, data: Data, entity: Entity, beside: list[str]) -> tuple[Columns, Arrays]:
-        """The columns that scoring reads and those `beside`, by name. The arrays go on with those of `by`."""
+        """The columns that scoring reads and those `beside`, by name. The arrays go on with those of the grouping."""
         names = list(dict.fromkeys([*self.card.kinds, *beside]))
         fetched = self._arrays(data, entity, names)
         columns = dict(zip(names, fetched.columns, strict=False))
@@ -207,7 +220,7 @@ class Predict(Computation[Predicted]):
 
     def _arrays(self, data: Data, entity: Entity, names: list[str]) -> Arrays:
         model, query = data.model, reading_of(entity, names)
-        query = replace(query, select=(*query.select, *self.by), where=self.rows)
+        query = replace(query, select=(*query.select, *self.by, *self.within), where=self.rows)
         if self.where is not None:
             rule = Rule(_CONDITION, entity.name, self.where, _CONDITION)
             model = replace(model, rules={**model.rules, rule.name: rule})
@@ -231,14 +244,18 @@ class Predict(Computation[Predicted]):
 
     def _is_one_row(self) -> bool:
         keys = [Column(self.card.table, name) for name in self.card.key]
-        return isinstance(self.rows, Compare) and self.rows.operator == "=" and [self.rows.left] == keys and not self.by
+        by_key = isinstance(self.rows, Compare) and self.rows.operator == "=" and [self.rows.left] == keys
+        return by_key and not (self.by or self.within)
 
-    def _ranked(self, figures: Floats) -> tuple[Positions, int]:
-        """The top positions, and how many are within the bound. Ties keep the table's order."""
+    def _ranked(self, figures: Floats, groups: Positions | None = None) -> tuple[Positions, int]:
+        """The top positions, in all or in each group, and how many are within the bound. Ties keep their order."""
         within = np.arange(len(figures))
         if self.bound:
             within = within[_OPERATORS[self.bound[0]](figures, self.bound[1])]
         keys, matching = figures[within] * (1 if self.lowest else -1), len(within)
+        if groups is not None:
+            order = within[np.argsort(keys, kind="stable")]
+            return order[_leading(groups[order], self.top)], matching
         if matching > self.top:
             near = keys <= np.partition(keys, self.top - 1)[self.top - 1]
             within, keys = within[near], keys[near]
@@ -257,7 +274,7 @@ class Predict(Computation[Predicted]):
         named = {column.name: _cells(array, first[chosen]) for column, array in zip(self.by, arrays, strict=True)}
         expected: tables.ByColumn = {f"expected_{self.weight}": ranked_by[chosen].tolist()} if self.weight else {}
         table = tables.of_groups(self.card, named | expected, counts[chosen].tolist(), totals[chosen].tolist())
-        noun = describe(self.by[0], model).removesuffix(" id")
+        noun = _noun(self.by[0], model)
         listed = tuple(map(rounded, ranked_by[chosen]))
         return table, Listing(tables.row_names(named, 1, len(chosen)), listed, noun, len(counts), matching)
 
@@ -309,6 +326,7 @@ class Predict(Computation[Predicted]):
             words += f"; only where it is {self.bound[0]} {self.bound[1]:,.10g}"
         if result.scored > 1:
             words += f"; the {'lowest' if self.lowest else 'highest'} {self.top:,}"
+            words += f" in each {_noun(self.within[0], model)}" if self.within else ""
         learner = "a linear model" if report.learner == "linear" else "LightGBM"
         words += f". From version {report.version} of the predictor {report.target}: {learner}."
         if result.missing:
@@ -316,6 +334,23 @@ class Predict(Computation[Predicted]):
         if not self.is_described:
             return f"{words} A row that it learnt from is scored by the fold's model that never saw that row."
         return words
+
+
+def _noun(column: Column, model: SemanticModel) -> str:
+    return describe(column, model).removesuffix(" id")
+
+
+def _leading(groups: Positions, most: int) -> Positions:
+    """The first few positions of each group, with the groups in order of their first.
+
+    >>> _leading(np.array([7, 2, 7, 7, 2]), 2).tolist()
+    [0, 2, 1, 4]
+    """
+    _, firsts, among = np.unique(groups, return_index=True, return_inverse=True)
+    order = np.argsort(firsts[among], kind="stable")
+    starts = firsts[among][order]
+    leading: Positions = order[np.arange(len(order)) - starts.searchsorted(starts) < most]
+    return leading
 
 
 def _shown_columns(card: Card, entity: Entity) -> tuple[list[str], list[str]]:

@@ -3,6 +3,11 @@ predicted:
   Which leases are most likely to default?: RISK all leases; the highest 10
   top 3 leases in Bath by default risk: RISK leases where city is Bath; the highest 3
   the five safest furnished leases: RISK leases where furnished is yes; the lowest 5
+  top 3 most likely to default in each city: RISK all leases; the highest 3 in each city
+  the riskiest lease per tenant: RISK all leases; the highest 1 in each tenant
+  the 2 safest furnished leases for each home type: RISK leases where furnished is yes; the lowest 2 in each home type
+  the 3 riskiest leases in each city / top 2 / only furnished: >-
+    RISK leases where furnished is yes; the highest 2 in each city
   the riskiest lease: RISK all leases; the highest 1
   riskiest leases that have not defaulted: RISK leases where defaulted is not yes; the highest 10
   Which leases won't default?: probability that defaulted is no, for all leases; the highest 10
@@ -48,7 +53,7 @@ declined:
   Would L1007 default if it had 2 more late payments?: its new value
   riskiest leases / what if they were furnished?: one row at a time
   riskiest leases in York / what if they were furnished?: one row at a time
-  the 3 riskiest leases in each city: within each group
+  the 3 riskiest tenants in each city: Within each group
   list the repairs / which of those leases will default?: was not about those
   Which repairs are likely to be escalated?: "`tieout train repairs.escalated`"
   Which repairs will be escalated?: "`tieout train repairs.escalated`"

@@ -95,6 +95,19 @@ def test_an_answer_holds_the_same_figures_as_the_api(workspace):
     assert len(answer.chart["data"]["values"]) == 3
 
 
+def test_a_ranking_within_groups_is_each_groups_own_ranking(workspace):
+    answer = workspace.ask("top 3 leases most likely to default in each city")
+    cities = list(dict.fromkeys(row[0] for row in answer.tables[0].rows))
+    assert sorted(cities) == ["Bath", "Leeds", "York"]
+    expected = [
+        [city, each.key["lease_id"], each.probability]
+        for city in cities
+        for each in workspace.predict("leases.defaulted", where=f"city = '{city}'", top=3).predictions
+    ]
+    assert [row[:3] for row in answer.tables[0].rows] == expected
+    assert all(f"- {city}, {lease}: " in answer.text for city, lease, _ in expected[::3])
+
+
 def test_a_total_says_how_many_have_had_the_outcome_already(workspace):
     [[defaulted]] = workspace.sql("SELECT count(*) FROM leases WHERE defaulted").rows
     assert f"covers {defaulted} for which it has already" in ask(workspace, "how many leases will default?").text

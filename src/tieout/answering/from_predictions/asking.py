@@ -154,8 +154,13 @@ class _Asking:
         identified, earlier = subjects.identifies(words), subjects.earlier(words, self._context)
         one_party = identified and not words.tables([step.card.table]) and not manner.ranked
         subject = subjects.read(words, manner)
-        subject = replace(subject, rows=all_of(earlier.rows, subject.rows), by=subject.by or earlier.by)
-        assessed = subject.rows is not None and not subject.by and (manner.assess or ("risk" in kinds and one_party))
+        by = subject.by if subject.by or subject.within else earlier.by
+        subject = replace(subject, rows=all_of(earlier.rows, subject.rows), by=by)
+        assessed = (
+            subject.rows is not None
+            and not (by or subject.within)
+            and (manner.assess or ("risk" in kinds and one_party))
+        )
         top = manner.top or (1 if subject.single else _ASSESSED_ROWS if assessed else step.top)
         rows = subject.rows
         if step.card.report.classes and (manner.weight or kinds & {"future", "chance"}) and not assessed:
@@ -168,12 +173,13 @@ class _Asking:
         step = replace(
             step, rows=rows, weight=manner.weight, by=subject.by, top=top, lowest=manner.lowest, bound=manner.bound
         )
+        step = replace(step, within=subject.within)
         if manner.weight:
             table = step.card.table
             total = Aggregate("sum", table, Column(table, manner.weight))
             require_one_currency(Query(table, (total,), rows), self._model)
         of_them_all = manner.how_much and not (identified or earlier.rows or manner.ranked or manner.bound)
-        step = replace(step, total=(manner.total or of_them_all) and not subject.by)
+        step = replace(step, total=(manner.total or of_them_all) and not (by or subject.within))
         if step.outcome is None and step.card.report.classes and (step.by or step.total or step.bound):
             raise _which_class(step.card)
         return Reading(step, assessed, [*reading.notes, *words.notes, *subject.assumptions])

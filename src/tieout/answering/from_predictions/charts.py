@@ -11,7 +11,9 @@ from tieout.steps.predict_tables import CONTRIBUTIONS
 def chart(evidence: Predicted) -> dict[str, Any] | None:
     is_chance = bool(evidence.step.card.report.classes)
     if len(evidence.listing.names) > 1:
-        bars = list(zip(evidence.listing.names, evidence.listing.figures, strict=True))
+        names, groups = evidence.listing.names, evidence.listing.groups
+        labels = map(", ".join, zip(groups, names, strict=True)) if groups else names
+        bars = list(zip(labels, evidence.listing.figures, strict=True))
         if weight := evidence.step.weight:
             return _bars(bars, f"Expected {evidence.entity.fields[weight].words}", is_chance=False)
         return _bars(bars, capital(evidence.what), is_chance)

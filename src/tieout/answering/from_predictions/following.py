@@ -28,7 +28,8 @@ def remembered(evidence: Predicted) -> Context:
     stored = {name: getattr(step, name) for name in _KEPT}
     stored |= {"version": VERSION, "target": step.card.report.target}
     stored |= {"weight": step.weight, "one_row": evidence.result.scored == 1 and not step.is_described}
-    stored["rows"] = dump_query(q.Query(table, step.by, where=step.rows))
+    stored["rows"] = dump_query(q.Query(table, step.by or step.within, where=step.rows))
+    stored["within"] = bool(step.within)
     keys = tuple(value for each in evidence.result.predictions for value in each.key.values() if value is not None)
     if len(step.card.key) != 1 or not keys or step.total or step.bound:
         return Context(prediction=stored)
@@ -76,7 +77,7 @@ def follow_up(
         if last.case is None and last.rows is None:
             raise Unread(ONE_ROW_AT_A_TIME)
         changes = dict(last.case or ()) | read_changes(words, card, executor.model)
-        return replace(last, case=tuple(changes.items()), by=(), total=False, weight=None)
+        return replace(last, case=tuple(changes.items()), by=(), within=(), total=False, weight=None)
     listing = q.Query(entity.name, tuple(q.Column(entity.name, name) for name in card.key or [card.column]), last.rows)
     rows = subjects.parsed(question, listing)[0]
     return replace(changed, rows=rows) if rows != last.rows else None
@@ -92,7 +93,8 @@ def _restored(stored: dict[str, Any], predictors: Predictors) -> Predict:
     return Predict(
         predictor,
         rows=query.where,
-        by=by,
+        by=() if stored.get("within") else by,
+        within=by if stored.get("within") else (),
         weight=stored.get("weight"),
         warnings=predictors.warnings(predictor.card),
         **kept,

@@ -18,12 +18,13 @@ _SIDES = {">": "above", ">=": "of at least", "<": "below", "<=": "of at most"}
 
 def narrate(evidence: Predicted) -> Reply:
     card, result = evidence.step.card, evidence.result
+    names = (*evidence.listing.names, *evidence.listing.groups)
     reply = Reply(
         "answered",
         reading=evidence.reading,
         tables=list(evidence.tables),
         derived=list(evidence.derived),
-        notes=[*(each.words for each in card.inputs), *evidence.listing.names, *map(str, card.report.classes)],
+        notes=[*(each.words for each in card.inputs), *names, *map(str, card.report.classes)],
         chart=chart(evidence),
     )
     if not result.scored:
@@ -89,6 +90,15 @@ class _Voice:
         self.field, self.is_chance = evidence.entity.fields[self.card.column], bool(self.card.report.classes)
         self.of_likeliest = self.is_chance and self.result.outcome is None
         self.say = reply.sentences.append
+        self.in_each = f" in each {evidence.listing.group_noun}" * bool(evidence.listing.groups)
+
+    def named(self) -> list[tuple[int, str]]:
+        """The few that the text lists, by position. Of a ranking within groups, that is the first of each group."""
+        names, groups = self.evidence.listing.names, self.evidence.listing.groups
+        if not groups:
+            return list(enumerate(names[:_LISTED]))
+        firsts = map(groups.index, list(dict.fromkeys(groups))[:_LISTED])
+        return [(at, f"{groups[at]}, {names[at]}") for at in firsts]
 
     def one(self, prediction: Prediction) -> None:
         what, figure = self.evidence.what, self.size(self.evidence.listing.figures[0])
@@ -132,9 +142,10 @@ class _Voice:
             f"Over the {self.rows}, the expected {weight.words} is {expected} out of {whole}, "
             f"counting each at its predicted {evidence.what}."
         )
-        self.say(f"The {'lowest' if self.step.lowest else 'highest'}{f' by {listing.noun}' * bool(self.step.by)}:")
-        for name, figure in list(zip(listing.names, listing.figures, strict=True))[:_LISTED]:
-            self.say(f"{LINE}- {name}: {_size(figure, weight)}.")
+        among = f" by {listing.noun}" if self.step.by else self.in_each
+        self.say(f"The {'lowest' if self.step.lowest else 'highest'}{among}:")
+        for at, name in self.named():
+            self.say(f"{LINE}- {name}: {_size(listing.figures[at], weight)}.")
 
     def many(self) -> None:
         evidence, step, rows, shown = self.evidence, self.step, self.rows, len(self.evidence.listing.names)
@@ -147,14 +158,14 @@ class _Voice:
             has = "has" if evidence.listing.matching == 1 else "have"
             self.say(f"Of the {things}, {evidence.listing.matching:,} {has} a {what} {limit}.")
         if step.total or step.bound:
-            self.reply.sentences += [f"The {end}:"] if shown else []
+            self.reply.sentences += [f"The {end}{self.in_each}:"] if shown else []
         elif self.of_likeliest:
-            self.say(f"Of the {rows}, the {what} is {'least' if step.lowest else 'most'} certain for:")
+            self.say(f"Of the {rows}, the {what} is {'least' if step.lowest else 'most'} certain{self.in_each} for:")
         else:
-            self.say(f"Of the {things}, {'this has' if shown == 1 else 'these have'} the {end} {what}:")
-        for at in range(min(shown, _LISTED)):
-            self.say(f"{LINE}- {evidence.listing.names[at]}: {self.line(at)}")
-        if shown > _LISTED:
+            self.say(f"Of the {things}, {'this has' if shown == 1 else 'these have'} the {end} {what}{self.in_each}:")
+        for at, name in self.named():
+            self.say(f"{LINE}- {name}: {self.line(at)}")
+        if shown > len(self.named()):
             self.say(f"{PARAGRAPH}The table lists {shown:,}.")
 
     def summary(self) -> str:

@@ -29,6 +29,8 @@ class Subject:
     single: bool = False
     """One thing is asked for, as in "the riskiest order"."""
     assumptions: tuple[str, ...] = ()
+    within: tuple[q.Column, ...] = ()
+    """The groups in each of which the rows are ranked."""
 
 
 def supposes(words: Words) -> bool:
@@ -130,19 +132,20 @@ class Subjects:
     def read(self, words: Words, manner: Manner) -> Subject:
         own = words.tables([self._entity.name])
         by, single = self._grouping(words), manner.ranked and bool(own) and not any(link.plural for link in own)
-        if by and manner.ranked and own and any(token.word in ("each", "per") for token in words.tokens):
-            raise Unread(
-                f"I can rank all the {plural(self._entity.words)}, or their groups, but not those within each group. "
-                "Ask about one group at a time."
-            )
+        subject = Subject(None, by, single)
+        if by and manner.ranked and any(token.word in ("each", "per") for token in words.tokens):
+            if not own and words.tables(self._parents):
+                things = plural(self._entity.words)
+                raise Unread(f"Within each group I can rank only the {things}. Ask about one group at a time.")
+            subject = Subject(None, (), single, within=by) if own or manner.top else subject
         if not (content := self.content(words)):
-            return Subject(None, by, single)
+            return subject
         if rows := self._named_row(words, content):
-            return Subject(rows, by, single)
+            return replace(subject, rows=rows)
         rows, assumptions = self.parsed(self._as_a_question(words, content, bool(own)), None)
         if rows is None:
             raise Unread(f"I could not read {words.quoted(content)} as a condition on the rows to score.")
-        return Subject(rows, by, single, assumptions)
+        return replace(subject, rows=rows, assumptions=assumptions)
 
     def content(self, words: Words) -> set[int]:
         """The positions left that could narrow the rows."""
