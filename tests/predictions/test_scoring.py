@@ -57,6 +57,23 @@ def test_inputs_not_given_are_averaged_over_and_disclosed(trained):
     assert "outside the range" in trained.predict("left", case={"visits": 500}).warnings[0]
 
 
+def test_an_extreme_case_has_its_gaps_filled_as_extremely(opened):
+    rng = np.random.default_rng(0)
+    size, noise, chance = rng.normal(size=6000), rng.normal(size=(2, 6000)), rng.random(6000)
+    load = 0.8 * size + 0.6 * noise[0]
+    inputs = {"size": size.round(3), "load": load.round(3)}
+    workspace = opened(
+        bills=inputs | {"cost": (100 + 10 * size + 20 * load + 8 * noise[1]).round(2)},
+        parts=inputs | {"broken": chance < 1 / (1 + np.exp(4 - 0.5 * size - 1.2 * load))},
+    )
+    workspace.train("bills.cost"), workspace.train("parts.broken")
+    # With the loads of the nearest rows as they are, these come to about 162 and 0.43.
+    assert workspace.predict("bills.cost", case={"size": 3}).predictions[0].value == pytest.approx(178, abs=4)
+    expected = np.mean(1 / (1 + np.exp(4 - 0.5 * 3 - 1.2 * (0.8 * 3 + 0.6 * noise[0]))))
+    [broken] = workspace.predict("parts.broken", case={"size": 3}).predictions
+    assert broken.probability == pytest.approx(expected, abs=0.07)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

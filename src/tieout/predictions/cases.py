@@ -42,9 +42,10 @@ def read_case(card: Card, given: Mapping[str, Cell], stored: Floats | None = Non
         sources = [known.get(name, rest.get(name)) for name in each.columns]
         if affected and None not in sources and not (each.part == "hour" and each.column in timeless):
             known[each.name] = float(each.derive(*(np.array([value]) for value in sources))[0])
+    flat = " It is scored as the nearer end of that range would be." * (card.report.learner == "lightgbm")
     warnings = tuple(
         f"{each.words.capitalize()} is outside the range that was learnt from ({each.show(each.low)} to "
-        f"{each.show(each.high)}), so the prediction is less sure."
+        f"{each.show(each.high)}), so the prediction is less sure.{flat}"
         for each in stated
         if each.low is not None and each.high is not None and not each.low <= known[each.name] <= each.high
     )

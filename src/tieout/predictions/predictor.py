@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from tieout.predictions.association import ranks
+from tieout.predictions.gaps import Background
 from tieout.predictions.inputs import Columns, Floats, Hashes, Input, Positions, matrix, row_hashes, taken
 from tieout.predictions.link import Link, per_class
 from tieout.predictions.models import Model
@@ -99,16 +99,17 @@ class Predictor:
             return self._predict(case[None]), case[None]
         distances = self._distances(case, given)
         nearest = _nearest(distances, np.arange(len(distances)))
-        explaining = np.where(given, case, self.background[nearest[:_EXPLAINED_NEIGHBOURS]])
+        filled = self._background.filled(case, nearest)
+        explaining = filled[:_EXPLAINED_NEIGHBOURS]
         if not classes:
-            return self._predict(np.where(given, case, self.background[nearest])), explaining
+            return self._predict(filled), explaining
         # An extreme case has only milder neighbours, whose gaps are too innocent. So the gaps are drawn from each
         # class in proportion to how likely it has become, which is a few steps of Gibbs sampling, done exactly.
         shares = np.bincount(self.background_values[nearest].astype(int), minlength=classes) / len(nearest)
         steps = np.eye(classes)
         for each in np.unique(self.background_values).astype(int):
             own = _nearest(distances, np.flatnonzero(self.background_values == each))[: 2 * _NEIGHBOURS // classes]
-            steps[each] = self._predict(np.where(given, case, self.background[own]))
+            steps[each] = self._predict(self._background.filled(case, own, each))
         return shares @ np.linalg.matrix_power(steps, _GIBBS_STEPS), explaining
 
     def explain(self, rows: Floats, fold: int, outcome: int, predicted: float) -> Explained:
@@ -128,16 +129,15 @@ class Predictor:
         return Explained(float(start), gains * ((end - start) / climb if abs(climb) > 1e-6 else end * (1 - end)))
 
     @cached_property
-    def _ranked(self) -> tuple[Floats, Floats]:
-        """By input: the background's ranks, and its values in order."""
-        return np.array([ranks(each) for each in self.background.T]), np.sort(self.background.T, axis=1)
+    def _background(self) -> Background:
+        numeric = np.flatnonzero([each.kind == "number" for each in self.card.inputs])
+        return Background(self.background, numeric, self.background_values)
 
     def _predict(self, rows: Floats) -> Floats:
         mean: Floats = self.card.link(self.models[UNSEEN].margins(rows)).mean(axis=0)
         return mean
 
     def _distances(self, case: Floats, given: NDArray[np.bool_]) -> Floats:
-        ranked, ordered = self._ranked
         importance = np.array([max(0, self.card.report.importance[each.name]) for each in self.card.inputs])
         weights = np.sqrt(importance + 0.05 * importance.max() + 1e-9)
         distances = np.zeros(len(self.background))
@@ -145,9 +145,8 @@ class Predictor:
             if self.card.inputs[at].kind in ("category", "flag"):
                 distances += weights[at] * (self.background[:, at] != case[at])
             else:
-                known = ordered[at][~np.isnan(ordered[at])]
-                rank = (known.searchsorted(case[at]) + known.searchsorted(case[at], "right")) / max(1, 2 * len(known))
-                distances += weights[at] * np.nan_to_num(np.abs(ranked[at] - rank), nan=1.0)
+                apart = np.abs(self._background.ranked[at] - self._background.rank(at, case[at]))
+                distances += weights[at] * np.nan_to_num(apart, nan=1.0)
         return distances
 
 
