@@ -12,7 +12,7 @@ from tieout.predictions.inputs import Floats, Positions
 _SCORES = np.linspace(-4.5, 4.5, 901)
 _SHARES = np.array([NormalDist().cdf(each) for each in _SCORES])
 _RIDGE = 0.01
-_LEAST_ROWS = 30
+_STANDARD_ERRORS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Background:
     numeric: Positions
     """The inputs that are numbers."""
     classes: Floats
-    _covariances: dict[int | None, Floats] = field(default_factory=dict)
+    _covariances: dict[int | None, tuple[Floats, Floats]] = field(default_factory=dict)
 
     @cached_property
     def ranked(self) -> Floats:
@@ -45,9 +45,9 @@ class Background:
         stated, gaps = self.numeric[given[self.numeric]], self.numeric[~given[self.numeric]]
         if not len(stated) or not len(gaps):
             return rows
-        covariance = self._covariance(of_class)
+        covariance, telling = self._covariance(of_class)
         among = covariance[np.ix_(stated, stated)] + _RIDGE * np.eye(len(stated))
-        slopes = np.linalg.solve(among, covariance[np.ix_(stated, gaps)])
+        slopes = np.linalg.solve(among, telling[np.ix_(stated, gaps)])
         own = self._scored(np.array([self.rank(at, case[at]) for at in stated]))
         shifts = np.nan_to_num(own - self._scores[np.ix_(like, stated)]) @ slopes
         for at, shift in zip(gaps, shifts.T, strict=True):
@@ -70,10 +70,12 @@ class Background:
         scores: Floats = np.interp(np.clip(shares, edge, 1 - edge), _SHARES, _SCORES)
         return scores
 
-    def _covariance(self, of_class: int | None) -> Floats:
-        """Zero where there are too few rows to tell."""
+    def _covariance(self, of_class: int | None) -> tuple[Floats, Floats]:
+        """Of the normal scores; and the same, but zero where chance could explain it."""
         if of_class not in self._covariances:
             scores = np.nan_to_num(self._scores if of_class is None else self._scores[self.classes == of_class])
             centred = scores - scores.mean(axis=0)
-            self._covariances[of_class] = centred.T @ centred / len(scores) * (len(scores) >= _LEAST_ROWS)
+            covariance, spread = centred.T @ centred / len(scores), centred.std(axis=0)
+            by_chance = _STANDARD_ERRORS * np.outer(spread, spread) / np.sqrt(len(scores))
+            self._covariances[of_class] = covariance, np.where(np.abs(covariance) > by_chance, covariance, 0)
         return self._covariances[of_class]

@@ -141,7 +141,7 @@ class Predictor:
         importance = np.array([max(0, self.card.report.importance[each.name]) for each in self.card.inputs])
         weights = np.sqrt(importance + 0.05 * importance.max() + 1e-9)
         distances = np.zeros(len(self.background))
-        for at in np.flatnonzero(given):
+        for at in np.flatnonzero(given).tolist():
             if self.card.inputs[at].kind in ("category", "flag"):
                 distances += weights[at] * (self.background[:, at] != case[at])
             else:
