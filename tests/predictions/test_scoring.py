@@ -1,13 +1,17 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import lightgbm
 import numpy as np
 import pytest
 
 from tieout import Workspace
 from tieout.access import AccessDenied, Principal
 from tieout.errors import TieoutError
+from tieout.predictions.models import Trees
 from tieout.predictions.results import NoPredictor, PredictionError
 from tieout.predictions.shelf import Shelf
 
@@ -249,6 +253,28 @@ def test_a_damaged_file_names_the_remedy(opened, members, tmp_path):
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(NoPredictor, match=r"damaged.*tieout train"):
         workspace.predict("left")
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_trees_score_as_lightgbms_own_python_does(classes):
+    rng = np.random.default_rng(0)
+    rows = np.asfortranarray(np.where(rng.random((300, 3)) < 0.1, np.nan, rng.integers(0, 9, (300, 3))))
+    data = lightgbm.Dataset(rows, np.nansum(rows, axis=1) % classes, categorical_feature=[2])
+    objective = {"objective": "multiclass", "num_class": 3} if classes == 3 else {"objective": "binary"}
+    own = lightgbm.train(objective | {"verbosity": -1, "num_threads": 1}, data, 5)
+    trees = Trees(own.model_to_string())
+    assert trees.margins(rows).ravel().tolist() == own.predict(rows, raw_score=True).ravel().tolist()
+    assert trees.contributions(rows).ravel().tolist() == own.predict(rows, pred_contrib=True).ravel().tolist()
+
+
+def test_scoring_does_not_import_what_only_training_needs(tmp_path):
+    stored = Path(__file__).with_name("format_1")
+    shutil.copy(stored / "rows.csv", tmp_path)
+    shutil.copytree(stored / "predictors", tmp_path / ".tieout" / "predictors")
+    script = """import sys, tieout
+with tieout.Workspace.open(".") as workspace:
+    print([workspace.predict(each, case={"x": 1}).scored for each in ("level", "won")], "sklearn" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "[1, 1] False\n"
 
 
 def test_format_1_still_opens(tmp_path):

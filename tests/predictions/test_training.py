@@ -130,7 +130,7 @@ def test_a_column_in_doubt_is_left_out_rather_than_stopping_training(opened, mem
 def test_a_missing_system_library_is_named(monkeypatch, tmp_path):
     (tmp_path / "lightgbm.py").write_text("raise OSError('libgomp.so.1: cannot open shared object file')")
     monkeypatch.syspath_prepend(tmp_path)
-    for name in ("lightgbm", "tieout.predictions.openmp"):
+    for name in ("lightgbm", "tieout.predictions.learners"):
         monkeypatch.delitem(sys.modules, name, raising=False)
     with pytest.raises(PredictionError, match="install libgomp1"):
-        importlib.import_module("tieout.predictions.openmp")
+        importlib.import_module("tieout.predictions.learners")

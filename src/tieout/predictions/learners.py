@@ -13,7 +13,10 @@ from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from tieout.predictions.folds import FOLDS
 from tieout.predictions.inputs import Floats, Input, Positions
 from tieout.predictions.models import Design, Linear, Model, Trees
-from tieout.predictions.openmp import lightgbm
+from tieout.predictions.openmp import needing_openmp
+
+with needing_openmp():
+    import lightgbm
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _SMALL = 10_000

@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
+from tieout.predictions.booster import CONTRIBUTIONS, MARGINS, Booster
 from tieout.predictions.inputs import Floats, Input
 
 _ROWS_PER_THREAD = 20_000
@@ -30,21 +31,19 @@ class Trees:
     """LightGBM's own format."""
 
     @cached_property
-    def _booster(self) -> Any:
-        from tieout.predictions.openmp import lightgbm
-
-        return lightgbm.Booster(model_str=self.text)
+    def _booster(self) -> Booster:
+        return Booster(self.text)
 
     def margins(self, rows: Floats) -> Floats:
-        return self._predict(rows, raw_score=True).reshape(len(rows), -1)
+        return self._predict(rows, MARGINS).reshape(len(rows), -1)
 
     def contributions(self, rows: Floats) -> Floats:
-        return self._predict(rows, pred_contrib=True).reshape(len(rows), -1, rows.shape[1] + 1)
+        return self._predict(rows, CONTRIBUTIONS).reshape(len(rows), -1, rows.shape[1] + 1)
 
-    def _predict(self, rows: Floats, **options: bool) -> Floats:
+    def _predict(self, rows: Floats, what: int) -> Floats:
         # Threads that wait for each other on a busy machine cost far more than they save on a few rows.
         threads = 1 if len(rows) <= _ROWS_PER_THREAD else 0
-        return np.asarray(self._booster.predict(rows, num_threads=threads, **options))
+        return self._booster.predict(rows, what, threads)
 
 
 @dataclass(frozen=True)
