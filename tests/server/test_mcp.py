@@ -57,6 +57,7 @@ def test_a_conversation_over_http(url, user, mode):
     tools, first, second = asyncio.run(session())
     assert [tool.name for tool in tools if tool.annotations.read_only_hint and tool.output_schema] == TOOLS
     assert [each.structured_content["tables"][0]["rows"] for each in (first, second)] == [[[1800]], [[1200]]]
+    assert tools[0].output_schema["$defs"]["Table"]["properties"]["rows"]["items"] == {"type": "array"}
     assert json.loads(first.content[0].text) == first.structured_content
     assert first.structured_content.keys() == Answer.model_fields.keys()
 
