@@ -4,6 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 from tieout.analysis.attribution import (
@@ -123,29 +125,30 @@ class Comparison:
             return self.source.during(self.subject.time, Span(self.before.first, self.after.after))
         return q.Either(self._tests)
 
-    @property
+    @cached_property
     def _empty(self) -> Cell:
-        return self._cell({})
+        return self._cell(None, None, None)
 
-    def _cell(self, values: dict[q.Expression, Any]) -> Cell:
-        value, weight = number(values.get(self.subject.measure)), self.form.weight
+    def _cell(self, measure: Any, rows: Any, weight: Any) -> Cell:
+        value = number(measure)
         return Cell(
             0.0 if value is None and self.form.zero_when_empty else value,
-            values.get(self.form.rows) or 0,
-            None if weight is None else number(values.get(weight)) or 0.0,
+            rows or 0,
+            None if self.form.weight is None else number(weight) or 0.0,
         )
 
     def _members(self, groups: tuple[q.Expression, ...]) -> tuple[Members, Rows]:
         side = q.Named(q.Band(self.subject.time, tuple(zip(_SIDES, self._tests, strict=True))), "period")
-        measures = tuple(dict.fromkeys(filter(None, (self.subject.measure, self.form.rows, self.form.weight))))
+        wanted = (self.subject.measure, self.form.rows, self.form.weight or self.form.rows)
+        measures = tuple(dict.fromkeys(wanted))
         query = self.subject.query(*groups, side, where=self._either)
         rows = self.source.fetch(replace(query, select=(*groups, side, *measures)))
         cells: dict[tuple[Any, ...], list[Cell]] = defaultdict(lambda: [self._empty] * 2)
         width = len(groups)
+        figures = itemgetter(*(width + 1 + measures.index(each) for each in wanted))
         for row in rows.rows:
             if row[width] in _SIDES:
-                cell = self._cell(dict(zip(measures, row[width + 1 :], strict=True)))
-                cells[row[:width]][_SIDES.index(row[width])] = cell
+                cells[row[:width]][_SIDES.index(row[width])] = self._cell(*figures(row))
         # Rows come in any order, and ties between members must not depend on it.
         return {member: Move(*cells[member]) for member in sorted(cells, key=str)}, rows
 
