@@ -132,7 +132,7 @@ def test_an_average_is_split_into_rate_and_mix(freight):
 
 
 def test_a_grouping_can_be_named(freight):
-    for questions in (["Which ports drove the fall in fees in May?"], ["Why did fees fall in May?", "by port"]):
+    for questions in (["Which ports drove the fall in fees in May?"], ["Why did fees fall in May?", "By port"]):
         assert ask(freight, *questions).tables[0].columns[0] == "port"
 
 
@@ -151,6 +151,7 @@ def test_conditions_are_kept_or_refused(freight):
         ("Why did fees fall in January 2023?", "nothing in December 2022 to compare"),
         ("Why are fees lower in Hull than in Cork?", "between two periods"),
         ("Why did fees and weight fall in May?", "one figure"),
+        ("Which shipments drove the fall in May?", "Name the figure"),
         ("Forecast fees for the next 5 years", "19 of history"),
         ("Forecast fees for March 2024", "already covers"),
         ("Forecast fees for next month if diesel doubles", "cannot say what a change would do"),

@@ -31,15 +31,16 @@ def blocks(page):
 
 
 def questions(page):
-    """Each with the demo that it is for, or None for the sample folder."""
+    """Each with the demo that it is for, or None for the sample folder, and whether it follows on from the last."""
     for node in read(page).walk():
         if node.type == "td" and (marked := _inline(_ASK, node)):
-            yield marked[1], _words(node)
+            yield marked[1], _words(node), False
         elif marked := _ASK.match(_comment_before(node)):
             rows = [row for row in _within(node, "tr") if not _inline(_NOT_RUN, row)]
-            spans = [each.content for row in rows for each in _within(row, "code_inline")]
-            for question in spans or map(_words, _within(node, "list_item")):
-                yield marked[1], question
+            spans = [each for row in rows for each in _within(row, "code_inline")]
+            for each in spans or _within(node, "list_item"):
+                before = each.previous_sibling
+                yield marked[1], _words(each), bool(spans and before and before.content == ", then ")
 
 
 def links(page):

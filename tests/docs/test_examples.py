@@ -87,9 +87,11 @@ def test_examples_run(page, folder, demo, needs, monkeypatch, capsys):
 @pytest.mark.parametrize("page", [page for page in PAGES if any(questions(page))], ids=lambda page: page.name)
 def test_quoted_questions_are_answered(page, folder, demo):
     unanswered, marked = [], list(questions(page))
-    for name in dict(marked):
+    for name in dict.fromkeys(each[0] for each in marked):
+        answers = []
         with Workspace.open(demo(name) if name else folder) as workspace:
-            answers = [workspace.ask(question) for asked_of, question in marked if asked_of == name]
+            for question, follows in (each[1:] for each in marked if each[0] == name):
+                answers.append(workspace.ask(question, thread=answers[-1].thread_id if follows else None))
         unanswered += [f"{each.question}: {each.text}" for each in answers if each.status != "answered"]
     assert not unanswered, "\n".join(unanswered)
 

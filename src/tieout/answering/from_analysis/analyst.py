@@ -146,6 +146,8 @@ class Analyst:
             if not request.sure:  # A bare "why?" after a figure that has no time in it is not about a change.
                 raise NotForAnalysis
             return reader.over_time(outcome)
+        if isinstance(request, Why) and words.startswith("by "):
+            words = ""  # "Which products drove the drop?" names a grouping, and is not about the number of products.
         if reader.names_a_figure(words, guessing=request.sure):
             return reader.afresh(words)
         if words and reader.names_a_value(words) and request.sure:

@@ -47,7 +47,7 @@ class FigureReader:
         """A variation of the last answer's figure, or the same one when there are no words."""
         same = Understood(previous, 1.0)
         if (
-            words.startswith("by ")
+            words.lower().startswith("by ")
             and time_of(previous, self.executor.model)
             and (split := self._split(same, words[3:]))
         ):
