@@ -184,3 +184,10 @@ def test_a_drafted_rule_can_be_pasted_in_and_applied(open_workspace, answer_to):
     assert workspace.check().ok
     assert workspace.suggest_rules() == []
     assert len(answer_to(workspace, Query("members", (NAME,), where=Meets("suspension"))).tables[0].rows) == 3
+
+
+def test_a_threshold_is_not_drafted_on_a_flag(open_workspace):
+    payments = "payment_id,amount,is_fraud\n" + "".join(f"{n},{700 * n}.50,{n % 2}\n" for n in range(1, 13))
+    policy = "# Payments\n\n## Reporting\n\nA report must be filed for fraud of $5,000 or more.\n"
+    drafts = open_workspace({"payments.csv": payments, "policy.md": policy}).suggest_rules()
+    assert [each.rule.where for each in drafts] == ["amount >= 5000"]

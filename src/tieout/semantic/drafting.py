@@ -144,7 +144,7 @@ def _joined(fits: list[_Fit], sentence: str) -> str:
 
 def _fit(threshold: _Threshold, field: Field, entity: Entity, table_named: float) -> float:
     """Above 0 when the threshold could be about the field: its unit agrees, and the words beside it name the field."""
-    if field.kind not in ("integer", "decimal") or field.role == "key":
+    if field.kind not in ("integer", "decimal") or field.role in ("key", "flag"):
         return 0
     terms, unit = _terms(field.words), singular(field.unit or "")
     kind = "money" if unit == "money" or (unit and unit != "%" and not unit.islower()) else unit
