@@ -93,20 +93,22 @@ def test_no_share_where_the_rows_are_not_parts_of_a_whole(ask, query):
 def test_ties_are_stated(ask):
     assert "1 more region ties with the last one shown." in ask(replace(BY_REGION, limit=2)).text
     by_store = replace(grouped("orders", STORE, TOTAL), where=Compare("<", AMOUNT, Value(600)))
-    assert ask(by_store).text.startswith("Store 10 and Store 9 tie for the highest total amount, at $500 each.")
+    assert ask(by_store).text.startswith(
+        "Store 10 and Store 9 tie for the highest total amount where order amount is below $600, at $500 each."
+    )
 
 
 def test_the_trend_leaves_out_an_incomplete_last_period(ask):
     assert ask(BY_MONTH).text == (
         "The total amount comes to 3,520 over 5 months. It rose 287.1%, from 310 in January 2024 to 1,200 in "
-        "April 2024, its peak. The data covers only part of May 2024."
+        "April 2024, its peak. The data covers only part of May 2024: it ends on 10 May 2024."
     )
 
 
 def test_a_period_cut_short_by_the_filter_is_incomplete_too(ask):
     text = ask(replace(BY_MONTH, where=During(MONTH.of, date(2024, 1, 15), date(2024, 4, 1)))).text
     assert "from 580 in February 2024 to 930 in March 2024" in text
-    assert "only part of January 2024" in text
+    assert text.endswith("The dates asked for cover only part of January 2024.")
 
 
 def test_a_date_that_stands_for_its_month_is_complete(ask):
@@ -158,6 +160,22 @@ def test_the_chart_asked_for(ask, kind, mark):
     if spec:
         fields = {channel["field"] for channel in spec["encoding"].values() if "field" in channel}
         assert all(fields <= set(point) for point in spec["data"]["values"])
+
+
+def test_there_is_no_pie_of_figures_that_do_not_add_up(ask):
+    answer = ask(Understood(grouped("orders", REGION, Aggregate("avg", "orders", AMOUNT)), 1, chart="pie"))
+    assert answer.chart["mark"]["type"] == "bar"
+    assert answer.text.endswith("A pie chart would need figures that add up to a whole.")
+
+
+def test_a_second_figure_is_summed_up_too(ask):
+    text = ask(replace(BY_REGION, select=(REGION, TOTAL, COUNT))).text
+    assert text.endswith("The number of orders comes to 5, and is highest for North, at 2.")
+
+
+def test_a_running_total_reaches_its_last_figure(ask):
+    text = ask(replace(BY_MONTH, select=(MONTH, Running(SOLD)))).text
+    assert text.startswith("The running total amount reaches 3,520 in May 2024. The data covers only part of May")
 
 
 def test_a_chart_that_would_mislead_is_explained(ask):

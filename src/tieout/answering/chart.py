@@ -7,7 +7,7 @@ from tieout.answer import Cell
 from tieout.answering.wording import capital, listed, period, plain
 from tieout.parser.outcome import ChartKind
 from tieout.semantic.kinds import unnamed
-from tieout.semantic.query import Grain, Running, Share, TimeBucket, walk
+from tieout.semantic.query import Band, During, Grain, Running, Share, TimeBucket, walk
 from tieout.steps.evidence import Result
 from tieout.steps.periods import bucket_days
 
@@ -51,8 +51,12 @@ class _Canvas:
         self.axis = self.shape.period if self.shape.period is not None else next(iter(labels), None)
         if not self.shape.grouped:
             self.axis = next((at for at in labels if self.distinct(at) == len(self.rows)), self.axis)
+        if self.shape.mixed and self.shape.period is None and self.shape.currency in labels:
+            self.axis = self.shape.currency
         others = [at for at in labels if at != self.axis] if self.shape.grouped else []
         self.repeats = self.axis is not None and (self.distinct(self.axis) < len(self.rows) or bool(result.query.per))
+        # One line must not run from one currency to another.
+        self.repeats |= self.shape.mixed and self.shape.period is not None and self.shape.currency is not None
         self.series = next(
             (at for at in others if self.repeats and self.tells_apart(at) and not result.query.per), None
         )
@@ -66,20 +70,34 @@ class _Canvas:
         )
 
     def obstacle(self, kind: ChartKind) -> str | None:
+        if self.hides_currencies() or (self.shape.mixed and kind in ("pie", "scatter")):
+            return "amounts in one currency"
         if kind == "scatter":
             return None if len(self.measures) > 1 else "two numeric columns"
         if self.measure is None or self.axis is None:
             return "a figure for each of several groups"
         if kind in ("line", "area") and self.repeats and self.series is None:
             return "fewer series to be readable"
+        if kind in ("line", "area") and self.shape.mixed and self.series != self.shape.currency:
+            return "amounts in one currency"
+        if kind == "pie" and not (self.shape.adds_up or self.are_shares()):
+            return "figures that add up to a whole"
         if kind == "pie" and (len(self.rows) > MAX_SLICES or self.repeats):
             return "fewer slices to be readable"
         if kind == "pie" and any((_plotted(row[self.measure]) or 0) < 0 for row in self.rows):
             return "values that are not negative"
         return None
 
+    def hides_currencies(self) -> bool:
+        """Amounts in several currencies can be drawn only side by side, each under the name of its own."""
+        return self.shape.mixed and not (self.shape.grouped and self.result.digest.currencies)
+
+    def are_shares(self) -> bool:
+        measure = None if self.measure is None else self.selected[self.measure]
+        return isinstance(measure, Share) and not measure.within
+
     def natural_kind(self) -> ChartKind:
-        if len(self.rows) < 2 or self.measure is None:
+        if len(self.rows) < 2 or self.measure is None or self.hides_currencies():
             return "none"
         query, measure = self.result.query, self.selected[self.measure]
         if not self.shape.grouped:
@@ -93,10 +111,11 @@ class _Canvas:
                 return "area"
             return "line" if self.distinct(self.axis) > _FEW_PERIODS else "bar"
         shares = any(isinstance(node, Share) and not node.within for node in walk(query.select))
-        whole = query.limit is None and query.having is None and (self.shape.adds_up or isinstance(measure, Share))
+        whole = query.limit is None and query.having is None
         if shares and whole and len(self.rows) <= _FEW_SLICES and not self.obstacle("pie"):
             return "pie"
-        return "scatter" if len(self.measures) == 2 and len(self.rows) > MAX_BARS and not self.shape.ranked else "bar"
+        many = len(self.measures) == 2 and len(self.rows) > MAX_BARS and not self.shape.ranked
+        return "scatter" if many and not self.obstacle("scatter") else "bar"
 
     def draw(self, kind: ChartKind) -> Spec:
         shown = self.rows
@@ -120,9 +139,14 @@ class _Canvas:
             spec["title"] = f"First {len(shown):,} rows"
         elif len(shown) < self.result.digest.count:
             spec["title"] = f"First {len(shown):,} of {self.result.digest.count:,} rows"
-        elif partial := self.result.digest.partial:
+        elif partial := self.result.digest.partial or self.partial_bands():
             spec["title"] = f"Incomplete: {listed([period(each) for each in partial])}"
         return spec | ({} if kind == "pie" else {"width": WIDTH})
+
+    def partial_bands(self) -> list[str]:
+        short = {(each.of, first) for each in self.result.digest.shortfalls for first, _ in each.partial}
+        ranges = (each for band in self.selected if isinstance(band, Band) for each in band.ranges)
+        return [name for name, test in ranges if isinstance(test, During) and (test.of, test.start) in short]
 
     def first_bars(self) -> list[list[Cell]]:
         if self.series is None or self.axis is None:

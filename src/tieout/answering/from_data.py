@@ -1,10 +1,12 @@
 """Replies that come from the data: a query's result, and why a row meets a rule."""
 
 from tieout.answer import Cell, Citation, Table
+from tieout.answering import limits
 from tieout.answering.chart import chart
 from tieout.answering.context import Context
 from tieout.answering.narrate import narrate
 from tieout.answering.reply import LINE, PARAGRAPH, Reply
+from tieout.answering.terms import Terms
 from tieout.answering.wording import amount, capital, counted, listed, place, plain
 from tieout.parser.outcome import ChartKind, Understood, WhyRule
 from tieout.semantic.compiler import compile_query
@@ -35,9 +37,10 @@ def answer_query(understood: Understood, executor: Executor, *, quote_rules: boo
 def reply_to(result: Result, model: SemanticModel, kind: ChartKind | None = None) -> Reply:
     query = result.query
     spec, not_drawn = chart(result, kind)
+    terms = Terms(result, model)
     reply = Reply(
         "answered",
-        narrate(result, model),
+        narrate(terms),
         reading=read_aloud(query, model),
         tables=[result.table],
         derived=[*result.digest.figures(), ("rows shown", len(result.table.rows))],
@@ -47,6 +50,8 @@ def reply_to(result: Result, model: SemanticModel, kind: ChartKind | None = None
         context=Context(query),
         plan=(RunQuery(query),),
     )
+    for caveat in limits.of_the_periods(terms):
+        reply.notice(caveat)
     return reply.notice(not_drawn) if not_drawn else reply
 
 

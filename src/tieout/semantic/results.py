@@ -1,10 +1,12 @@
 """What each column of a query's result is: its heading, its words, its unit, and how it may be shown."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from tieout.semantic import query as q
+from tieout.semantic.currencies import mixed_currency
 from tieout.semantic.joins import JoinGraph
 from tieout.semantic.kinds import (
     DATES,
@@ -38,9 +40,13 @@ class ResultColumn:
     unit: str | None
     """As in `Field.unit`."""
     additive: bool
-    """Whether the column's values add up to a total that means something."""
+    """Whether the column's values add up to a total that means something, within any one currency."""
     ordered: bool
     """Whether its values have a natural order, as periods, bands and weekdays do."""
+    currency: q.Column | None = None
+    """The column of currencies, where its values come from amounts in several and so cannot be compared."""
+    blends: bool = False
+    """A single value of it may come from amounts in different currencies."""
 
 
 def result_columns(query: q.Query, model: SemanticModel) -> tuple[ResultColumn, ...]:
@@ -50,7 +56,12 @@ def result_columns(query: q.Query, model: SemanticModel) -> tuple[ResultColumn, 
         kind = _column_kind(value, query, model)
         additive = kind == "measure" and _adds_up(value, model) and not _counted_again(value, query, graph, model)
         ordered = kind == "time" or (kind == "category" and _has_order(value, model))
-        columns.append(ResultColumn(name, words, kind, unit_of(value, model), additive, ordered))
+        unit = unit_of(value, model)
+        currency = _currency(value, query, model) if kind == "measure" else None
+        blends = currency is not None and _blends(value, currency, query)
+        # One currency's margin can be set beside another's.
+        currency = currency if blends or unit != "%" else None
+        columns.append(ResultColumn(name, words, kind, unit, additive, ordered, currency, blends))
     return tuple(columns)
 
 
@@ -109,6 +120,37 @@ def _column_kind(value: q.Expression, query: q.Query, model: SemanticModel) -> C
 
 def _has_order(value: q.Expression, model: SemanticModel) -> bool:
     return bool(natural_order(value, model)) or kind_of(value, model) in (*NUMBERS, "time")
+
+
+def _currency(value: q.Expression, query: q.Query, model: SemanticModel) -> q.Column | None:
+    """The column of currencies behind a value's amounts, unless a filter holds it to one."""
+    for amount, where in _amounts(value, query.where):
+        field = mixed_currency(q.Query(amount.table, (q.Aggregate("sum", amount.table, amount),)), model)
+        currency = field and q.Column(amount.table, field.name)
+        if currency and not any(_holds_to_one(test, currency) for test in q.conjuncts(where)):
+            return currency
+    return None
+
+
+def _amounts(value: q.Expression | None, where: q.Filter | None) -> Iterator[tuple[q.Column, q.Filter | None]]:
+    """The columns that a value is worked out from, each with the filter on its rows."""
+    for node in q.walk(value, stop=(q.Aggregate, q.Query, *get_args(q.Filter))):
+        if isinstance(node, q.Column):
+            yield node, where
+        elif isinstance(node, q.Aggregate) and node.function != "count":
+            yield from _amounts(node.of, q.all_of(where, node.where))
+
+
+def _holds_to_one(test: q.Filter, column: q.Column) -> bool:
+    if isinstance(test, q.OneOf):
+        return test.of == column and len(test.values) == 1
+    return isinstance(test, q.Compare) and test.operator == "=" and test.left == column
+
+
+def _blends(value: q.Expression, currency: q.Column, query: q.Query) -> bool:
+    if totals_in(value) and currency not in map(unnamed, query.group_by):
+        return True
+    return any(isinstance(node, q.Share | q.Across) and currency not in node.within for node in q.walk(value))
 
 
 def _adds_up(value: q.Expression, model: SemanticModel) -> bool:

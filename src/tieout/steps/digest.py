@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from tieout.steps.periods import Coverage
 from tieout.steps.shape import Shape
+from tieout.steps.shortfalls import Shortfall
 from tieout.steps.whole import NAMED_TIES, Row, Whole, is_number
 from tieout.warehouse.rows import Rows
 
 __all__ = ["Digest", "Extreme", "Number", "Row", "Trend", "digest", "is_number"]
 
 Number = int | float | Decimal
+
+_OTHER_MEASURES = 2
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,11 @@ class Digest:
     """Rows that tie with the last one, but fall outside the limit."""
     more: bool = False
     """There are more rows than `count`, and they were not counted."""
+    shortfalls: tuple[Shortfall, ...] = ()
+    others: tuple[tuple[int, "Digest"], ...] = ()
+    """The digests of further measures, each after its column."""
+    currencies: tuple[tuple[tuple[Row, ...], "Digest"], ...] = ()
+    """Where the measure is in several currencies, the rows of each and their digest. Nothing spans them."""
 
     def share(self, extreme: Extreme) -> float | None:
         if not self.total or self.lowest is None or self.lowest.value < 0:
@@ -69,10 +78,37 @@ class Digest:
             yield from (("first or last complete period", cell) for cell in (*self.trend.first, *self.trend.last))
         yield from (("incomplete period", each) for each in self.partial)
         yield "rows beyond the limit that tie with the last", self.tied_beyond or None
+        for _, other in self.others:
+            yield from ((f"{how}, for a further measure", value) for how, value in other.figures())
+        for _, part in self.currencies:
+            yield from ((f"{how}, within one currency", value) for how, value in part.figures())
+        yield "currencies in the whole result", len(self.currencies) or None
 
 
 def digest(rows: Rows, shape: Shape, covered: Coverage | None = None, whole: Whole | None = None) -> Digest:
     """Of a truncated result, nothing is said that `whole` does not tell."""
+    facts = _of_the_measure(rows, shape, covered, whole)
+    if rows.truncated or shape.measure is None:
+        return facts
+    if shape.mixed:
+        return replace(facts, currencies=_by_currency(rows, shape, covered))
+    if not shape.grouped or shape.looks_back:
+        return facts
+    measures = (at for at, column in enumerate(shape.columns) if column.kind == "measure" and at != shape.measure)
+    others = [(at, _of_the_measure(rows, shape.about(at), covered)) for at in islice(measures, _OTHER_MEASURES)]
+    return replace(facts, others=tuple(others))
+
+
+def _by_currency(rows: Rows, shape: Shape, covered: Coverage | None) -> tuple[tuple[tuple[Row, ...], Digest], ...]:
+    if shape.currency is None or (one := shape.in_one_currency()).mixed:
+        return ()
+    parts: dict[Any, list[Row]] = {}
+    for row in rows.rows:
+        parts.setdefault(row[shape.currency], []).append(row)
+    return tuple((tuple(part), digest(replace(rows, rows=part), one, covered)) for part in parts.values())
+
+
+def _of_the_measure(rows: Rows, shape: Shape, covered: Coverage | None, whole: Whole | None = None) -> Digest:
     if not rows.truncated:
         whole = None
     elif whole is None:
@@ -82,6 +118,10 @@ def digest(rows: Rows, shape: Shape, covered: Coverage | None = None, whole: Who
         return Digest(count)
     total = whole.total if whole else _sum([row[at] for row in telling])
     trend, partial = _trend(telling, shape, at, covered)
+    if shape.mixed:
+        return Digest(count, partial=partial)
+    if shape.period is not None and shape.labels == (shape.period,) and not (whole or shape.ranked):
+        telling = [row for row in telling if row[shape.period] is not None] or telling  # No date is no peak.
     if covered and shape.looks_back and shape.period is not None and count > 1:
         # A change to or from half a period says nothing.
         telling = [row for row in telling if covered.is_comparable(row[shape.period], shape.looks_back)]

@@ -19,6 +19,7 @@ from tieout.steps.evidence import Result
 from tieout.steps.periods import coverage
 from tieout.steps.precision import with_quotients_rounded
 from tieout.steps.shape import Shape, shape_of
+from tieout.steps.shortfalls import shortfalls
 from tieout.steps.whole import Row, Run, Whole, is_number
 from tieout.warehouse.catalog import Catalog, SourceChanged, Unreachable
 from tieout.warehouse.guard import check
@@ -58,7 +59,9 @@ class Fetcher:
         bucket = None if shape.period is None else unnamed(query.select[shape.period])
         covered = coverage(bucket, query, model) if isinstance(bucket, TimeBucket) else None
         whole = fetched.whole or (self._rest(query, rows, shape) if rows.truncated else None)
-        facts = replace(digest(rows, shape, covered, whole), tied_beyond=self._tied_beyond(query, fetched, shape))
+        facts = digest(rows, shape, covered, whole)
+        short = shortfalls(query, model, shape, rows.rows, facts.partial)
+        facts = replace(facts, tied_beyond=self._tied_beyond(query, fetched, shape), shortfalls=short)
         table = to_table(with_quotients_rounded(query, rows, model))
         table.headings = [column.words[:1].upper() + column.words[1:] for column in shape.columns]
         table.units = [column.unit for column in shape.columns]

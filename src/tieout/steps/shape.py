@@ -1,6 +1,6 @@
 """What kind of result a query gives: which column is the point, and which name the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tieout.semantic.kinds import is_grouped, totals_in, unnamed
 from tieout.semantic.model import SemanticModel
@@ -27,6 +27,26 @@ class Shape:
     """The rows are sorted by the measure."""
     rising: bool
     """They are sorted by it with the smallest first."""
+    currency: int | None = None
+    """The column that says which currency each row's amounts are in, where there are several."""
+
+    @property
+    def mixed(self) -> bool:
+        """The measure's values are not all in one currency, so none can be set against another."""
+        return self.measure is not None and self.columns[self.measure].currency is not None
+
+    def about(self, measure: int) -> "Shape":
+        """With another of its columns as the point."""
+        column = self.columns[measure]
+        adds_up = column.additive and not column.currency
+        return replace(self, measure=measure, adds_up=adds_up, looks_back=0, ranked=False, rising=False)
+
+    def in_one_currency(self) -> "Shape":
+        """The shape of those rows that share a currency."""
+        columns = tuple(column if column.blends else replace(column, currency=None) for column in self.columns)
+        labels = tuple(at for at in self.labels if at != self.currency)
+        adds_up = self.measure is not None and columns[self.measure].additive
+        return replace(self, columns=columns, labels=labels, adds_up=adds_up)
 
 
 def shape_of(query: Query, model: SemanticModel) -> Shape:
@@ -46,6 +66,8 @@ def shape_of(query: Query, model: SemanticModel) -> Shape:
         ),
         default=None,
     )
+    if query.distinct:  # Rows that were dropped as repeats are missing from any sum.
+        columns = tuple(replace(column, additive=False) for column in columns)
     ranked = measure is not None and selected[measure] == sort
     changes = () if measure is None else walk(selected[measure], stop=Query)
     return Shape(
@@ -55,7 +77,8 @@ def shape_of(query: Query, model: SemanticModel) -> Shape:
         measure,
         period=next((at for at in labels if grouped and isinstance(selected[at], TimeBucket)), None),
         looks_back=max((node.periods for node in changes if isinstance(node, Change)), default=0),
-        adds_up=measure is not None and columns[measure].additive and not query.distinct,
+        adds_up=measure is not None and columns[measure].additive and not columns[measure].currency,
         ranked=ranked,
         rising=ranked and not query.order[0].descending,
+        currency=next((selected.index(each.currency) for each in columns if each.currency in selected), None),
     )

@@ -18,8 +18,9 @@ from tieout.semantic.kinds import (
 from tieout.semantic.model import SemanticModel
 from tieout.semantic.reading.constants import day, ordinal
 from tieout.semantic.reading.phrases import Phrases
+from tieout.semantic.reading.spoken import Spoken
 
-__all__ = ["describe", "label", "read_aloud"]
+__all__ = ["describe", "label", "read_aloud", "speaker"]
 
 _DIRECTIONS = {"text": ("A to Z", "Z to A")} | dict.fromkeys(DATES, ("earliest first", "latest first"))
 
@@ -42,6 +43,11 @@ def describe(node: q.Expression | q.Filter, model: SemanticModel, *, owners: boo
 def label(value: q.Expression, model: SemanticModel) -> str:
     """A few words for a column's heading."""
     return Phrases(model, _sentence, brief=True).value(value)
+
+
+def speaker(model: SemanticModel) -> Spoken:
+    """Gives the words for an answer's own sentences."""
+    return Spoken(model, _sentence, brief=True)
 
 
 def _sentence(query: q.Query, phrases: Phrases) -> str:

@@ -40,6 +40,11 @@ _PARTS = {"day": "day of the month", "month": "month name", "quarter": "quarter 
 _ID = re.compile(r" (id|key|code|number|no)$")
 
 
+def _is_reversed(value: q.Arithmetic) -> bool:
+    """As a ledger's negative amounts are, to be shown as positive."""
+    return value.operator == "*" and value.left == q.Value(-1)
+
+
 @dataclass(frozen=True)
 class Phrases:
     model: SemanticModel
@@ -112,7 +117,7 @@ class Phrases:
     def inner(self, value: q.Expression) -> str:
         """A value inside a longer phrase, in brackets where it would run into its neighbours."""
         words = self._followed(value)
-        return f"({words})" if isinstance(value, q.Arithmetic) else words
+        return f"({words})" if isinstance(value, q.Arithmetic) and not _is_reversed(value) else words
 
     def value(self, value: q.Expression) -> str:
         match value:
@@ -208,6 +213,8 @@ class Phrases:
 
     def _arithmetic(self, value: q.Arithmetic) -> str:
         left, right = value.left, value.right
+        if _is_reversed(value):
+            return self.inner(right) + ("" if self.brief else " (sign reversed)")
         if value.operator == "/" and isinstance(left, q.Aggregate) and is_part_of(left, right):
             assert isinstance(right, q.Aggregate)
             own = q.all_of(*(test for test in q.conjuncts(left.where) if test not in q.conjuncts(right.where)))
