@@ -113,6 +113,12 @@ def test_a_total_says_how_many_have_had_the_outcome_already(workspace):
     assert f"covers {defaulted} for which it has already" in ask(workspace, "how many leases will default?").text
 
 
+@pytest.mark.parametrize("period", ["this year", "next month"])
+def test_a_count_for_a_period_is_not_that_of_the_stored_rows(workspace, period):
+    answer = ask(workspace, f"how many leases will default {period}?")
+    assert answer.status == "declined" and f'cannot give a figure for "{period}"' in answer.text
+
+
 def test_a_case_discloses_what_was_not_given_or_not_used(workspace):
     text = workspace.ask("How likely is a furnished lease at 3pm to default next year?").text
     assert '"3pm" is no input' in text and '"next year" does not change it' in text

@@ -1,5 +1,6 @@
 """From a question in plain words to a predict step and its reply."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from tieout.analysis.subject import CannotAnalyse, require_one_currency
@@ -25,6 +26,7 @@ from tieout.linking.tokens import question_words, tokenize
 from tieout.predictions.predictor import Card
 from tieout.predictions.results import Label, PredictionError
 from tieout.semantic.query import Aggregate, Column, Query, all_of
+from tieout.semantic.reading.dating import is_own_date
 from tieout.steps.executor import Executor
 from tieout.steps.plan import Search
 from tieout.steps.predict import Predict
@@ -32,6 +34,7 @@ from tieout.steps.predict import Predict
 MAX_TOKENS = 160
 _PLAINLY_DOCUMENTS = 2.0
 _ASSESSED_ROWS = 5
+_A_PERIOD = re.compile(r"\b(day|week|month|quarter|year)s?\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -182,6 +185,11 @@ class _Asking:
         step = replace(step, total=(manner.total or of_them_all) and not (by or subject.within))
         if step.outcome is None and step.card.report.classes and (step.by or step.total or step.bound):
             raise _which_class(step.card)
+        if step.total and step.card.report.classes and _A_PERIOD.search(manner.horizon or ""):
+            raise Unread(
+                f'The predictor has no horizon, so it cannot give a figure for "{manner.horizon}". '
+                "Ask without that for the figure over all the stored rows, or ask for a forecast."
+            )
         return Reading(step, assessed, [*reading.notes, *words.notes, *subject.assumptions])
 
     def _described(self, words: Words, reading: Reading, fewest: int) -> Reading | None:
@@ -261,7 +269,15 @@ class _Asking:
             return bool(ahead)
         subjects = Subjects(aim.entity, self._snapshot.parser, self._executor)
         of_rows = words.find(phrases("asking", "any_row") | {"a", "an", "someone"}) or subjects.identifies(words)
-        return not of_rows and (aim.is_number or not aim.span)
+        return not of_rows and (aim.is_number or not aim.span or self._counts_new_rows(words, aim))
+
+    def _counts_new_rows(self, words: Words, aim: Aim) -> bool:
+        """Next month's transactions are not among those stored, so no score of these can count them."""
+        entity, profile = aim.entity, aim.field.profile
+        are_events = entity.time and is_own_date(Column(entity.name, entity.time), entity.name, None, self._model)
+        all_decided = profile is not None and not profile.missing
+        is_its_name = not {"next", "coming"}.isdisjoint(aim.field.words.split())
+        return bool(are_events and all_decided and not is_its_name and words.find({"how many", "number of"}))
 
     def _lean(self) -> float:
         """How far the wording points to the documents, if there are any."""

@@ -8,6 +8,7 @@ from tieout.semantic.model import Entity, SemanticModel
 
 _ANY_DATE = frozenset({"date", "time", "timestamp", "datetime", "day", "month", "period", "at", "on", "of"})
 _OF_RECORD = frozenset({"posting", "transaction", "order", "invoice", "sale", "entry"})
+_OF_BEGINNING = frozenset({"start", "started", "opened", "effective", "signup", "hire", "join", "joined"})
 _OF_MAKING = frozenset({"created", "submitted", "raised", "placed", "issue", "issued"})
 
 
@@ -24,8 +25,8 @@ def is_own_date(date: q.Expression, table: str, figure: object, model: SemanticM
         return False
     words = {each.name: set(each.words.split()) - _ANY_DATE for each in entity.fields.values() if each.kind in DATES}
     own = words.pop(date.name, set())
-    if not own:
-        return True
+    if not own or own & _OF_BEGINNING:
+        return not own
     measured = [field_of(each, model) for each in q.walk(figure, stop=q.Query) if isinstance(each, q.Column)]
     others = set().union(*words.values()) - own
     if any(is_level(field) or others & set(field.words.split()) for field in measured if field.role == "measure"):
