@@ -379,3 +379,17 @@ def test_the_reply_to_a_clarifying_question_gets_the_explanation(freight, monkey
     monkeypatch.setattr(FigureReader, "afresh", lambda self, words: Ambiguous(tuple(readings)))
     ask(freight, "Why did shipments fall in May?", status="clarify")
     assert ask(freight, "Why did shipments fall in May?", "2").text.startswith("Total weight fell by 5,560")
+
+
+@pytest.mark.parametrize(("months", "said"), [(18, "too few to show a"), (22, "which show no clear")])
+def test_a_history_is_too_short_for_a_pattern_only_below_a_cycle_and_a_half(opened, months, said):
+    rows = "".join(f"{2022 + n // 12}-{n % 12 + 1:02}-01,{100 + n}\n" for n in range(months))
+    text = opened({"takings.csv": "month,amount\n" + rows}).ask("Forecast the total amount for the next 2 months").text
+    assert f"{months} months of history, {said} yearly pattern" in text
+
+
+def test_a_count_of_events_with_an_outcome_next_month_is_forecast(opened):
+    days = [date(2023, 1, 1) + timedelta(n) for n in range(365)]
+    rows = "".join(f"{n},{day},{int(day.day <= 5)}\n" for n, day in enumerate(days))
+    payments = opened({"payments.csv": "payment_id,payment_date,is_fraud\n" + rows})
+    assert payments.ask("how many payments will be fraud next month").tables[0].rows[0][:2] == ["2024-01", 5]

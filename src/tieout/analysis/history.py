@@ -1,5 +1,6 @@
 """Turn a query's periods into an unbroken series."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import median
@@ -11,6 +12,16 @@ _SURELY_SOME = 8
 """With this many rows in the usual period, a period with none is not chance."""
 _LONG_GAP = 6
 _LONGEST_RAMP = 3
+_CYCLES = 1.5
+
+
+def fewest_for_a_pattern(season: int) -> int:
+    """How many periods hold a cycle and a half of steps from one to the next.
+
+    >>> fewest_for_a_pattern(12)
+    19
+    """
+    return math.ceil(_CYCLES * season) + 1
 
 
 @dataclass(frozen=True)

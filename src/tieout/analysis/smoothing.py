@@ -5,7 +5,6 @@ mean of three exponential smoothers: level only, damped trend, and full trend. E
 in a single pass, so the whole method can be run again from many past origins in milliseconds.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -14,12 +13,13 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from tieout.analysis.history import fewest_for_a_pattern
+
 Values = NDArray[np.float64]
 
 CONFIDENCE = 0.8
 FIRST_ORIGIN = 3
 _FEWEST_ORIGINS, _ORIGINS, _MOST_ORIGINS = 8, 20, 56
-_CYCLES = 1.5
 _LONGEST_HISTORY = 400
 _LEVELS = (0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)
 _GRID = np.array([*product(_LEVELS, (0.0,), (0.0,)), *product(_LEVELS, (0.0, 0.05, 0.2, 0.5), (0.9, 1.0))])
@@ -69,7 +69,7 @@ def project(
     points, seasonal = _forecast(y, horizon, season, lengths)
     tests = min(_ORIGINS + 2 * (horizon - 1), _MOST_ORIGINS)
     # Errors from before the pattern could be seen would overstate those to come.
-    patterned = min(math.ceil(_CYCLES * season) + 1, len(y) - _FEWEST_ORIGINS) if seasonal else 0
+    patterned = min(fewest_for_a_pattern(season), len(y) - _FEWEST_ORIGINS) if seasonal else 0
     origins = range(max(FIRST_ORIGIN, len(y) // 3, len(y) - tests, patterned), len(y))
     guessed, actual = np.full((2, len(origins), horizon), np.nan)
     for row, origin in enumerate(origins):
@@ -114,7 +114,7 @@ def _pattern(y: Values, season: int, length: int) -> Values:
     It is taken from the steps between periods, which no trend disturbs, so a cycle and a half is enough.
     """
     steps = np.diff(y)
-    if season < 2 or len(steps) < _CYCLES * season:
+    if season < 2 or len(y) < fewest_for_a_pattern(season):
         return np.zeros(length)
     places = np.arange(1, len(y)) % season
     means = np.bincount(places, steps, season) / np.bincount(places, minlength=season)

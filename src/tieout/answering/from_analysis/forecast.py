@@ -1,6 +1,6 @@
 """Put a forecast into words."""
 
-from tieout.analysis.history import SEASONS
+from tieout.analysis.history import SEASONS, fewest_for_a_pattern
 from tieout.analysis.spans import Span, Unit
 from tieout.answering.from_analysis.charts import fan
 from tieout.answering.from_analysis.teller import Teller
@@ -76,7 +76,7 @@ class _Teller(Teller):
         cycle = "weekly" if unit == "day" else "yearly"
         if outlook.seasonal:
             pattern = f" and their {cycle} pattern"
-        elif length < 2 * SEASONS[unit]:
+        elif unit != "year" and length < fewest_for_a_pattern(SEASONS[unit]):
             pattern = f", too few to show a {cycle} pattern"
         else:
             pattern = f", which show no clear {cycle} pattern" * (unit != "year")
