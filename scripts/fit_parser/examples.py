@@ -67,10 +67,9 @@ def read_cases(folder: Path) -> list[Case]:
 def opened(folder: Path, scratch: Path) -> Iterator[Warehouse]:
     copy = scratch / name_of(folder)
     if not copy.exists():
-        copy.mkdir(parents=True)
-        for file in folder.iterdir():
-            if file.name != "cases.jsonl":
-                shutil.copyfile(file, copy / file.name)
+        for file in (each for each in folder.rglob("*") if each.is_file() and each.name != "cases.jsonl"):
+            (copy / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy / file.relative_to(folder))
     warehouse = Warehouse(copy, Settings(query_timeout_s=5))
     try:
         warehouse.refresh()

@@ -1,4 +1,4 @@
-"""Three small businesses, as tables in DuckDB from which their files are written."""
+"""Small businesses, as tables in DuckDB from which their files are written."""
 
 from datetime import date, timedelta
 from random import Random
@@ -93,6 +93,65 @@ def lender(database):
     fill(database, "vaults", "snapshot_date, vault, coins_on_hand", readings)
 
 
+def collections(database):
+    """Bills that can be paid in part, and the payments that say when. The last thing happened on 30 June 2024."""
+    random, today = Random(4), date(2024, 6, 30)
+    clients = [(1 + n, f"{firm} Ltd", "NS"[n % 2], 2000 * (2 + n % 5)) for n, firm in enumerate(FIRMS.split())]
+    invoices, payments, calls = [], [], []
+    for n in range(240):
+        day, amount = today - timedelta(days=n), random.randint(200, 4000)
+        paid_on, fate = day + timedelta(days=random.randint(5, 60)), random.choice("PPPHOOV")
+        paid = {"P": amount, "H": amount // 2}.get(fate, 0) if paid_on <= today else 0
+        left, settled = 0 if fate == "V" else amount - paid, paid_on if paid == amount else None
+        status = "Void" if fate == "V" else "Settled" if settled else "Issued"
+        client = random.choice(clients)[0]
+        invoices.append((7000 + n, client, day, day + timedelta(days=30), amount, paid, left, status, settled))
+        payments += [(len(payments) + 1, 7000 + n, paid_on, paid)] * bool(paid)
+        calls += [(n, client, day, random.choice(["Y", "N", None, None]))] * (n % 3 == 0)
+    fill(database, "customers", "customer_id, customer_name, zone, credit_limit", clients)
+    columns = "invoice_no, customer_id, invoice_date, due_date, invoice_amount, amount_paid, open_balance, status"
+    fill(database, "invoices", f"{columns}, paid_date", invoices)
+    fill(database, "payments", "payment_id, invoice_no, payment_date, payment_amount", payments)
+    fill(database, "calls", "call_id, customer_id, call_date, promise_kept", calls)
+
+
+def books(database):
+    """A ledger of debits and credits, a budget, and a bank statement with a running balance."""
+    random = Random(5)
+    accounts = [(4000, "Fees", "Revenue"), (6000, "Wages", "Expense"), (6100, "Travel", "Expense")]
+    teams, entries, budget, statement, held = ["Design", "Legal", "Support"], [], [], [], 5000
+    for n in range(150):
+        (number, _, kind), amount = random.choice(accounts), random.randint(100, 9000)
+        sides = (0, amount) if kind == "Revenue" else (amount, 0)
+        entries.append((f"J{n}", date(2024, 1, 1) + timedelta(days=n), number, random.choice(teams), *sides))
+    for month in range(1, 7):
+        budget += [(date(2024, month, 1), each, 900, random.randint(700, 1200)) for each in ("Plant", "Office")]
+    for n in range(60):
+        held += (change := random.choice([-1, 1]) * random.randint(10, 400))
+        statement.append((date(2024, 4, 1) + timedelta(days=n // 3 * 4), random.choice(["Card", "Wire"]), change, held))
+    fill(database, "accounts", "account_no, account_name, account_type", accounts)
+    fill(database, "journal", "entry_no, posting_date, account_no, department, debit, credit", entries)
+    fill(database, "plans", "month, site, budget, actual", budget)
+    fill(database, "statement", "date, channel, amount, balance", statement)
+
+
+def cards(database):
+    """Card transactions, the disputes over them, and members who come and go."""
+    random = Random(6)
+    members = []
+    for n, name in enumerate(f"{first} {last}" for first in FIRST_NAMES.split() for last in LAST_NAMES.split()):
+        joined = date(2022, 1, 1) + timedelta(days=17 * n)
+        members.append((1 + n, name, random.randint(20, 70), joined, joined + timedelta(days=200) if n % 4 else None))
+    transactions = []
+    for n in range(400):
+        day, channel = date(2024, 3, 1) + timedelta(days=random.randint(0, 19)), random.choice(["Online", "Till"])
+        transactions.append((n, random.randint(1, 40), day, random.randint(5, 900), channel, int(n % 9 == 0)))
+    disputes = [(n, 9 * n, random.choice(["Won", "Lost", "Pending"])) for n in range(40)]
+    fill(database, "members", "member_id, member_name, age, join_date, cancel_date", members)
+    fill(database, "transactions", "txn_id, member_id, txn_date, amount, channel, is_fraud", transactions)
+    fill(database, "disputes", "dispute_id, txn_id, outcome", disputes)
+
+
 def fill(database, table, columns, rows):
     def literal(value):
         if isinstance(value, date):
@@ -109,10 +168,15 @@ def write_files(database, folder):
 
 
 BUSINESSES = {"wholesaler": wholesaler, "helpdesk": helpdesk, "lender": lender}
+BUSINESSES |= {"collections": collections, "books": books, "cards": cards}
 VIEWS = {
     "wholesaler": """CREATE VIEW sales AS SELECT *, Quantity * UnitPrice * (1 - Discount) AS revenue
         FROM order_lines JOIN customers USING (CustomerID) JOIN products USING (ProductID)""",
     "helpdesk": "CREATE VIEW staff AS FROM tbl_emp JOIN tbl_dept USING (dept_id)",
     "lender": "CREATE VIEW loans AS FROM loan_book",
+    "collections": """CREATE VIEW owing AS SELECT *, DATE '2024-06-30' - due_date AS days
+        FROM invoices JOIN customers USING (customer_id) WHERE open_balance > 0""",
+    "books": "CREATE VIEW ledger AS FROM journal JOIN accounts USING (account_no)",
+    "cards": "CREATE VIEW daily AS SELECT member_id, txn_date, count(*) AS n FROM transactions GROUP BY ALL",
 }
 """Shorthand for the expected SQL. The workspaces do not have these."""

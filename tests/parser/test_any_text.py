@@ -23,6 +23,9 @@ OPENINGS = {
     "lender": ["Total loan amount by gender", "Coins on hand by month", "How many loans defaulted?"],
     "wholesaler": ["Revenue by region in 2023", "Which products are discontinued?", "How many invoices are disputed?"],
     "helpdesk": ["Average salary by job title", "Top 5 employees by salary", "How many tickets were escalated?"],
+    "collections": ["How much is overdue?", "Show me the aging", "Cash collected by month"],
+    "books": ["Net income by department", "What is the latest balance?", "Variance % by site"],
+    "cards": ["Fraud rate by channel", "How many members do we have at the moment?", "Dispute win rate"],
 }
 
 

@@ -77,6 +77,16 @@ def test_a_taught_word_overrides_the_usual_meaning_and_can_be_taught_again(own_w
         own_wholesaler.check(answer, f"SELECT count(*) FROM invoices WHERE DaysLate > {days}")
 
 
+def test_a_taught_word_moves_with_the_as_of_date(own_wholesaler):
+    config = own_wholesaler.workspace.root / "tieout.yaml"
+    config.write_text("as_of: 2023-01-01\n")
+    assert own_wholesaler.ask("By bygone I mean invoice date before today").status == "answered"
+    config.write_text("as_of: 2024-01-01\n")
+    answer = own_wholesaler.ask("How many invoices are bygone?")
+    own_wholesaler.check(answer, "SELECT count(*) FROM invoices WHERE InvoiceDate < '2024-01-01'")
+    assert own_wholesaler.ask("By fresh I mean invoice date last month").status == "declined"
+
+
 def test_a_definition_that_names_no_column_teaches_nothing(wholesaler):
     answer = wholesaler.ask("By fragile I mean Brittleness > 3")
     assert answer.status == "declined"

@@ -10,22 +10,22 @@ from typing import cast
 
 from tieout.language.lexicon import names_a_party
 from tieout.language.vocabulary import name_words, section
+from tieout.linking.debts import falling_due, owing
 from tieout.linking.meanings import Condition, Grounded, Table, Term
 from tieout.linking.names import term_for
 from tieout.linking.tokens import Token, question_words
+from tieout.semantic import debts
 from tieout.semantic.inference.amounts import money_sides, revenue_field
 from tieout.semantic.inference.entities import stem
-from tieout.semantic.inference.fields import is_money
+from tieout.semantic.ledgers import account_kinds
 from tieout.semantic.model import Entity, Field, SemanticModel
-from tieout.semantic.query import Aggregate, Arithmetic, Column, Compare, Expression, Missing, Named, Not, Value
+from tieout.semantic.query import Aggregate, Arithmetic, Column, Compare, Either, Expression, Missing, Named, Not, Value
 from tieout.warehouse.catalog import Scalar
 
 MAX_CONCEPT_TOKENS = 5
-_DEBTS = frozenset({"invoice", "loan", "bill", "receivable", "debt", "debtor", "mortgage", "ar", "ap", "payable"})
 _WHOLE_COST = frozenset(
     {"cost", "cogs", "total", "amount", "product", "purchase", "acquisition", "of", "goods", "sold"}
 )
-_BILLED = frozenset({"billed", "charges", "charge", "invoice", "invoiced", "due", "total", "fee"})
 _VERBS = frozenset(
     {
         "spent",
@@ -69,23 +69,25 @@ _VERBS = frozenset(
 class Concepts:
     def __init__(self, model: SemanticModel) -> None:
         self._meanings: dict[str, list[Grounded]] = defaultdict(list)
-        parents = defaultdict(list)
+        parents, children = defaultdict(list), defaultdict(list)
         for link in model.relationships:
             parents[link.table].append(model.entities[link.to_table])
-        pointed_to = {link.to_table for link in model.relationships}
+            children[link.to_table].append(model.entities[link.table])
         for entity in model.entities.values():
             for phrase, ratio in _ratios(entity):
                 self._meanings[phrase].append(ratio)
             for concept, meaning in (
-                *_things(entity, entity.name in pointed_to),
+                *_things(entity, bool(children[entity.name])),
                 *_amounts(entity, parents[entity.name]),
                 *_states(entity),
+                *_timeliness(entity, model),
                 *_flows(entity),
-                *_debts(entity),
+                *owing(entity, children[entity.name]),
                 *_unassigned(entity),
                 *_variances(entity),
+                *_results(entity, model),
             ):
-                meaning.features = {f"concept:{concept}": 1.0}
+                meaning.features = {f"concept:{_WEIGHED_AS.get(concept, concept)}": 1.0}
                 for phrase in _PHRASES.get(concept) or question_words(concept):
                     self._meanings[phrase].append(meaning)
 
@@ -101,6 +103,9 @@ class Concepts:
                     yield replace(meaning, start=start, end=end, features=features, verbal=verbal, plural=plural)
 
 
+_WEIGHED_AS = {"overdue": "late", "not_due": "on_time", "aging": "margin", "unpaid": "still_open"}
+_WEIGHED_AS |= {"cogs": "margin", "net_income": "margin", "budget_left": "variance", "variance_share": "variance"}
+"""Concepts too rare in the fit to have a weight of their own."""
 _PHRASES = {
     "total": ("total", "totals"),
     "margin": ("margin", "profit margin", "margins", "profit margins", "profitability", "net margin", "gross margin"),
@@ -117,10 +122,6 @@ _PHRASES = {
         "value of our inventory",
     ),
 }
-
-
-def _with_words(entity: Entity, role: str, words: frozenset[str] | set[str]) -> list[Field]:
-    return [field for field in entity.fields.values() if field.role == role and words & set(field.words.split())]
 
 
 def _things(entity: Entity, is_pointed_to: bool) -> Iterator[tuple[str, Grounded]]:
@@ -153,7 +154,7 @@ def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Groun
             "earning": "cost" not in amount.words.split(),
             "size": entity.time and headings.isdisjoint({"size", "area", "capacity", "volume"}),
             "costing": not earned,
-            "balance": entity.span,
+            "balance": entity.span and debts.left_to_pay(entity) is None,
             "total": "total" in amount.words.split() and amount.words != "total",
         }
         yield from ((concept, term_for(entity, amount)) for concept, applies in concepts.items() if applies)
@@ -161,11 +162,11 @@ def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Groun
         (Column(owner.name, field.name), field)
         for word in ("cost", "price")
         for owner in (entity, *parents)
-        for field in _with_words(owner, "measure", {word})
+        for field in owner.with_words("measure", {word})
         if not field.additive or (owner is not entity and owner.label)
     ]
     unit_amounts.sort(key=lambda each: not _is_a_cost(each[1]))
-    for stock in _with_words(entity, "measure", {"stock", "hand"})[:1]:
+    for stock in entity.with_words("measure", {"stock", "hand"})[:1]:
         for price, field in unit_amounts[:1]:
             value = Named(Arithmetic("*", Column(entity.name, stock.name), price), "stock value", field.unit)
             note = f"Stock value is {stock.words} × {field.words}."
@@ -181,7 +182,7 @@ def _is_a_cost(field: Field) -> bool:
 
 def _profits(entity: Entity, revenue: Field, unit_costs: list[tuple[Column, Field]]) -> Iterator[tuple[str, Grounded]]:
     table = entity.name
-    profits = [field for field in _with_words(entity, "measure", {"profit"}) if field.additive]
+    profits = [field for field in entity.with_words("measure", {"profit"}) if field.additive]
     if profits:
         yield (
             "margin",
@@ -190,17 +191,22 @@ def _profits(entity: Entity, revenue: Field, unit_costs: list[tuple[Column, Fiel
         return
     whole = [
         field
-        for field in _with_words(entity, "measure", {"cost", "cogs"})
+        for field in entity.with_words("measure", {"cost", "cogs"})
         if field.additive and _WHOLE_COST.issuperset(field.words.split())
     ]
     costs: list[tuple[Expression, str]] = [(Column(table, field.name), field.words) for field in whole]
     costs += [
         (Arithmetic("*", Column(table, quantity.name), column), f"{quantity.words} × {field.words}")
-        for quantity in _with_words(entity, "measure", {"quantity", "units"})
+        for quantity in entity.with_words("measure", {"quantity", "units"})
         for column, field in unit_costs
     ]
     for cost, words in costs[:1]:
         profit, said = Arithmetic("-", Column(table, revenue.name), cost), f"{revenue.words} less {words}"
+        if not isinstance(cost, Column):
+            yield (
+                "cogs",
+                Term(table, Named(cost, "cost of goods sold", revenue.unit), "measure", note=f"Cost is {words}."),
+            )
         yield "loss", Condition(table, Compare("<", profit, Value(0)), profit)
         yield "profit", Term(table, Named(profit, "profit", revenue.unit), "measure", note=f"Profit is {said}.")
         yield "margin", _margin(entity, Aggregate("sum", table, profit), revenue, said)
@@ -208,7 +214,7 @@ def _profits(entity: Entity, revenue: Field, unit_costs: list[tuple[Column, Fiel
 
 def _ratios(entity: Entity) -> Iterator[tuple[str, Term]]:
     for phrase, words in section("thesaurus", "ratios").items():
-        top, bottom = (_with_words(entity, "measure", {word}) for word in words)
+        top, bottom = (entity.with_words("measure", {word}) for word in words)
         if top and bottom:
             sums = (Aggregate("sum", entity.name, Column(entity.name, field.name)) for field in (top[0], bottom[0]))
             unit = "%" if "rate" in phrase or phrase == "ctr" else None if bottom[0].unit else top[0].unit
@@ -242,35 +248,6 @@ def _flows(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         yield "money_out", Term(entity.name, Named(outward, "money out", field.unit), "total")
 
 
-def _debts(entity: Entity) -> Iterator[tuple[str, Grounded]]:
-    """What is owed is a balance, or what was billed less what was paid, or the amount of the rows not yet paid."""
-    amount = entity.fields[entity.measure] if entity.measure else None
-    paid = [field for field in _with_words(entity, "measure", {"paid", "collected"}) if field.additive]
-    if paid or (amount and entity.words.split()[-1] in ("payment", "receipt", "repayment", "collection")):
-        yield "collected", term_for(entity, paid[0] if paid else cast(Field, amount))
-    balances = [
-        field
-        for field in _with_words(entity, "measure", {"balance", "outstanding", "open", "unpaid", "due", "owed"})
-        if is_money(field) and {"opening", "original", "placed", "reserve", "starting"}.isdisjoint(field.words.split())
-    ]
-    if balances and not _DEBTS.isdisjoint(entity.words.split()):
-        overdue = [field for field in balances if {"past", "overdue"} & set(field.words.split())]
-        yield "owed", term_for(entity, next((field for field in balances if field not in overdue), balances[0]))
-        yield "arrears", term_for(entity, (overdue or balances)[0])
-    elif amount and paid and amount is not paid[0] and not balances and not _BILLED.isdisjoint(amount.words.split()):
-        gap = Arithmetic("-", Column(entity.name, amount.name), Column(entity.name, paid[0].name))
-        if not (paid[0].profile and paid[0].profile.missing) and "claim" not in entity.words:
-            note = f"What is owed is {amount.words} less {paid[0].words}."
-            yield "owed", Term(entity.name, Named(gap, "amount owed", amount.unit), "measure", note=note)
-    closed = entity.fields[entity.span[1]] if entity.span else None
-    in_part = _with_words(entity, "measure", {"paid", "balance", "outstanding"})
-    if closed and amount and {"paid", "settled", "payment", "cleared"} & set(closed.words.split()) and not in_part:
-        owed = Aggregate(
-            "sum", entity.name, Column(entity.name, amount.name), Missing(Column(entity.name, closed.name))
-        )
-        yield "owed", Term(entity.name, owed, "total", amount)
-
-
 def _unassigned(entity: Entity) -> Iterator[tuple[str, Grounded]]:
     for field in entity.fields.values():
         if (
@@ -286,14 +263,31 @@ def _unassigned(entity: Entity) -> Iterator[tuple[str, Grounded]]:
 
 
 def _variances(entity: Entity) -> Iterator[tuple[str, Grounded]]:
-    budgets = _with_words(entity, "measure", {"budget", "budgeted"})
-    actuals = _with_words(entity, "measure", {"actual", "actuals", "spent", "spend"})
+    budgets = entity.with_words("measure", {"budget", "budgeted"})
+    actuals = entity.with_words("measure", {"actual", "actuals", "spent", "spend"})
     if budgets and actuals and budgets[0] is not actuals[0]:
         gap = Arithmetic("-", Column(entity.name, actuals[0].name), Column(entity.name, budgets[0].name))
         note = f"Variance is {actuals[0].words} less {budgets[0].words}."
         yield "variance", Term(entity.name, Named(gap, "variance", actuals[0].unit), "measure", note=note)
+        budget, actual = (Aggregate("sum", entity.name, side) for side in (gap.right, gap.left))
+        left = Named(Arithmetic("-", budget, actual), "budget left", actuals[0].unit)
+        yield (
+            "budget_left",
+            Term(entity.name, left, "total", note=f"What is left is {budgets[0].words} less {actuals[0].words}."),
+        )
+        share = Named(Arithmetic("/", Arithmetic("-", actual, budget), budget), "variance as a share of budget", "%")
+        yield "variance_share", Term(entity.name, share, "total", note=note)
         yield "over_budget", Condition(entity.name, Compare(">", gap, Value(0)), gap)
         yield "under_budget", Condition(entity.name, Compare("<", gap, Value(0)), gap)
+
+
+def _results(entity: Entity, model: SemanticModel) -> Iterator[tuple[str, Grounded]]:
+    if kinds := account_kinds(entity, model):
+        amount = entity.fields[entity.measure or ""]
+        credit = Arithmetic("*", Value(-1), Column(entity.name, amount.name))
+        result = Aggregate("sum", entity.name, credit, Either((kinds.revenue, kinds.costs)))
+        note = "Profit is revenue less costs, by the kind of account."
+        yield "net_income", Term(entity.name, Named(result, "profit", amount.unit), "total", note=note)
 
 
 def _margin(entity: Entity, profit: Aggregate, revenue: Field, said: str) -> Term:
@@ -305,35 +299,59 @@ def _states(entity: Entity) -> Iterator[tuple[str, Grounded]]:
     def column(field: Field) -> Column:
         return Column(entity.name, field.name)
 
-    closing = _with_words(entity, "flag", {"closed"})
+    closing = entity.with_words("flag", {"closed"})
     if closing and closing[0].yes is not None:
         is_closed = Compare("=", column(closing[0]), Value(closing[0].yes))
         yield "still_open", Condition(entity.name, Not(is_closed), column(closing[0]))
     elif entity.span:
         closed = column(entity.fields[entity.span[1]])
-        yield "still_open", Condition(entity.name, Missing(closed), closed)
+        unpaid = debts.unsettled(entity) if debts.paid_date(entity) else None
+        yield "still_open", Condition(entity.name, unpaid or Missing(closed), closed)
         yield "now_closed", Condition(entity.name, Not(Missing(closed)), closed)
-    for flag in _with_words(entity, "flag", name_words("closing") - {"paid", "out", "return", "returned"})[:1]:
+    elif (left := debts.left_to_pay(entity)) is not None and (unpaid := debts.unsettled(entity)):
+        yield "unpaid", Condition(entity.name, unpaid, left)
+    for flag in entity.with_words("flag", name_words("closing") - {"paid", "out", "return", "returned"})[:1]:
         if flag.yes is not None and entity.span is None and not closing:
             yield "still_open", Condition(entity.name, Not(Compare("=", column(flag), Value(flag.yes))), column(flag))
-    for field in _with_words(entity, "measure", {"balance"})[:1]:
+    for field in entity.with_words("measure", {"balance"})[:1]:
         if field.profile and isinstance(field.profile.low, int | float) and field.profile.low < 0:
             yield "overdrawn", Condition(entity.name, Compare("<", column(field), Value(0)), column(field))
-    lateness = _with_words(entity, "measure", {"late", "overdue", "past", "delay", "delayed", "delinquent"})
-    deadlines = _with_words(entity, "time", name_words("deadline"))
-    finishes = _with_words(entity, "time", name_words("closing") | name_words("finishing"))
+    for field in entity.with_words("measure", {"profit", "net"})[:1]:
+        yield "loss", Condition(entity.name, Compare("<", column(field), Value(0)), column(field))
+    for field in entity.with_words("measure", {"stock", "hand"})[:1]:
+        yield "sold_out", Condition(entity.name, Compare("<=", column(field), Value(0)), column(field))
+
+
+def _timeliness(entity: Entity, model: SemanticModel) -> Iterator[tuple[str, Grounded]]:
+    """Where the data has only one of late and overdue, that stands for both."""
+    lateness = entity.with_words("measure", {"late", "overdue", "past", "delay", "delayed", "delinquent"})
+    found = dict(_lateness(entity, lateness))
+    bucketed = any({"aging", "ageing", "bucket"} & set(field.words.split()) for field in entity.fields.values())
+    for concept, meaning in falling_due(entity, model.as_of):
+        if not (bucketed if concept == "aging" else concept == "overdue" and _counts_overdue(lateness)):
+            found[concept] = meaning
+    for one, other in (("late", "overdue"), ("overdue", "late")):
+        if one in found:
+            found.setdefault(other, replace(found[one]))
+    yield from found.items()
+
+
+def _counts_overdue(lateness: list[Field]) -> bool:
+    return any("late" not in field.words.split() for field in lateness)
+
+
+def _lateness(entity: Entity, stored: list[Field]) -> Iterator[tuple[str, Grounded]]:
+    deadlines = entity.with_words("time", name_words("deadline"))
+    finishes = entity.with_words("time", name_words("closing") | name_words("finishing"))
     finishes = [field for field in finishes if field not in deadlines and field.name != entity.time]
-    if flags := [field for field in _with_words(entity, "flag", {"late", "delayed"}) if field.yes is not None]:
-        is_late = Compare("=", column(flags[0]), Value(cast(Scalar, flags[0].yes)))
-        yield "on_time", Condition(entity.name, Not(is_late), column(flags[0]))
-    elif lateness:
-        yield "late", Condition(entity.name, Compare(">", column(lateness[0]), Value(0)), column(lateness[0]))
-        yield "on_time", Condition(entity.name, Compare("<=", column(lateness[0]), Value(0)), column(lateness[0]))
+    if flags := [field for field in entity.with_words("flag", {"late", "delayed"}) if field.yes is not None]:
+        flag = Column(entity.name, flags[0].name)
+        yield "on_time", Condition(entity.name, Not(Compare("=", flag, Value(cast(Scalar, flags[0].yes)))), flag)
+    elif stored:
+        days = Column(entity.name, stored[0].name)
+        yield "late", Condition(entity.name, Compare(">", days, Value(0)), days)
+        yield "on_time", Condition(entity.name, Compare("<=", days, Value(0)), days)
     elif deadlines and finishes:
-        done, due = column(finishes[-1]), column(deadlines[0])
+        done, due = Column(entity.name, finishes[-1].name), Column(entity.name, deadlines[0].name)
         yield "late", Condition(entity.name, Compare(">", done, due), due)
         yield "on_time", Condition(entity.name, Compare("<=", done, due), due)
-    for field in _with_words(entity, "measure", {"profit", "net"})[:1]:
-        yield "loss", Condition(entity.name, Compare("<", column(field), Value(0)), column(field))
-    for field in _with_words(entity, "measure", {"stock", "hand"})[:1]:
-        yield "sold_out", Condition(entity.name, Compare("<=", column(field), Value(0)), column(field))

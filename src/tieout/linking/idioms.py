@@ -32,6 +32,11 @@ _IDIOMS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"before (tips?|tax|taxes|vat|shipping|freight)": r"excluding \1",
     r"^what (?:did|does) (\w+ [\w-]*\d[\w-]*) come to": r"total amount of \1",
     r"^(by what (?:%|percent|percentage) did (?:\w+ ){1,4})(?:move|vary|shift)": r"\1change",
+    r"(?:(?<= is )|(?<= are ))late(?=[?.]?$| by | per | for | in )": "overdue",
+    r"(?:(?<=the )|(?<=our )|^)(?:ar |receivables )?(?:age?ing|aged (?:debt|debtors|receivables))"
+    r"(?: (?:report|summary|analysis|schedule|buckets))?(?=[?.]?$| by | for )": "total owed by aging bucket",
+    r"(?<=of )(?:everything|what) (?:we|was|we have) (billed|invoiced|spent|lent)": r"the amount \1",
+    r"aov": "average order value",
     r"(part|full)[- ]?timers": r"\1 time people",
 }
 _PATTERNS = {re.compile(rf"(?<!\w)(?:{idiom})\b", re.IGNORECASE): plain for idiom, plain in _IDIOMS.items()}
@@ -46,16 +51,17 @@ _MAX_FORMULA_WORDS = 8
 
 
 def in_plain_words(question: str, tokens: list[Token], links: list[Phrase]) -> str:
-    """One change at a time. Quotations and stored values are left as they are."""
+    """One change at a time. Quotations, stored values and names are left as they are."""
     literal = [(token.start, token.end) for token in tokens if token.quoted]
-    literal += [
-        (tokens[link.start].start, tokens[link.end - 1].end)
+    named = {
+        (tokens[link.start].start, tokens[link.end - 1].end): link.end - link.start
         for link in links
-        if link.features.keys() & {"value:whole", "name:exact"} and link.end > link.start + 1
-    ]
+        if link.features.keys() & {"value:whole", "name:exact"}
+    }
+    literal += [span for span, words in named.items() if words > 1]
     for pattern, plain in _PATTERNS.items():
         match = pattern.search(question)
-        if match and not any(start <= match.start() < end for start, end in literal):
+        if match and match.span() not in named and not any(start <= match.start() < end for start, end in literal):
             return pattern.sub(plain, question, count=1)
     return _with_formula(question, tokens, links)
 

@@ -225,6 +225,14 @@ def _link(
     )
     if (left and matched.keys() <= _NEVER_ALONE) or (left and not content) or edges or weak + len(unsaid) > 2:
         return None
+    last_word = tokens[end - 1].word
+    trailing = end > start + 1 and last_word == name.words[0] and len(name.words) > 1
+    following = tokens[end].word if end < len(tokens) else ""
+    # Neither "fraud is online" nor "revenue net of returns" turns a name around.
+    if trailing and (last_word in grammar or (last_word, following) == ("net", "of")):
+        return None
+    if tokens[start].word in ("is", "has") and end > start + 1 and tokens[start + 1].word in ("the", "a"):
+        return None
     if _is_false_match(name, matched, content, unsaid):
         return None
     counting = (
@@ -267,6 +275,8 @@ def _link(
     link = replace(meaning, start=start, end=end, verbal=verbal, plural=plural)
     if isinstance(link, Term):
         if link.role == "time" and not matched.keys() & _TIME_WORDS:
+            if content and singular(content[-1]) in ("month", "week", "quarter") and not verbal and plural:
+                return None  # Months are periods, whatever a column is called.
             link.role = "event"
             if weak or not _names_an_event(name, matched, content, link):
                 return None

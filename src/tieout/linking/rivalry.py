@@ -9,10 +9,14 @@ from tieout.linking.meanings import GUESSED, Condition, Grounded, Number, Operat
 from tieout.linking.tokens import Token, question_words
 from tieout.semantic.model import Field
 from tieout.semantic.naming import singular
+from tieout.semantic.query import All, Compare, Missing
 
 _GUESSED_AMOUNTS = frozenset(
     {"concept:revenue", "concept:spending", "concept:costing", "concept:balance", "concept:profit", "concept:margin"}
     | {"concept:collected", "concept:earning"}
+)
+_WHOLE_PHRASES = frozenset(
+    {"concept:margin", "concept:variance", "concept:on_time", "concept:over_budget", "concept:under_budget"}
 )
 Span = tuple[int, int]
 _LOOSE = frozenset(
@@ -84,10 +88,15 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
         if "concept:begun" in link.features:
             return any(each.tag in ("period", "when") and 0 <= each.start - link.end <= 1 for each in links)
         if link.features.keys() & {"concept:still_open", "concept:now_closed"}:
-            return not any(_is_a_flag(each) and link.start < each.end <= link.end for each in links)
+            rivals = (each for each in links if not (_is_unsettled(link) and _lacks_a_date(each)))
+            return not any(_is_a_flag(each) and link.start < each.end <= link.end for each in rivals)
         if isinstance(link, Term) and _only_word(link, tokens) in ("rate", "rates") and not _holds_a_rate(link):
             # People rate a product, but a "refund rate" is no rating.
             return link.start > 0 and (tokens[link.start - 1].word in _RATERS or tokens[link.start - 1].word[-1] == "s")
+        if link.tag == "time" and _only_word(link, tokens) == "day" and "name:exact" not in link.features:
+            return tokens[link.start - 1].word not in ("one", "1", "a", "single", "same")
+        if link.features.keys() & {"concept:over_budget", "concept:under_budget"}:
+            return all(number.end != link.start for number in numbers)
         if "concept:total" in link.features:
             return _is_a_total(link, links, tokens)
         if (
@@ -115,7 +124,8 @@ def _is_unlike(link: Term, field: Field, word: str) -> bool:
         return not question_words("linking_verbs").isdisjoint(look_up(word).bases)
     if link.role == "flag":
         # Having asthma is much like being a smoker, as words go.
-        return bool(link.features.keys() & {"name:guessed", "name:embedded"}) and "guess:synonym" not in link.features
+        alike = "guess:synonym" in link.features and not (link.plural and link.end == link.start + 1)
+        return bool(link.features.keys() & {"name:guessed", "name:embedded"}) and not alike
     person = names_a_party(singular(word)) and link.role == "attribute"
     return guessed and person and "name:akin" not in link.features and not any(map(names_a_party, words))
 
@@ -128,7 +138,20 @@ def _steps_back(period: Period, links: list[Phrase]) -> bool:
 
 def _is_a_flag(link: Phrase) -> bool:
     named = link.tag == "flag" or "concept:opposite" in link.features
-    return named and _REWORDED.isdisjoint(link.features)
+    return named and not _is_reworded(link)
+
+
+def _is_unsettled(link: Phrase) -> bool:
+    """Whether it is "unpaid" as a debt's balance or status tells it."""
+    return "concept:still_open" in link.features and isinstance(getattr(link, "filter", None), Compare | All)
+
+
+def _is_reworded(link: Phrase) -> bool:
+    return not _REWORDED.isdisjoint(link.features)
+
+
+def _lacks_a_date(link: Phrase) -> bool:
+    return "concept:opposite" in link.features and isinstance(getattr(link, "filter", None), Missing)
 
 
 def _holds_a_rate(link: Phrase) -> bool:
@@ -231,7 +254,7 @@ def with_rivalry(links: list[Phrase]) -> list[Phrase]:
             continue
         kind = "" if isinstance(link, Grounded) else "operator_"
         rivalry = "inside" if "exact" in longer else "exact" if "exact" in here and not _is_exact(link) else None
-        if not rivalry and "head" in here and not _REWORDED.isdisjoint(link.features):
+        if not rivalry and "head" in here and _is_reworded(link):
             rivalry = "head"
         kept.append(replace(link, features=link.features | {f"rival:{kind}{rivalry}": 1.0}) if rivalry else link)
     return kept
@@ -276,6 +299,10 @@ def _claims(link: Phrase) -> Iterator[str]:
         yield "category"
     if link.tag in ("direction", "sort", "compare", "not", "aggregate", "distinct", "most", "every"):
         yield "operator"
+    if _is_unsettled(link) or ("concept:late" in features and isinstance(getattr(link, "filter", None), All)):
+        yield "unsettled"
+    if isinstance(link, Grounded) and not _WHOLE_PHRASES.isdisjoint(features) and link.end > link.start + 1:
+        yield "phrase"
     if isinstance(link, Operator) and link.variant == "people":
         yield "headcount"
     if isinstance(link, Period) and not link.latest:
@@ -285,11 +312,17 @@ def _claims(link: Phrase) -> Iterator[str]:
 def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
     if isinstance(link, Operator):
         # The "last" of "last name" and of "last quarter".
-        return "whole column" in longer or (link.kind == "most" and "period" in longer)
+        return "whole column" in longer or "phrase" in longer or (link.kind == "most" and "period" in longer)
     return (
         # A guess at "spend" beside a column called that.
         (not _GUESSED_AMOUNTS.isdisjoint(link.features) and "named amount" in here)
         or ("metric" in here and any(name.startswith("concept:") for name in link.features))
+        # "Unpaid" as having no paid date, or "overdue" as a balance, where a balance and a due date tell more.
+        or ((_lacks_a_date(link) or (link.tag == "measure" and _is_reworded(link))) and "unsettled" in here)
+        # A stored percentage, which cannot be worked out for a group, where its parts are stored too.
+        or ("phrase" in here and isinstance(link, Term) and link.field is not None and "variance" in link.field.words)
+        # The "budget" of "budget left".
+        or ("phrase" in longer and isinstance(link, Term | Table) and "whole column" not in longer)
         # "Overdue" and "balance" apart, where there is an overdue balance.
         or (isinstance(link, Term | Condition) and "whole amount" in longer)
         or (isinstance(link, Term) and link.whole and "whole table" in longer)
@@ -308,14 +341,14 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         or (isinstance(link, Stored) and "value:whole" not in link.features and "event" in here)
         or (link.verbal and not _GUESSED_AMOUNTS.isdisjoint(link.features) and "category" in here)
         # "State" as the status, where there is a property state.
-        or (link.tag == "attribute" and not _REWORDED.isdisjoint(link.features) and "head attribute" in here)
+        or (link.tag == "attribute" and _is_reworded(link) and "head attribute" in here)
         # "Amount of payments" as the amount paid, where payments have an amount.
         or (link.tag == "measure" and "name:derived" in link.features and bool(_OWN_AMOUNTS & here))
         # "Invoices" as the amount billed, where there are invoices.
         or (link.tag == "measure" and link.plural and bool(_RENAMED & link.features.keys()) and "whole table" in here)
         # "Ordered" as the invoices, where there are orders.
-        or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "own table" in here)
-        or (isinstance(link, Table) and not _REWORDED.isdisjoint(link.features) and "headcount" in here)
+        or (isinstance(link, Table) and _is_reworded(link) and "own table" in here)
+        or (isinstance(link, Table) and _is_reworded(link) and "headcount" in here)
         # "Loans" as the status Mortgage, where there are loans.
         or (bool(link.features.keys() & {"value:word_alias", "value:word_akin"}) and bool(_NAMED & here))
         # "Descending" as a description.

@@ -13,8 +13,12 @@ from tieout.parser.followup import merge
 from tieout.parser.grammar import STEPS
 from tieout.parser.grounding import Weighed, ground
 from tieout.parser.joins import with_roles, without_idle_routes
-from tieout.parser.money import check_currency, with_currencies_apart, with_levels_dated, with_outflows_positive
+from tieout.parser.kinds import with_current_only, with_own_kind
+from tieout.parser.ledgers import with_accounts_picked, with_both_sides, with_outflows_positive
+from tieout.parser.levels import with_levels_dated
+from tieout.parser.money import check_currency, with_currencies_apart
 from tieout.parser.open_ends import without_open_ends
+from tieout.parser.owing import with_amounts_owed, with_payments_dated
 from tieout.parser.recall import recall
 from tieout.parser.scene import ARTICLES, Scene
 from tieout.parser.schema import Schema
@@ -27,6 +31,19 @@ from tieout.semantic import query as q
 RUNS = 40
 MARGIN = 4.0
 """A margin of 6 over 70 runs took twice as long, and put the right reading first no more often."""
+_AMENDMENTS = (
+    with_roles,
+    with_own_kind,
+    with_current_only,
+    with_amounts_owed,
+    with_payments_dated,
+    with_accounts_picked,
+    with_both_sides,
+    with_outflows_positive,
+    with_currencies_apart,
+    with_levels_dated,
+    without_idle_routes,
+)
 
 
 @dataclass(frozen=True)
@@ -167,7 +184,7 @@ def _read(
     if earlier is not None:
         draft = merge(scene, draft, earlier)
     query = assemble(scene, draft)
-    for amend in (with_roles, with_outflows_positive, with_currencies_apart, with_levels_dated, without_idle_routes):
+    for amend in _AMENDMENTS:
         query = amend(scene, query)
     check_currency(scene, query, asked, written)
     _check_consistent(query, follows=scene.previous is not None)

@@ -119,6 +119,8 @@ def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> Non
         and nouns[0].start >= 0
         and scene.said(nouns[0]).lower() in question_words("revenue") | question_words("costing")
     )
+    # One asks for "invoices by region", but for "quota by region".
+    moneyed = moneyed or (bool(nouns and draft.groups) and _is_a_mass(scene, nouns[0]))
     happenings = any("event" in each.features for each in draft.context)
     amount = scene.schema.amount(table) if not (nouns or happenings) or moneyed else None
     plural = any(each.plural for each in draft.conditions)
@@ -138,6 +140,13 @@ def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> Non
         total = count_of(scene, nouns[0], [], distinct=isinstance(nouns[0], Term)) if nouns else counted(table)
     draft.totals.append(total)
     draft.shown = []
+
+
+def _is_a_mass(scene: Scene, noun: Thing) -> bool:
+    amount = scene.schema.amount(noun.table)
+    if not isinstance(noun, Table) or noun.plural or noun.start < 0 or amount is None or amount.field is None:
+        return False
+    return scene.said(noun).lower() in amount.field.words.split()
 
 
 def _is_a_kind(thing: Thing) -> bool:

@@ -172,7 +172,13 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
         rival = next((each for each in old.conditions if each.about == new.conditions[0].about), old.conditions[-1])
         new.shown = []
         return [*(each for each in old.conditions if each is not rival), _widened(scene, old, rival, new.conditions[0])]
-    if "same" in words:
+    last = old.conditions[-1] if old.conditions else None
+    if words[0] == "and" and last and _excludes(last) and [each.about for each in new.conditions] == [last.about]:
+        # After "exclude cancelled", "and returned" leaves out more.
+        added = new.conditions[0]
+        if not isinstance(added.filter, q.Not) and added.filter != negated(last.filter):
+            return [*old.conditions, replace(added, filter=negated(added.filter))]
+    if "same" in words or words[0] == "and" or words[1:2] == ["about"]:
         new.conditions = [_same_part_of_year(each, old.conditions) for each in new.conditions]
     kept = [each for each in old.conditions if not replaced(each) and each.filter not in scene.released]
     if new.ranks and swapping:
@@ -192,6 +198,10 @@ def _conditions(scene: Scene, new: Draft, old: Draft, swapping: bool) -> list[Co
     return [*kept, *new.conditions]
 
 
+def _excludes(condition: Condition) -> bool:
+    return isinstance(condition.filter, q.Not) and isinstance(condition.filter.of, q.Compare | q.OneOf)
+
+
 def _widened(scene: Scene, old: Draft, earlier: Condition, added: Condition) -> Condition:
     """Of things with many rows, "and in Leeds too" may ask for those that have a row of each kind."""
     subject = old.subject
@@ -207,7 +217,7 @@ def _widened(scene: Scene, old: Draft, earlier: Condition, added: Condition) -> 
 
 
 def _same_part_of_year(new: Condition, old: list[Condition]) -> Condition:
-    """After March 2023, "same for 2024" is March 2024."""
+    """After March 2023, "same for 2024" and "and in 2024?" are March 2024."""
     year = new.filter
     for test in (each.filter for each in old if each.about == new.about):
         if (

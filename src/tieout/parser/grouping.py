@@ -12,6 +12,7 @@ from tieout.parser.schema import mentions_figure, totalled
 from tieout.parser.search import Unfit
 from tieout.parser.selection import narrow
 from tieout.semantic import query as q
+from tieout.semantic.kinds import unnamed
 
 
 def group_rows(scene: Scene, draft: Draft, rank: Rank | None, subject: list[Thing]) -> q.Query:
@@ -116,7 +117,7 @@ def _those_with_none(scene: Scene, ranking: q.Query, owner: str) -> q.Query | No
 
 def _is_ordered(scene: Scene, key: q.Expression) -> bool:
     field = scene.schema.field_of(key)
-    return isinstance(key, q.TimeBucket | q.DatePart | q.Band) or (
+    return isinstance(unnamed(key), q.TimeBucket | q.DatePart | q.Band) or (
         field is not None and (field.role in ("time", "measure") or bool(field.values and field.applies_to))
     )
 

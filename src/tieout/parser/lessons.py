@@ -1,5 +1,7 @@
 """Turn a definition that a user teaches into a rule."""
 
+from datetime import date
+
 import sqlglot
 
 from tieout.errors import QueryError
@@ -10,8 +12,8 @@ from tieout.semantic.model import Rule
 from tieout.semantic.reading import describe
 
 
-def taught_rule(word: str, definition: q.Query, schema: Schema) -> Rule | None:
-    """None unless the definition only filters the rows of one table."""
+def taught_rule(word: str, definition: q.Query, schema: Schema, moving: set[date]) -> Rule | None:
+    """None unless the definition only filters the rows of one table. The `moving` dates count from the as-of date."""
     tables = {node.table for node in q.walk(definition.where, stop=(q.Query, q.Exists)) if isinstance(node, q.Column)}
     if definition.where is None or definition.having or definition.limit or len(tables) > 1:
         return None
@@ -23,5 +25,10 @@ def taught_rule(word: str, definition: q.Query, schema: Schema) -> Rule | None:
     select = sqlglot.parse_one(sql, read="duckdb")
     if select.args.get("joins") or select.args.get("with_"):
         return None
-    condition = select.args["where"].this.sql("duckdb")
-    return Rule(word.replace(" ", "_"), table, condition, word, description=describe(definition.where, schema.model))
+    as_of, condition = schema.model.as_of, select.args["where"].this.sql("duckdb")
+    fixed, said = condition, describe(definition.where, schema.model)
+    for day in moving:
+        condition = condition.replace(f"CAST('{day}' AS DATE)", f"(as_of + {(day - as_of).days})")
+    if condition != fixed:
+        said += f" (on {as_of}; the dates move with the as-of date)"
+    return Rule(word.replace(" ", "_"), table, condition, word, description=said)

@@ -9,7 +9,7 @@ from typing import cast
 
 from tieout.errors import DataInDoubt, NotDefinedThen, QueryError, QueryStopped
 from tieout.linking.linker import Linked, Linker
-from tieout.linking.meanings import Table, Term
+from tieout.linking.meanings import Period, Table, Term
 from tieout.linking.tokens import tokenize
 from tieout.parser import intents
 from tieout.parser.compose import Candidate, Composed, compose
@@ -39,6 +39,7 @@ GUESS_WORTH_OFFERING = 0.5
 """Below this, it helps more to be told that a word is not in the data."""
 DEAD_HEAT = 0.8
 """A rival reading at least this likely, relative to the best, is asked about whatever the confidence."""
+_IN_DAYS = ("today", "now", "yesterday", "tomorrow", "day", "days", "ago")
 _WHY = re.compile(r"\s*(?:why(?: not)?|how come|explain why|is|does|should)\b", re.IGNORECASE)
 
 Run = Callable[[q.Query], Rows]
@@ -196,7 +197,14 @@ class Parser:
 
     def _learn(self, word: str, definition: str, run: Run) -> Taught | NotUnderstood:
         reading = self._best_reading(definition)
-        rule = taught_rule(word, reading.query, self.schema) if reading else None
+        linked = self.linker.link(definition)
+        periods = [link for link in linked.links if isinstance(link, Period) and link.relative]
+        if any(linked.tokens[each.end - 1].word not in _IN_DAYS for each in periods):
+            return NotUnderstood(f'I could not define "{word}". Count in days from today, or give fixed dates.', 1.0)
+        moving = {day for each in periods for day in (each.first, each.after)}
+        if any(isinstance(node, q.DateDiff) for node in q.walk(reading.query if reading else None)):
+            moving.add(self.schema.model.as_of)
+        rule = taught_rule(word, reading.query, self.schema, moving) if reading else None
         if reading is None or rule is None:
             outcome = self._read(definition, None, run)
             cause = (

@@ -12,9 +12,10 @@ from tieout.linking.meanings import Table, Term
 from tieout.linking.names import pointed_to, term_for
 from tieout.parser.phrases import Thing
 from tieout.parser.search import Unfit
+from tieout.semantic.debts import is_payment
 from tieout.semantic.inference.entities import stem
 from tieout.semantic.joins import Hop, JoinGraph
-from tieout.semantic.model import Field, Relationship, SemanticModel
+from tieout.semantic.model import Entity, Field, Relationship, SemanticModel
 from tieout.semantic.query import (
     Aggregate,
     Column,
@@ -121,6 +122,11 @@ class Schema:
         """The tables that may have several rows for one of its own."""
         return [hop.end for hop in self.graph.hops(table) if hop.to_many]
 
+    def payments_of(self, table: str) -> Entity | None:
+        """The dated payments against a table of debts."""
+        pointing = (self.entities[hop.end] for hop in self.graph.hops(table) if not hop.forward)
+        return next((each for each in pointing if is_payment(each) and each.time), None)
+
     def key(self, table: Table) -> Column | None:
         """One column that tells the table's rows apart."""
         entity = self.entities[table.table]
@@ -128,6 +134,15 @@ class Schema:
         unique = ((field.name,) for field in entity.fields.values() if field.profile and field.profile.unique)
         names = next((names for names in (entity.key, *pointed_at, *unique) if len(names) == 1), None)
         return Column(entity.name, names[0], table.via) if names else None
+
+    def events_in(self, table: str) -> Term:
+        """The count of its rows or, on a sheet of order lines, of the orders."""
+        entity = self.entities[table]
+        ids = (each for each in entity.fields.values() if each.role == "key" and f"{stem(each)} line" == entity.words)
+        whole = next((each for each in ids if not entity.key), None)
+        if whole is None:
+            return counted(table)
+        return Term(table, Aggregate("count", table, Column(table, whole.name), distinct=True), "total")
 
     def label(self, table: Table) -> tuple[Column, ...]:
         return tuple(Column(table.table, name, table.via) for name in self.entities[table.table].label)

@@ -134,6 +134,10 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         features["skip:half_named"] = 1.0
     previous = tokens[at - 1].word if at else "."
     capital = token.text[0].isupper() and previous not in ".?!:" and word != "i" and not token.text.isupper()
+    if word == "one" and previous in ("only", "just", "exactly") and _precedes_a_thing(at, starting):
+        return {"skip:essential": 1.0}
+    if word == "just" and at and at + 1 < len(tokens) and tokens[at + 1].word in ("under", "below", "over", "above"):
+        return {"skip:essential": 1.0}  # How near is not said.
     if word == "may" and (capital or previous in _BEFORE_A_MONTH):
         return {"skip:essential": 1.0}
     if word in question_words("function"):
@@ -203,6 +207,10 @@ def _filler_matters(tokens: list[Token], at: int, starting: dict[int, list[Slot]
         or is_asked_for(tokens, at)
         or (word not in ("name", "names", "order") and _is_sort_key(tokens, at, starting))
     )
+
+
+def _precedes_a_thing(at: int, starting: dict[int, list[Slot]]) -> bool:
+    return any(slot.tag in ("table", "attribute") for slot in starting.get(at + 1, ()))
 
 
 def _denies(tokens: list[Token]) -> bool:

@@ -45,6 +45,12 @@ def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
     for feature in carried_over(scene.previous, query) if scene.previous else ():
         scene.trail.note(f"follow:{feature}")
     _check_verbs_mean_amounts(query, links)
+    if any(
+        first.tag == "much" and _is_guessed_table(second) and first.end == second.start
+        for first, second in pairwise(links)
+    ):
+        # "How much duty" asks for an amount, which a table that only sounds like it is not.
+        raise Unfit
     _check_amounts_differ(scene, query, links)
     fields = (scene.schema.model.field(*column) for column in _columns(query.select))
     if any(isinstance(node, q.During) for node in q.walk(query)) and any(map(names_a_month, fields)):
@@ -54,6 +60,10 @@ def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
     if [link.tag for link in links] == ["total", "table"] and links[1].plural and not scene.lead(links[1]):
         # "The overdue invoices" are rows, though a metric too may go by "overdue".
         raise Unfit
+
+
+def _is_guessed_table(link: Phrase) -> bool:
+    return isinstance(link, Table) and not GUESSED.isdisjoint(link.features)
 
 
 def _check_revenue_is_of_lines(scene: Scene, query: q.Query, links: list[Phrase]) -> None:

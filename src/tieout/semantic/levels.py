@@ -19,4 +19,4 @@ def is_snapshot(entity: Entity, field: Field) -> bool:
     repeated = 1 < time.profile.distinct <= _MOST_DATES * entity.rows
     if name_words("reading_dates").issuperset(time.words.split()):
         return repeated or (time.profile.unique and entity.rows > 1 and not entity.label)
-    return repeated and field.words.endswith("balance")
+    return repeated and field.words.endswith("balance") and name_words("deadline").isdisjoint(time.words.split())

@@ -4,6 +4,7 @@ Definitions are DuckDB SQL over their own table's columns, stored or derived. Th
 of a table that each row points to (`products.price`), hold subqueries, and use `as_of` for the as-of date.
 """
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
@@ -23,7 +24,7 @@ class Field:
     words: str
     """What a person would call it, in lower case: "invoice amount"."""
     profile: Profile | None = None
-    """None when derived."""
+    """None when derived, unless its values are known without a query."""
     unit: str | None = None
     """A currency sign or code; "money" in an unknown currency; "%" for a fraction shown as a percentage;
     or a plural noun such as "days"."""
@@ -67,6 +68,10 @@ class Entity:
     """The dates on which a row opens and closes."""
     synonyms: tuple[str, ...] = ()
     description: str | None = None
+
+    def with_words(self, role: Role, words: Set[str]) -> list[Field]:
+        """Its fields of this role whose names hold any of these words."""
+        return [each for each in self.fields.values() if each.role == role and not words.isdisjoint(each.words.split())]
 
 
 @dataclass(frozen=True)

@@ -370,3 +370,16 @@
   same_rows_as: SELECT sum(revenue) FROM sales WHERE OrderDate BETWEEN '2023-01-15' AND '2023-03-31'
 - question: how mnay invoices are ther
   same_rows_as: SELECT count(*) FROM invoices
+
+# Orders, and not their lines
+- question: How many customers have only one order in 2022?
+  same_rows_as: >-
+    SELECT count(*) FROM (SELECT 1 FROM order_lines WHERE year(OrderDate) = 2022 GROUP BY CustomerID
+    HAVING count(DISTINCT OrderID) = 1)
+- question: Products whose revenue fell more than 20% from 2023 to 2024
+  same_rows_as: >-
+    SELECT ProductName FROM sales GROUP BY 1
+    HAVING sum(revenue) FILTER (year(OrderDate) = 2024) < 0.8 * sum(revenue) FILTER (year(OrderDate) = 2023)
+- before: [Revenue in November 2024]
+  question: and in 2023?
+  same_rows_as: SELECT sum(revenue) FROM sales WHERE strftime(OrderDate, '%Y-%m') = '2023-11'

@@ -16,6 +16,7 @@ from tieout.agent import briefing
 from tieout.agent.casefile import REPAIRS, Casefile, Conclusion, Declines, Exhibit, Gathered
 from tieout.agent.choices import ModelUnavailable
 from tieout.agent.masking import Mask
+from tieout.agent.placeholders import check_placeholders
 from tieout.agent.showing import show_error
 from tieout.agent.tiny import grammar, prompt
 from tieout.agent.tiny.agreement import objection
@@ -69,6 +70,7 @@ async def attempt(case: Casefile, wire: Wire, mask: Mask, settings: ModelSetting
             return Declines(reason, by_model=False)
         sql = mask.restore_sql(text)
         try:
+            check_placeholders(text, mask, case.executor.model)
             await asyncio.to_thread(_run, case, sql, [way for way in ways if not way.unread])
             return Gathered()
         except (DataInDoubt, QueryStopped):

@@ -14,7 +14,8 @@ from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.inference.amounts import revenue_field
 
-_IN_TOTAL = frozenset({"concept:loss", "concept:over_budget", "concept:under_budget"})
+_OF_BUDGET = frozenset({"concept:over_budget", "concept:under_budget"})
+_IN_TOTAL = _OF_BUDGET | {"concept:loss"}
 
 
 @rule("number percentile measure")
@@ -306,3 +307,15 @@ def _aggregate_of_thing(scene: Scene, word: Operator, function: q.Function) -> N
     scene.put(_aggregate(scene, function, term, noun if is_thing(noun) and noun and not noun.plural else None), word)
     if isinstance(noun, Term) and noun.whole and not noun.plural:
         scene.remove(noun)
+
+
+def standing(scene: Scene) -> None:
+    """ "Is marketing over budget?" and "how much are we over budget?" ask for the variance in total."""
+    for condition in scene.every(Condition):
+        test = condition.filter
+        whole = scene.all_words[0] in ("is", "are", "was", "were") or bool(scene.operators("much"))
+        if whole and condition.features.keys() & _OF_BUDGET and isinstance(test, q.Compare):
+            if scene.every(Table) or scene.terms("measure", "total"):
+                raise Unfit
+            variance = q.Named(q.Aggregate("sum", condition.table, test.left), "amount over budget", "money")
+            scene.put(Term(condition.table, variance, "total"), condition, *scene.operators("much"))

@@ -5,7 +5,17 @@ from typing import cast
 
 from tieout.linking.meanings import Condition, Number, Operator, Period, Phrase, Table, Term
 from tieout.parser.grammar.dates import date_for
-from tieout.parser.grammar.filters import OPPOSITE, compared, filtered, holds, joint_filter, time_factor, unit_of
+from tieout.parser.grammar.filters import (
+    OPPOSITE,
+    both,
+    compared,
+    filtered,
+    holds,
+    joint_filter,
+    lateness,
+    time_factor,
+    unit_of,
+)
 from tieout.parser.grammar.implied import implied_field
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.grammar.values import IS
@@ -126,6 +136,10 @@ def _test(scene: Scene, term: Term, bound: Bound, rising: bool | None = None) ->
     if bound.number.unit == "%" and term.role == "measure" and term.field and term.field.additive:
         # An amount is no percentage.
         raise Unfit
+    lowest = term.field.profile.low if term.field and term.field.words == "age" and term.field.profile else None
+    if isinstance(lowest, int) and (bound.upper or bound.number).value < lowest / 2 and scene.schema.time(term.table):
+        # "Accounts older than 2 years" is not about the age of their holders.
+        raise Unfit
     rising = rises_with(bound.scale, term) if rising is None else rising
     subjects = scene.things_before(bound)
     if term.role == "measure" and subjects:
@@ -167,6 +181,8 @@ def bound_before(scene: Scene, figure: Bound | Number, unit: Operator | None, te
         return None
     if isinstance(figure, Number) and last is not None and last.tag == "most" and not scene.lead(figure):
         return None
+    if term.whole and isinstance(figure, Number):
+        return None  # One order is not order number 1.
     if isinstance(last, Term) and _belongs_to_left(scene, last, figure, term):
         return None
     if isinstance(last, Term) and last.expression == term.expression:
@@ -186,17 +202,13 @@ def _belongs_to_left(scene: Scene, left: Term, figure: Bound | Number, right: Te
 @rule("bound|number grain condition")
 def bound_on_state(scene: Scene, figure: Bound | Number, unit: Operator, state: Condition) -> Condition | None:
     """As in "over 30 days late", where late is itself a comparison."""
-    test = state.filter
-    if not isinstance(test, q.Compare) or test.operator != ">" or scene.lead(state):
+    if scene.lead(state) or (term := lateness(scene, state, unit)) is None:
         return None
-    field = scene.schema.field_of(test.left)
-    if field is None:
-        return None
-    if field.role == "time":
-        term = Term(state.table, q.DateDiff(cast(q.TimeUnit, unit.variant), test.right, test.left), "measure")
-    else:
-        term = scene.schema.term(state.table, field.name)
-    return Condition(state.table, compared(scene, term, _in_unit(_as_bound(figure), unit, term)), term.expression)
+    test = compared(scene, term, _in_unit(_as_bound(figure), unit, term))
+    if isinstance(state.about, q.DateDiff):
+        # What is over 30 days overdue is overdue anyway, but not all that is under 30.
+        test = both(*q.conjuncts(state.filter)[: -1 if _as_bound(figure).operator[0] == ">" else None], test)
+    return Condition(state.table, test, term.expression, features=state.features)
 
 
 @rule("measure|attribute|time|event not? bound|number grain?")
@@ -364,7 +376,8 @@ def bare_bound(scene: Scene, figure: Bound | Number, unit: Operator | None) -> l
         later = [each.table for each in scene.phrases if isinstance(each, Table) and each.verbal]
         subject = scene.tables_around(figure)[0]
         children = scene.schema.children(subject)
-        options = [(counted(table), "verb") for table in later] + [(counted(t), "near") for t in (*children, subject)]
+        options = [(scene.schema.events_in(table), "verb") for table in later]
+        options += [(scene.schema.events_in(table), "near") for table in (*children, subject)]
         test: Phrase = _counted_test(scene, scene.one_of("times_of", options), bound)
     else:
         term, rising = implied_field(scene, bound, unit)

@@ -1,10 +1,16 @@
 """Which date a period, a time bucket or a time of day refers to."""
 
-from tieout.linking.meanings import Condition, Phrase, Term
+from dataclasses import replace
+from datetime import date, datetime
+
+from tieout.linking.meanings import Condition, Period, Phrase, Table, Term
+from tieout.linking.periods import PLACEHOLDER_YEAR, Clock, read_period, shifted
 from tieout.linking.tokens import fold
 from tieout.parser.grammar.logic import about_of
+from tieout.parser.phrases import When
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
+from tieout.semantic import debts
 from tieout.semantic import query as q
 
 _ENDINGS = (
@@ -50,7 +56,12 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
         ]
         if (span := schema.entities[condition.table].span) and _closes(scene, condition, values, span[1]):
             options.append((schema.term(condition.table, span[1]), "by_status"))
+    if not said and (paid_on := _when_paid(scene)):
+        return paid_on
     amounts = [term.table for term in scene.terms("measure", "total")]
+    if not amounts and scene.operators("growth") and not scene.every(Table) and scene.terms("attribute"):
+        # What grew, if nothing is named, is the nearest amount.
+        amounts = [term.table for term in schema.amounts_near(scene.terms("attribute")[0].table)]
     tables = list(dict.fromkeys([*amounts[:1], *scene.tables_around(phrase)]))
     if amounts and schema.amount(amounts[0]) and (own := schema.time(amounts[0])) and "new" not in scene.words:
         # Revenue from some customers is dated by their orders, and not by when they signed up.
@@ -73,6 +84,20 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
     if not ordered:
         raise Unfit(f'There is no date in {schema.entities[tables[0]].name} for "{scene.said(phrase)}" to refer to.')
     return scene.one_of("date", ordered, phrase.tag)
+
+
+def _when_paid(scene: Scene) -> Term | None:
+    """What has been paid on an invoice is not dated by the invoice."""
+    for term in scene.terms("measure", "total")[:1]:
+        entity = scene.schema.entities[term.table]
+        collected = "concept:collected" in term.features or (term.field and term.field is debts.paid_amount(entity))
+        if not collected or not debts.is_debt(entity) or debts.is_payment(entity) or scene.every(Table):
+            return None
+        if payments := scene.schema.payments_of(entity.name):
+            return scene.schema.time(payments.name)
+        if paid_on := debts.paid_date(entity):
+            return scene.schema.term(entity.name, paid_on.name)
+    return None
 
 
 def _closes(scene: Scene, condition: Condition, values: list[str], end: str) -> bool:
@@ -102,3 +127,23 @@ def is_looked_up(term: Term) -> bool:
 
 def cannot_wind_back(scene: Scene) -> Unfit:
     return Unfit(f"That figure is defined as of {scene.schema.model.as_of}, and cannot be wound back to another date.")
+
+
+def with_year(scene: Scene, when: When, term: Term) -> Period:
+    """A period with no year takes that of its neighbour, of the question before, or the latest that has data."""
+    period, as_of = when.period, scene.schema.model.as_of
+    high = term.field.profile.high if term.field and term.field.profile else None
+    reached = date(high, 12, 31) if isinstance(high, int) else high.date() if isinstance(high, datetime) else high
+    latest = min(reached if isinstance(reached, date) else as_of, max(as_of, date.today()))
+    if period.latest:
+        words = f"this {period.grain}"
+        return replace(read_period(words, Clock(latest))[0], relative=False) if period.grain else period
+    if not period.yearless:
+        return period
+    years = [other.period.first.year for other in scene.every(When) if not other.period.yearless]
+    tests = (*(each.filter for each in scene.every(Condition)), scene.previous)
+    years += [node.start.year for node in q.walk(tests) if isinstance(node, q.During) and node.start]
+    if not years:
+        years = [latest.year - (shifted(period, 12 * (latest.year - PLACEHOLDER_YEAR)).first > latest)]
+        scene.notes.append(f'Read "{scene.said(when)}" as in {years[0]}, the latest that the data reaches.')
+    return shifted(period, 12 * (years[0] - PLACEHOLDER_YEAR))

@@ -6,7 +6,7 @@ from typing import cast
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.dates import is_year
-from tieout.parser.grammar.filters import both, compared, time_factor, unit_of
+from tieout.parser.grammar.filters import both, compared, lateness, time_factor, unit_of
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.phrases import Bound
 from tieout.parser.scene import Scene
@@ -19,13 +19,15 @@ _UNITS = ("milliseconds", "seconds", "minutes", "hours", "days", "weeks", "month
 
 
 @rule("grain condition")
-def days_late(scene: Scene, unit: Operator, state: Condition) -> Term | None:
-    """As in "how many days late", where late is a comparison of two dates."""
-    test = state.filter
-    dated = isinstance(test, q.Compare) and test.operator == ">" and isinstance(test.right, q.Column)
-    if not (isinstance(test, q.Compare) and dated and unit.plural and unit.variant in DURATIONS) or scene.lead(state):
+def days_late(scene: Scene, unit: Operator, state: Condition) -> Term | list[Phrase] | None:
+    """As in "how many days late", where late is a comparison of two dates. Only overdue rows have days overdue."""
+    if not (unit.plural and unit.variant in DURATIONS) or scene.lead(state):
         return None
-    return Term(state.table, q.DateDiff(cast(q.TimeUnit, unit.variant), test.right, test.left), "measure")
+    gap = lateness(scene, state, unit)
+    if gap is None or gap.field is not None:
+        return None
+    gap = replace(gap, start=unit.start, end=state.end)
+    return [replace(state, start=unit.start, end=unit.start), gap] if isinstance(state.about, q.DateDiff) else gap
 
 
 @rule("bound|number grain when? table? date")

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
+from typing import cast
 
-from tieout.linking.meanings import Condition, Number, Stored, Table, Term
+from tieout.linking.meanings import Condition, Number, Operator, Stored, Table, Term
 from tieout.parser.phrases import Bound, Having, Rank, Thing
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
@@ -76,6 +77,19 @@ def compared(scene: Scene, term: Term, bound: Bound, rising: bool = True) -> q.F
         (q.Compare(">=", term.expression, q.Value(ends[0])), q.Compare("<=", term.expression, q.Value(ends[1])))
     )
     return q.Not(between) if bound.operator == "!=" else between
+
+
+def lateness(scene: Scene, state: Condition, unit: Operator) -> Term | None:
+    """By how much a late or an overdue row is so."""
+    test, in_units = q.conjuncts(state.filter)[-1], cast(q.TimeUnit, unit.variant)
+    if not isinstance(test, q.Compare) or test.operator != ">":
+        return None
+    if isinstance(test.left, q.DateDiff):
+        return Term(state.table, replace(test.left, unit=in_units), "measure")
+    field = scene.schema.field_of(test.left)
+    if field is not None and field.role == "time":
+        return Term(state.table, q.DateDiff(in_units, test.right, test.left), "measure")
+    return None if field is None else scene.schema.term(state.table, field.name)
 
 
 def unit_of(term: Term) -> str | None:

@@ -1,8 +1,10 @@
 """Rules for figures that a question works out itself: "hours times rate", "the average rate weighted by balance"."""
 
+from dataclasses import replace
 from typing import Literal, cast
 
-from tieout.linking.meanings import Number, Operator, Phrase, Term
+from tieout.linking.meanings import Condition, Number, Operator, Phrase, Term
+from tieout.parser.grammar.filters import negated
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.grammar.ratios import ratio_of
 from tieout.parser.scene import Scene
@@ -90,3 +92,13 @@ def _weighted(scene: Scene, how: Operator | None, term: Term, weight: Term) -> T
     bottom = q.Aggregate("sum", weight.table, weight.expression, known)
     words = f"average {term.field.words} weighted by {weight.field.words}"
     return ratio_of(Term(weight.table, top, "total"), Term(weight.table, bottom, "total"), words, term.field.unit)
+
+
+@rule("measure arithmetic condition table?")
+def net_of_rows(scene: Scene, amount: Term, sign: Operator, rows: Condition, _: Phrase | None) -> list[Phrase] | None:
+    """Revenue "net of returns" is that of the other rows, where a returned row keeps its amount."""
+    field = amount.field
+    signed = field and field.profile and isinstance(field.profile.low, int | float) and field.profile.low < 0
+    if scene.said(sign).lower() != "net of" or field is None or signed or scene.lead(rows):
+        return None
+    return [amount, replace(rows, filter=negated(rows.filter), start=sign.start)]

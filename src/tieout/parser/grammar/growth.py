@@ -6,7 +6,7 @@ from typing import cast
 from tieout.linking.meanings import Condition, Operator, Term
 from tieout.linking.periods import add_months
 from tieout.parser.grammar.dates import date_for
-from tieout.parser.grammar.filters import filtered
+from tieout.parser.grammar.filters import MIRRORED, filtered
 from tieout.parser.grammar.ratios import amount_near
 from tieout.parser.phrases import Bound, Contrast, Having
 from tieout.parser.scene import Scene
@@ -23,6 +23,8 @@ def growth(scene: Scene) -> None:
     word = words[0]
     step = next((each.variant for each in words if each.variant in ("week", "month", "quarter", "year")), None)
     relative = scene.in_percent or step is not None or any(each.variant == "relative" for each in words)
+    size = next((each for each in scene.after(word) if isinstance(each, Bound)), None)
+    relative = relative or (size is not None and size.number.unit == "%")
     total, phrase = amount_near(scene, word)
     bucket = next((t.expression for t in scene.terms("attribute") if isinstance(t.expression, q.TimeBucket)), None)
     bucket = bucket or next(
@@ -59,6 +61,11 @@ def growth(scene: Scene) -> None:
         for each in (word, keep)
         if each and scene.things_before(each)
     )
+    if falling and size is not None:
+        if size.operator[0] != ">":
+            raise Unfit
+        fall = replace(size.number, value=-size.number.value)
+        scene.put(replace(size, operator=MIRRORED[size.operator], number=fall), size)
     if selects and not scene.operators("most") and not scene.every(Bound):
         scene.put(Having(total.table, change, q.Compare("<" if falling else ">", change, q.Value(0))), word)
     else:

@@ -1,19 +1,25 @@
-"""Rules for periods: "in March", "since last year", "open on 30 June"."""
+"""Rules for periods: "in March", "since last year"."""
 
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 
-from tieout.linking.meanings import Calendar, Condition, Operator, Period, Phrase, Table, Term
-from tieout.linking.periods import PLACEHOLDER_YEAR, Clock, read_period, shifted
-from tieout.linking.tokens import question_words
+from tieout.linking.meanings import Calendar, Condition, Operator, Period, Phrase, Term
+from tieout.linking.periods import PLACEHOLDER_YEAR, shifted
 from tieout.months import MONTHS_IN
-from tieout.parser.grammar.dates import asks_for_a_position, cannot_wind_back, date_for, is_looked_up, is_year
+from tieout.parser.grammar.dates import (
+    date_for,
+    is_year,
+    with_year,
+)
 from tieout.parser.grammar.filters import both, equals
 from tieout.parser.grammar.patterns import rule
+from tieout.parser.grammar.positions import is_position
 from tieout.parser.phrases import When, bounds_of
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+
+_RECURRING = frozenset({"monthly", "weekly", "annual", "yearly", "salary", "rent"})
 
 
 @rule("period compare period")
@@ -98,7 +104,7 @@ def periods_to_conditions(scene: Scene) -> None:
     for when in scene.every(When):
         whole_years = all((day.month, day.day) == (1, 1) for day in (when.period.first, when.period.after))
         last, following = scene.last(when), scene.next(when)
-        if _means_now(scene, when) or _open_at(scene, when):
+        if is_position(scene, when):
             continue
         if (
             isinstance(last, Term)
@@ -131,12 +137,24 @@ def periods_to_conditions(scene: Scene) -> None:
             scene.remove(following)
         if scene.holds(term) and term.role == "time" and scene.led_by(term, "by", "on") and _only_dates(scene, term):
             scene.remove(term)
+        if when.relation == "=" and _recurs(scene, term):
+            raise Unfit(f'{term.table} holds when each began, and not what was due or paid in "{scene.said(when)}".')
         if is_year(term) and (not whole_years or when.period.yearless):
             raise Unfit
-        when_dated = replace(when, period=_with_year(scene, when, term))
+        when_dated = replace(when, period=with_year(scene, when, term))
         if when_dated.period.relative:
             scene.notes.append(f'"{scene.said(when)}" counts from {scene.schema.model.as_of}.')
         scene.put(Condition(term.table, _during(term, when_dated), term.expression), when)
+
+
+def _recurs(scene: Scene, dated: Term) -> bool:
+    """The rent in April is not that of the leases which began in April."""
+    entity = scene.schema.entities[dated.table]
+    if scene.holds(dated) or scene.terms("event", "time") or scene.named or "new" in scene.words:
+        return False
+    amounts = (each.field for each in scene.terms("measure") if each.table == entity.name and each.field)
+    began = entity.span is not None and dated.expression == q.Column(entity.name, entity.span[0])
+    return began and not scene.previous and any(_RECURRING & set(each.words.split()) for each in amounts)
 
 
 def _only_dates(scene: Scene, term: Term) -> bool:
@@ -149,28 +167,6 @@ def _only_dates(scene: Scene, term: Term) -> bool:
     )
 
 
-def _means_now(scene: Scene, when: When) -> bool:
-    """A rule applied as things stand filters on no date: "who should go on hold this week?"."""
-    as_of = scene.schema.model.as_of
-    present = when.period.first <= as_of < when.period.after and (when.period.relative or when.relation == "at")
-    ruled = any(isinstance(each.filter, q.Meets) for each in scene.every(Condition))
-    advising = bool({"should", "must", "need", "can"} & scene.words) and ruled
-    defined = any(isinstance(term.expression, q.Metric) for term in scene.terms("total")) and (
-        when.relation == "at" or when.period.grain == "day"
-    )
-    compares = len(scene.every(When)) > 1 or scene.operators("growth", "versus", "grain", "every")
-    defined = defined or (when.relation == "=" and not compares and asks_for_a_position(scene))
-    if (
-        not present
-        or not (advising or defined or (ruled and when.period.grain == "day"))
-        or scene.terms("event", "time")
-    ):
-        return False
-    scene.notes.append(f'Read "{scene.said(when)}" as the position on {as_of}.')
-    scene.remove(when)
-    return True
-
-
 def _during(term: Term, when: When) -> q.Filter:
     start, end = bounds_of(when)
     if not is_year(term):
@@ -179,56 +175,6 @@ def _during(term: Term, when: When) -> q.Filter:
         return q.Compare("=", term.expression, q.Value(start.year))
     low = q.Compare(">=", term.expression, q.Value(start.year)) if start else None
     return both(low, q.Compare("<=", term.expression, q.Value(end.year - 1)) if end else None)
-
-
-def _with_year(scene: Scene, when: When, term: Term) -> Period:
-    """A period with no year takes that of its neighbour, of the question before, or the latest that has data."""
-    period, as_of = when.period, scene.schema.model.as_of
-    high = term.field.profile.high if term.field and term.field.profile else None
-    reached = date(high, 12, 31) if isinstance(high, int) else high.date() if isinstance(high, datetime) else high
-    latest = min(reached if isinstance(reached, date) else as_of, max(as_of, date.today()))
-    if period.latest:
-        words = f"this {period.grain}"
-        return replace(read_period(words, Clock(latest))[0], relative=False) if period.grain else period
-    if not period.yearless:
-        return period
-    years = [other.period.first.year for other in scene.every(When) if not other.period.yearless]
-    tests = (*(each.filter for each in scene.every(Condition)), scene.previous)
-    years += [node.start.year for node in q.walk(tests) if isinstance(node, q.During) and node.start]
-    if not years:
-        years = [latest.year - (shifted(period, 12 * (latest.year - PLACEHOLDER_YEAR)).first > latest)]
-        scene.notes.append(f'Read "{scene.said(when)}" as in {years[0]}, the latest that the data reaches.')
-    return shifted(period, 12 * (years[0] - PLACEHOLDER_YEAR))
-
-
-def _open_at(scene: Scene, when: When) -> bool:
-    """What had begun and not yet ended: "open on 30 June", "headcount at the end of 2020"."""
-    states: list[Table | Term | Condition] = [
-        each
-        for each in scene.every(Condition)
-        if scene.said(each).lower() in question_words("still_open") and not isinstance(each.filter, q.Meets)
-    ]
-    heads = any(each.variant == "people" for each in scene.operators("count"))
-    if when.relation != "at" and not (when.period.grain == "day" and when.relation == "=" and (states or heads)):
-        return False
-    if any(isinstance(term.expression, q.Metric) or is_looked_up(term) for term in scene.terms("measure", "total")):
-        raise cannot_wind_back(scene)
-    staff = [name for name in scene.schema.entities if heads and scene.schema.is_person(name)]
-    tables = (*(state.table for state in states), *staff, *scene.tables_around(when))
-    table = next((name for name in tables if scene.schema.entities[name].span), None)
-    if table is None or (span := scene.schema.entities[table].span) is None:
-        return False
-
-    opened, closed = (scene.schema.term(table, name) for name in span)
-    day = _with_year(scene, when, opened).after - timedelta(days=1)
-    scene.put(Condition(table, q.OpenAt(opened.expression, closed.expression, day), closed.expression), when)
-    scene.remove(*states)
-    for event in scene.terms("event"):
-        # "Billed but not yet paid" says in other words that it was open.
-        no = scene.last(event)
-        if event.expression == closed.expression and no is not None and no.tag == "not":
-            scene.remove(no, event)
-    return True
 
 
 @rule("calendar")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tieout.language.lexicon import look_up
+from tieout.language.vocabulary import section
 from tieout.linking.meanings import Condition, Grounded, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import both, having_some, holds, joint_filter, negated
 from tieout.parser.grammar.logic import subjects_beyond
@@ -47,6 +48,8 @@ def _is_universal(words: list[str], at: int) -> bool:
     if words[at] != "only":
         return words[at] in _WITHOUT_EXCEPTION
     after = words[at + 1] if at + 1 < len(words) else "."
+    if after.isdigit() or after in section("questions", "numbers")["words"] + ("once", "twice"):
+        return False
     beside_verb = look_up(words[at - 1]).participle or look_up(after).parts.startswith("v")
     asks_who = not (_RELATIVE | {"many"}).isdisjoint(words[:at])
     return words[at - 1] in _RELATIVE or after == "ever" or (beside_verb and asks_who and after not in ".?")
@@ -63,7 +66,7 @@ def several(scene: Scene, word: Operator, conditions: list[Condition], noun: Tab
         rows = _rows_of_party(scene, noun) if word.variant == "repeat" else counted(noun.table)
     elif word.variant == "repeat":
         dated = [name for name in scene.schema.children(noun.table) if scene.schema.entities[name].time]
-        rows = scene.one_of("repeated_in", [(counted(name), "child") for name in dated])
+        rows = scene.one_of("repeated_in", [(scene.schema.events_in(name), "child") for name in dated])
     else:
         raise Unfit("Say which column's values may be duplicated.")
     test = q.Compare(">", rows.expression, q.Value(1))

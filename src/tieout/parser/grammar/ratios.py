@@ -7,7 +7,7 @@ from tieout.linking.meanings import Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.counting import count_of, stands_for_money
 from tieout.parser.grammar.filters import filtered
 from tieout.parser.grammar.patterns import rule
-from tieout.parser.phrases import Contrast
+from tieout.parser.phrases import Contrast, Thing
 from tieout.parser.scene import Scene
 from tieout.parser.schema import totalled
 from tieout.parser.search import Unfit
@@ -98,3 +98,16 @@ def ratios(scene: Scene) -> None:
             raise Unfit
         difference = replace(first, expression=q.Arithmetic("-", first.expression, second.expression), field=None)
         scene.put(difference if word.variant == "difference" else ratio_of(first, second, "ratio", None), word, *used)
+
+
+@rule("measure each thing attribute")
+def per_head_by_group(scene: Scene, amount: Term, word: Operator, thing: Thing, group: Term) -> list[Phrase] | None:
+    """ "Revenue per customer by segment" is one figure for each segment."""
+    if scene.said(word).lower() != "per" or scene.lead(group) != ("by",) or not isinstance(thing, Table):
+        return None
+    if not (amount.field and amount.field.additive and scene.schema.is_coarser(thing, amount.table)):
+        return None
+    if not scene.schema.determines(thing.table, group.table):
+        return None
+    each = q.Rollup("avg", totalled(amount).expression, (scene.schema.identity(thing),))
+    return [Term(amount.table, each, "total", start=amount.start, end=thing.end), group]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from tieout.language.vocabulary import name_words
+from tieout.linking.debts import owing
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import MIRRORED, filtered, joint_filter
 from tieout.parser.grammar.logic import either
@@ -195,6 +196,8 @@ def _left_side(scene: Scene, word: Operator, rest: list[Phrase]) -> Term | None:
 def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
     schema, table = scene.schema, (scene.tables_before(word) or scene.tables_around(word))[0]
     table = next((thing.table for thing in scene.things_before(word)), table)
+    if owed := _against_credit(scene, rest[0]):
+        return owed
     options: list[tuple[Term, str]] = []
     for term in (each for each in rest[:2] if isinstance(each, Term) and each.role in ORDERED):
         inner = term.expression
@@ -233,6 +236,17 @@ def _implied_left(scene: Scene, word: Operator, rest: list[Phrase]) -> Term:
         amounts = [each for each in amounts if each.field and each.field.words != "cost"] or amounts
     options += [(term, "amount") for term in amounts[:1]]
     return scene.one_of("implied_left", options)
+
+
+def _against_credit(scene: Scene, limit: Phrase) -> Term | None:
+    """A credit limit caps what is owed, and not all that was ever billed."""
+    if not (isinstance(limit, Term) and limit.field and {"credit", "limit"} <= set(limit.field.words.split())):
+        return None
+    for table in (limit.table, *scene.schema.children(limit.table)):
+        owed = dict(owing(scene.schema.entities[table], [])).get("owed")
+        if isinstance(owed, Term):
+            return owed if table == limit.table else totalled(owed)
+    return None
 
 
 def _is_a_limit(term: Term) -> bool:

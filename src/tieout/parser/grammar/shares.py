@@ -5,6 +5,7 @@ from dataclasses import replace
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
+from tieout.linking.tokens import fold
 from tieout.parser.grammar.filters import filtered, holds, joint_filter, passing
 from tieout.parser.grammar.logic import either
 from tieout.parser.grammar.patterns import rule
@@ -136,10 +137,31 @@ def _rate(scene: Scene, word: Operator) -> None:
         parts, tables = [Condition(name, q.Exists(name, tables[0])) for name in larger[:1]], []
     if not parts:
         raise Unfit
-    base = counted(tables[-1] if tables else parts[0].table)
+    base = counted(tables[-1]) if tables else _rated(scene, parts[0])
     top = replace(base, expression=filtered(base.expression, joint_filter(parts[:1])))
+    base = replace(base, expression=filtered(base.expression, _decided(scene, parts[0])))
     words = " ".join(scene.said(each) for each in sorted([*run, word], key=lambda each: each.start))
     scene.put(ratio_of(top, base, words.lower()), word, *(each for each in run if each not in parts[1:]))
+
+
+def _rated(scene: Scene, part: Condition) -> Term:
+    """On a sheet of order lines, a status is the order's."""
+    field = scene.schema.field_of(part.about)
+    own = field is not None and field.words.endswith("status") and {"line", "item"}.isdisjoint(field.words.split())
+    return scene.schema.events_in(part.table) if own else counted(part.table)
+
+
+def _decided(scene: Scene, part: Condition) -> q.Filter | None:
+    """The rows that a rate is out of, if not all: those that have a yes or a no, or that were won or lost."""
+    field = scene.schema.field_of(part.about)
+    if field is None or field.profile is None or part.about is None:
+        return None
+    if field.role == "flag":
+        return q.Not(q.Missing(part.about)) if field.profile.missing and field.profile.distinct == 2 else None
+    outcomes = {value: set(fold(str(value)).split()) & {"won", "lost"} for value in field.profile.common}
+    asked = [node.value for node in q.walk(part.filter) if isinstance(node, q.Value)]
+    closed = tuple(value for value, words in outcomes.items() if words)
+    return q.OneOf(part.about, closed) if len(outcomes) > len(closed) > 1 and set(asked) & set(closed) else None
 
 
 def _as_share_of(scene: Scene, word: Operator) -> None:

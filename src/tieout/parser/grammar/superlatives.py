@@ -10,13 +10,17 @@ from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, 
 from tieout.parser.grammar.counting import count_of
 from tieout.parser.phrases import Rank, Thing
 from tieout.parser.scene import Scene, is_thing
-from tieout.parser.schema import aggregated, counted, is_count, rises_with
+from tieout.parser.schema import aggregated, counted, is_count, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.fields import is_money
+from tieout.semantic.levels import is_level
 
 ORDERED = ("measure", "total", "time", "event")
 GENERAL_SCALES = ("good", "bad", "high", "low", "great", "large", "big", "small")
 _OF_MONEY = ("expensive", "pricey", "costly", "cheap", "valuable")
+_OF_TIME = ("late", "recent", "early")
+_OF_SPEED = ("slow", "fast", "quick")
 _MOST_UNSAID = 100
 _GRADED = ("severity", "priority", "grade", "tier", "level", "rating", "rank", "band")
 _HIGH = ("max", "most", "top", "common")
@@ -237,6 +241,11 @@ def _most_common(scene: Scene, word: Operator, subject: Thing | None, stated: Te
 
 def _by_value(scene: Scene, word: Operator, term: Term, subject: Thing | None) -> None:
     """Tell a figure ("the highest price") from a row ("the product with the highest price")."""
+    if word.scale in _OF_TIME and term.role in ("measure", "total") and not term.verbal:
+        if not (term.field and is_level(term.field) and word.scale != "early" and not scene.things_before(word)):
+            raise Unfit
+        scene.put(totalled(term), word, term)  # Which is that of the last date.
+        return
     descending = _downward(scene, word, term)
     earlier = [each for each in scene.before(word) if isinstance(each, Table | Term)]
     heads = [each for each in earlier if not scene.follows(each, "each") and not each.verbal]
@@ -336,7 +345,7 @@ def _implied_key(scene: Scene, word: Operator, ranked: Thing | None) -> tuple[Te
     spoken = [
         (t, rises_with(word.scale, t), f"said:{t.role}:{t.verbal}")
         for t in said
-        if (t.role in ("time", "event")) == dated
+        if (t.role in ("time", "event")) == dated and not (word.scale in _OF_SPEED and t.field and is_money(t.field))
     ]
     options = [*spoken, *scaled]
     if scene.previous is not None and not specific:

@@ -1,11 +1,12 @@
 """Work out a semantic model from the data alone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from tieout.answer import MAX_ROWS
+from tieout.language.vocabulary import name_words
 from tieout.semantic.inference.derived import with_derived
 from tieout.semantic.inference.entities import infer_entity
 from tieout.semantic.inference.probe import Probe
@@ -14,6 +15,7 @@ from tieout.semantic.inference.wording import table_words
 from tieout.semantic.model import Entity, Relationship, SemanticModel
 from tieout.semantic.strays import without_strays
 from tieout.warehouse import Warehouse
+from tieout.warehouse.catalog import StoredTable
 from tieout.warehouse.quoting import identifier
 
 STILL_CURRENT = timedelta(days=45)
@@ -24,9 +26,12 @@ _ROWS_TO_JUDGE_BY = 10
 
 def infer(warehouse: Warehouse) -> SemanticModel:
     tables = {name: table for name, table in warehouse.catalog.tables.items() if table.stacked_into is None}
-    words = table_words(list(tables))
+    whole = table_words(list(tables))
+    words = whole | _sheet_words(tables.values(), whole)
     known = frozenset(word for each in words.values() for word in each.split())
     entities = {name: infer_entity(table, words[name], known) for name, table in tables.items()}
+    for name in (name for name in tables if whole[name] != words[name]):
+        entities[name] = replace(entities[name], synonyms=(*entities[name].synonyms, whole[name]))
 
     probe = Probe(warehouse, warehouse.root / ".tieout" / "cache" / "inference.json")
     relationships = infer_relationships(entities, probe)
@@ -38,6 +43,16 @@ def infer(warehouse: Warehouse) -> SemanticModel:
     as_of = _as_of(entities.values(), probe)
     probe.save()
     return SemanticModel(entities, as_of, relationships)
+
+
+def _sheet_words(tables: Iterable[StoredTable], words: dict[str, str]) -> dict[str, str]:
+    """A workbook's sheets go by their own names, where no other table does."""
+    sheets: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for table in (each for each in tables if each.files):
+        sheets[table.files].append(table.name)
+    short = {name: each for names in sheets.values() if len(names) > 1 for name, each in table_words(names).items()}
+    taken = Counter((words | short).values())
+    return {name: each for name, each in short.items() if taken[each] == 1 and each not in name_words("table_noise")}
 
 
 def _with_pointers(entity: Entity, links: list[Relationship]) -> Entity:

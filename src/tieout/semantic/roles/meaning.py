@@ -124,7 +124,7 @@ def _entity(entity: Entity, sight: _Sight, warehouse: Warehouse) -> Entity:
     stored = warehouse.catalog.tables[entity.name]
     profiles = {column.name: column.profile for column in stored.columns}
     fields = {
-        name: replace(field, profile=profiles.get(name))
+        name: replace(field, profile=profiles.get(name, field.profile))
         for name, field in entity.fields.items()
         if sight.field(entity.name, name)
     }

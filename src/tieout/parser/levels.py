@@ -1,0 +1,143 @@
+"""A balance belongs to a date: which date's, when a question names none or a whole period."""
+
+from dataclasses import replace
+
+from tieout.parser.scene import Scene
+from tieout.parser.search import Unfit
+from tieout.semantic import query as q
+from tieout.semantic.inference.amounts import money_sides
+from tieout.semantic.inference.fields import is_money
+from tieout.semantic.inference.snapshots import SNAPSHOT_DATE
+from tieout.semantic.levels import is_level, is_snapshot
+from tieout.semantic.model import Entity, Field
+from tieout.warehouse.catalog import Profile
+
+_CHAINED = 0.8
+"""The share of rows whose balance before the row is another row's balance, from which it is a running one."""
+_MOST_ROWS_PROBED = 1_000_000
+
+
+def with_levels_dated(scene: Scene, query: q.Query) -> q.Query:
+    """Balances from different dates are not added together, or ranked together: each period's last are used."""
+    entity = scene.schema.entities[query.table]
+    totals = [node for node in q.walk((query.select, query.order), stop=q.Query) if isinstance(node, q.Aggregate)]
+    day = q.Column(entity.name, entity.time or "")
+    periods = tuple(key for key in query.group_by if day in q.walk(key))
+    values = [each.of for each in totals if each.function == "sum" or (each.function == "avg" and not periods)]
+    values += [each.by for each in query.order if _ranks_holders(scene, query, day)]
+    values += [each for each in query.select[:1] if _as_at(query, day)]
+    levels = [
+        field
+        for each in values
+        if isinstance(each, q.Column) and each.table == entity.name
+        if is_snapshot(entity, field := entity.fields[each.name]) or _movement(scene, entity, field)
+    ]
+    if not levels and entity.time == SNAPSHOT_DATE and entity.fields[SNAPSHOT_DATE].sql:
+        return _at_last_dates(scene, query, day, periods, "Each file lists its rows afresh")
+    if not levels:
+        return _unless_running(entity, query, values)
+    movement = _movement(scene, entity, levels[0])
+    if not movement and _by_day(query, day.name, entity.fields[day.name].profile):
+        return query
+    if len(levels) < len(totals) or any(each.where for each in totals if day in q.walk(each.where)):
+        raise Unfit(
+            f"{levels[0].words.capitalize()} belongs to a date. Ask for it by itself, for one date or by month."
+        )
+    if movement:
+        return _closing(scene, query, day, levels[0], movement)
+    return _at_last_dates(scene, query, day, periods, f"{levels[0].words.capitalize()} does not add up over time")
+
+
+def _at_last_dates(scene: Scene, query: q.Query, day: q.Column, periods: tuple[q.Expression, ...], why: str) -> q.Query:
+    during = q.all_of(*(test for test in q.conjuncts(query.where) if day in q.walk(test)))
+    last = q.Query(day.table, (q.Aggregate("max", day.table, day),), during, periods)
+    which = "the last of each period" if periods else "the latest"
+    scene.notes.append(f"{why}, so {which} is used.")
+    dated = q.Among(day, last) if periods else q.Compare("=", day, q.Subquery(last))
+    return replace(query, where=q.all_of(query.where, dated))
+
+
+def _unless_running(entity: Entity, query: q.Query, values: list[q.Expression | None]) -> q.Query:
+    """Beside columns for money in and money out, a balance runs from row to row."""
+    levels = (
+        field for field in entity.fields.values() if is_level(field) and q.Column(entity.name, field.name) in values
+    )
+    if entity.time and not entity.key and money_sides(entity) and (level := next(levels, None)):
+        raise Unfit(f"{level.words.capitalize()} runs from row to row, and is not added up. List the latest rows.")
+    return query
+
+
+def _as_at(query: q.Query, day: q.Column) -> bool:
+    """Whether it lists a value for one day, or for all days up to one."""
+    periods = (test for test in q.conjuncts(query.where) if isinstance(test, q.During) and test.of == day)
+    to_a_day = any(each.end and (each.start is None or (each.end - each.start).days == 1) for each in periods)
+    return to_a_day and len(query.select) == 1 and not query.order
+
+
+def _ranks_holders(scene: Scene, query: q.Query, day: q.Column) -> bool:
+    """As in "which account has the highest balance", but not "when was it highest" or "the highest ever"."""
+    holder = scene.schema.field_of(query.select[0])
+    asks = holder is not None and holder.role in ("key", "dimension") and day not in q.walk(query.select)
+    return asks and query.limit is not None and {"ever", "had", "peak", "record", "was"}.isdisjoint(scene.all_words)
+
+
+def _by_day(query: q.Query, time: str, dates: Profile | None) -> bool:
+    """Whether each group holds one date: a day, or a month where there is a balance a month."""
+    monthly = dates is not None and len({str(day)[:7] for day in dates.common}) == len(dates.common)
+    grains = ("day", "month") if monthly else ("day",)
+    keys = (key.of if isinstance(key, q.TimeBucket) and key.grain in grains else key for key in query.group_by)
+    return q.Column(query.table, time) in keys
+
+
+def _movement(scene: Scene, entity: Entity, level: Field) -> q.Expression | None:
+    """What each row changes this balance by, if it is a statement's running balance."""
+    if not (entity.time and is_level(level) and 1 < entity.rows <= _MOST_ROWS_PROBED):
+        return None
+    balance = q.Column(entity.name, level.name)
+    for change in _changes(entity, level):
+        before = q.Arithmetic("-", balance, change)
+        chained = q.all_of(
+            q.Compare("!=", change, q.Value(0)),
+            q.Compare("!=", before, q.Value(0)),
+            q.Among(before, q.Query(entity.name, (balance,))),
+        )
+        found = scene.schema.probe(q.Query(entity.name, (q.Aggregate("count", entity.name),), chained))
+        if found and found[0] >= _CHAINED * (entity.rows - 1):
+            return change
+    return None
+
+
+def _changes(entity: Entity, level: Field) -> list[q.Expression]:
+    """Only a column with both signs, or one that nets two sides, can move a balance both ways."""
+    fields = (each for each in entity.fields.values() if each is not level and is_money(each) and each.additive)
+    signed = [
+        q.Column(entity.name, each.name)
+        for each in fields
+        if each.sql or (each.profile and isinstance(each.profile.low, int | float) and each.profile.low < 0)
+    ]
+    return [*signed[:1], *(q.Arithmetic("*", q.Value(-1), each) for each in signed[:1])]
+
+
+def _closing(scene: Scene, query: q.Query, day: q.Column, level: Field, movement: q.Expression) -> q.Query:
+    """A day's last balance is the one that no row of that day starts from."""
+    tests = q.conjuncts(query.where)
+    ends = [test.end for test in tests if isinstance(test, q.During) and test.of == day]
+    balance = q.Column(day.table, level.name)
+    others = q.all_of(*(test for test in tests if not (isinstance(test, q.During) and test.of == day)))
+    until = q.all_of(others, q.During(day, None, ends[0]) if ends and ends[0] else None)
+    last = q.Query(day.table, (q.Aggregate("max", day.table, day),), until)
+    that_day = q.all_of(others, q.Compare("=", day, q.Subquery(last)))
+    final = q.Not(q.Among(balance, q.Query(day.table, (q.Arithmetic("-", balance, movement),), that_day)))
+    closing = q.Query(day.table, (balance,), q.all_of(that_day, final))
+    everywhere = q.Not(q.Among(q.Arithmetic("-", balance, movement), q.Query(day.table, (balance,), others)))
+    openings = scene.schema.probe(q.Query(day.table, (balance,), q.all_of(others, everywhere)))
+    plain = not query.group_by and not query.order and len(ends) < 2 and len(query.select) == 1
+    if (
+        not plain
+        or getattr(query.select[0], "function", "sum") != "sum"
+        or len(openings) > 1
+        or len(scene.schema.probe(closing)) != 1
+    ):
+        raise Unfit(f"{level.words.capitalize()} runs from row to row. Ask for it for one account, on one date.")
+    scene.notes.append(f"{level.words.capitalize()} runs from row to row, so the last is used.")
+    return closing

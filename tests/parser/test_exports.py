@@ -1,0 +1,43 @@
+"""Exports whose rows must not all be added together."""
+
+import pytest
+
+from tieout import Workspace
+
+HEADINGS = "invoice,customer,due_date,balance\n"
+MONTH_ENDS = {
+    "aging_2024-01-31.csv": f"{HEADINGS}A1,Ibis,2024-01-10,100\nA2,Kite,2024-02-20,20\nA3,Ibis,2024-01-10,3\n",
+    "aging_2024-02-29.csv": f"{HEADINGS}A1,Ibis,2024-01-10,60\nA4,Kite,2024-03-15,500\nA5,Ibis,2024-03-15,7\n",
+}
+DOCUMENTS = {
+    "invoices.csv": "doc_no,type,amount\nD1,Invoice,1000\nD2,Credit Note,200\nD3,Invoice,500\nD4,Payment,700\n"
+}
+CURRENCIES = {"invoices.csv": "invoice_no,amount,currency\nI1,1000,USD\nI2,90000,JPY\nI3,20,USD\n"}
+
+
+def ask(folder, files, question):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    with Workspace.open(folder) as workspace:
+        return workspace.ask(question)
+
+
+@pytest.mark.parametrize(
+    ("files", "question", "figure"),
+    [
+        (MONTH_ENDS, "Total balance", 567),
+        (MONTH_ENDS, "Total balance in January 2024", 123),
+        (MONTH_ENDS, "How much is overdue?", 60),
+        (DOCUMENTS, "How many invoices are there?", 2),
+        (DOCUMENTS, "Total invoiced", 1500),
+    ],
+)
+def test_only_the_rows_that_are_meant_count(tmp_path, files, question, figure):
+    answer = ask(tmp_path, files, question)
+    assert [table.rows for table in answer.tables] == [[[figure]]], answer.text
+
+
+def test_amounts_in_different_currencies_are_not_ranked(tmp_path):
+    answer = ask(tmp_path, CURRENCIES, "Which invoice has the highest amount?")
+    assert answer.status == "declined"
+    assert "several currencies" in answer.text
