@@ -178,7 +178,7 @@ def _report(table: StoredTable, warehouse: Warehouse) -> TableReport:
         set_aside=table.set_aside,
         duplicate_rows=_duplicate_rows(table, warehouse),
         stacked_into=table.stacked_into,
-        notes=table.assumptions(table.columns),
+        notes=[*table.assumptions(table.columns), *table.merges()],
     )
 
 

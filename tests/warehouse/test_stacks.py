@@ -118,3 +118,52 @@ def test_an_unreadable_partition_puts_the_table_in_doubt(folder):
     folder.load({"s/y=1/part-0.csv": PLAIN, "s/y=2/part-0.csv": ""})
     with pytest.raises(DataInDoubt, match=r"y=2/part-0\.csv belongs in this table"):
         folder.rows("SELECT sum(amount) FROM s")
+
+
+@pytest.mark.parametrize(
+    ("files", "period"),
+    [
+        (["s_jan.csv", "s_mar.csv"], {"month": "March"}),
+        (["s_2024_01.csv", "s_2024_02.csv"], {"month": date(2024, 2, 1)}),
+        (["s_q1_2024.csv", "s_q2_2024.csv"], {"year": 2024, "quarter": "Q2"}),
+        (["s_1.csv", "s_2.csv"], {}),
+    ],
+)
+def test_rows_without_dates_get_the_period_in_their_name(folder, files, period):
+    table = folder.load(dict.fromkeys(files, PLAIN)).tables["s"]
+    assert dict(zip([c.name for c in table.columns[2:-1]], folder.rows("FROM s")[1][2:-1], strict=True)) == period
+
+
+INVOICES = "invoice,date,amount\nI1,2026-01-15,100\nI2,2026-01-20,200\n"
+BANK = "date,text,amount\n", "2026-01-20,Tea,5\n2026-01-20,Tea,5\n2026-01-28,Fuel,50\n"
+STAFF = "employee id,hire date,amount\nE1,2020-01-13,400\nE2,2021-01-13,500\n"
+OPEN = "invoice,date,balance,amount\nI1,2026-01-15,100,100\nI2,2026-01-20,200,200\n"
+SHOP = "date,item,amount\n2026-01-13,Tea,4\n2026-01-14,{},2\n2026-01-15,{},7\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "total"),
+    [
+        (INVOICES, INVOICES + "I3,2026-02-15,50\n", 350),
+        (BANK[0] + "2026-01-13,Rent,400\n" + BANK[1], BANK[0] + BANK[1] + "2026-02-13,Rent,400\n", 860),
+        (STAFF, STAFF + "E3,2026-02-13,50\n", 1_850),
+        (OPEN, OPEN + "I3,2026-02-15,50,50\n", 650),
+        (SHOP.format("Bun", "Pie"), SHOP.format("Jam", "Egg"), 26),
+    ],
+    ids=["cumulative", "overlapping", "payroll", "snapshots", "branches"],
+)
+def test_only_a_row_that_was_exported_twice_counts_once(folder, first, second, total):
+    table = folder.load({"s_1.csv": first, "s_2.csv": second}).tables["s"]
+    assert folder.rows("SELECT sum(amount), count(*) FROM s") == [(total, table.rows)]
+    assert table.rows_read == (first + second).count("\n") - 2
+
+
+def test_exports_that_mostly_agree_are_a_doubt(folder):
+    first = INVOICES + "I3,2026-01-21,1\nI4,2026-01-22,2\n"
+    folder.load({"s_1.csv": first, "s_2.csv": first.replace("I3,2026-01-21,1\n", "") + "I5,2026-02-15,50\n"})
+    with pytest.raises(DataInDoubt, match=r"s_2\.csv repeats 3 of the rows of s_1\.csv") as raised:
+        folder.rows("SELECT sum(amount) FROM s")
+    folder.follow(str(raised.value))
+    assert folder.rows("SELECT sum(amount) FROM s") == [(353,)]
+    folder.load(options={"s_2.csv": {"repeated_rows": "keep"}})
+    assert folder.rows("SELECT sum(amount) FROM s") == [(655,)]

@@ -183,7 +183,14 @@ class Build:
 
     def _stack(self, stack: Stack) -> Load:
         members = [
-            Member(each.load.name, each.part, stack.origin(each), {name: key[at] for name, key in stack.keys.items()})
+            Member(
+                each.load.name,
+                each.part,
+                stack.origin(each),
+                {name: values[at] for name, values in stack.keys.items()},
+                {name: values[at] for name, values in stack.periods.items()},
+                options_for(each.file, self._files).for_table(each.part.label),
+            )
             for at, each in enumerate(stack.members)
         ]
         subject = f"The set of {PurePosixPath(stack.home).parent / stack.name} files"

@@ -61,6 +61,8 @@ class StoredColumn:
     """What its database says about it."""
     order: tuple[str, ...] = ()
     """The labels of an enum of at most COMMON_VALUES, in their declared order."""
+    merged: tuple[str, ...] = ()
+    """Examples of spellings that were read as another. They quote cells, so unlike notes they are for the owner."""
 
     def ordered_as(self, labels: Sequence[str]) -> "StoredColumn":
         return replace(self, order=tuple(labels)) if self.kind == "text" and 0 < len(labels) <= COMMON_VALUES else self
@@ -116,6 +118,9 @@ class StoredTable:
                 about.setdefault(note, []).append(f'"{column.name}"')
         own = [f"On {self.name}: {note}" for note in self.notes]
         return own + [f"On {', '.join(names)} of {self.name}: {note}" for note, names in about.items()]
+
+    def merges(self) -> list[str]:
+        return [f'On "{c.name}" of {self.name}: Read {"; ".join(c.merged)}.' for c in self.columns if c.merged]
 
 
 @dataclass(frozen=True)

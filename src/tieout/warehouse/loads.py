@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from tieout.warehouse.catalog import ForeignKey, Profile, StoredColumn, StoredTable
+from tieout.warehouse.options import TableOptions
 
 
 class Unreadable(Exception):
@@ -32,6 +33,8 @@ class Part:
     position: int = 1
     """Among tables that lie one under another in the same sheet or file."""
     schema: str = ""
+    suffix: str = ""
+    """What is added to the name of a table that was split off another."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,9 @@ class Member(NamedTuple):
     """What its rows remember."""
     keys: dict[str, Constant]
     """The columns that its folders give it."""
+    periods: dict[str, Constant]
+    """Those that its name gives it."""
+    options: TableOptions
 
 
 def encode(value: Any) -> Any:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, field_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator
 
 DateOrder = Literal["day_first", "month_first"]
 DecimalMark = Literal["point", "comma"]
@@ -22,6 +22,8 @@ class CellOptions(BaseModel):
     """How to read 1.234 or 1,234 in a column whose other numbers do not say."""
     missing: tuple[str, ...] = ()
     """More values that mean "no value"."""
+    letter_case: Literal["keep"] | None = None
+    """Tell apart values that differ only in letter case."""
 
     def overlaid(self, other: BaseModel) -> Self:
         """These options with the other's on top, setting by setting."""
@@ -34,6 +36,10 @@ class ColumnOptions(CellOptions):
     digits: Annotated[int, Field(ge=1, le=40)] | None = None
     """Make the column text and give whole numbers back their leading zeros, up to this length."""
     name: Annotated[str, Field(min_length=1)] | None = None
+    scale: PositiveInt | None = None
+    """What its numbers are multiplied by, such as 1000; 1 takes them as written."""
+    fill_down: bool | None = None
+    """Whether an empty cell means the same as the one above."""
 
 
 class TableOptions(CellOptions):
@@ -43,7 +49,11 @@ class TableOptions(CellOptions):
     total_rows: Literal["keep", "skip"] | None = None
     long_rows: Literal["skip"] | None = None
     """Leave out rows that have more cells than there are headings."""
+    sections: bool | None = None
+    """Whether a row with a single cell is the heading of the rows under it."""
     stack: bool = True
+    repeated_rows: Literal["keep", "skip"] | None = None
+    """What a stack does with rows that are also in another of its files."""
     columns: dict[str, ColumnOptions] = {}
     """By heading."""
 
@@ -53,6 +63,7 @@ class TableOptions(CellOptions):
             "date_order": own.date_order or self.date_order,
             "decimal_mark": own.decimal_mark or self.decimal_mark,
             "missing": own.missing + self.missing,
+            "letter_case": own.letter_case or self.letter_case,
         }
         return own.model_copy(update=shared)
 

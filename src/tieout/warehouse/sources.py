@@ -7,6 +7,8 @@ from pathlib import PurePosixPath
 from tieout.warehouse.loads import Load, Part
 from tieout.warehouse.names import Naming, naming, snake_case
 
+UPLOADS = "tieout-uploads"
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -19,7 +21,9 @@ class Source:
     def origin(self) -> str:
         """What a stacked row remembers."""
         name = PurePosixPath(self.file).name.encode(errors="replace").decode()  # Not every name is valid Unicode.
-        return f"{name}: {self.part.label}" if self.part.label and len(self.load.parts) > 1 else name
+        return (
+            f"{name}: {self.part.label}" if self.part.label and sum(not p.suffix for p in self.load.parts) > 1 else name
+        )
 
 
 def sources_of(loads: Mapping[str, Load]) -> list[Source]:
@@ -44,5 +48,6 @@ def _name(file: str, load: Load, part: Part) -> str:
         stem_name(file),
         snake_case(part.label) if several else "",
         str(part.position) if part.position > 1 else "",
+        part.suffix,
     )
     return "_".join(filter(None, pieces))

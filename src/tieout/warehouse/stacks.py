@@ -13,13 +13,9 @@ from tieout.warehouse.loads import Constant
 from tieout.warehouse.names import snake_case
 from tieout.warehouse.options import Place
 from tieout.warehouse.partitions import is_generated, partition_of, typed
-from tieout.warehouse.sources import Source, stem_name
+from tieout.warehouse.periods import MONTH, periods_of, words_of
+from tieout.warehouse.sources import UPLOADS, Source, stem_name
 
-_MONTHS = re.compile(
-    "jan(uary|uar|vier)?|feb(ruary|ruar|rero)?|mar(ch|s|zo)?|apr(il)?|may|jun[ei]?|jul[yi]?|aug(ust)?|sep(t|tember)?"
-    "|o[ck]t(ober)?|nov(ember)?|de[cz](ember)?|märz|mai|enero|abril|mayo|junio|julio|agosto|septiembre|octubre"
-    "|noviembre|diciembre|février|avril|juin|juillet|août|septembre|octobre|novembre|décembre"
-)
 _COUNTERS = frozenset({"q", "h", "fy", "w", "wk", "week", "m", "month", "p", "part", "sheet", "quarter"})
 _VERSIONS = frozenset({"v", "ver", "version", "rev", "copy", "draft"})
 
@@ -45,6 +41,16 @@ class Stack:
         names = [name for each in found[:1] for name in each if name.casefold() not in own]
         return {name: typed([each[name] for each in found]) for name in names}
 
+    @cached_property
+    def periods(self) -> dict[str, list[Constant]]:
+        """The columns that its members' names give it, if they have no dates of their own."""
+        columns = [column for member in self.members for column in member.part.table.columns]
+        if self.is_partitioned or any(column.kind in ("date", "timestamp") for column in columns):
+            return {}
+        own = {word for column in columns for word in words_of(snake_case(column.name))}
+        found = periods_of([member.naming.name for member in self.members])
+        return {} if own & found.keys() else found
+
     def origin(self, member: Source) -> str:
         """What its rows remember."""
         if not self.is_partitioned:
@@ -64,8 +70,8 @@ def series_of(file: str, name: str) -> tuple[str, ...] | None:
     >>> series_of("in/x.csv", "sales_april_2019"), series_of("x.csv", "budget_v2"), series_of("x.csv", "budget")
     (('in', 'sales', '#', '#'), None, None)
     """
-    words = re.findall(r"\d+|[^\d_]+", name)
-    pattern = ["#" if word.isdigit() or _MONTHS.fullmatch(word) else word for word in words]
+    words = words_of(name)
+    pattern = ["#" if word.isdigit() or MONTH.fullmatch(word) else word for word in words]
     versioned = any(word in _VERSIONS and after == "#" for word, after in pairwise(pattern))
     if "#" not in pattern or versioned or re.search(r"\(\d{1,2}\)$", PurePosixPath(file).stem):
         return None
@@ -75,7 +81,7 @@ def series_of(file: str, name: str) -> tuple[str, ...] | None:
 def find_stacks(sources: Sequence[Source], failures: Mapping[str, str]) -> Iterator[Stack]:
     """Those of one folder come first, since a partitioned table may take in their members."""
     within: list[set[Source]] = []
-    for key, candidates in _grouped(sources, series_of).items():
+    for key, candidates in _with_uploads(_grouped(sources, series_of)).items():
         for members in _alike(candidates):
             if len(members) + len(absent := _absent(members, failures, series_of)) > 1:
                 within.append(set(members))
@@ -107,6 +113,15 @@ def _grouped(sources: Sequence[Source], series: Series) -> dict[tuple[str, ...],
     return groups
 
 
+def _with_uploads(groups: dict[tuple[str, ...], list[Source]]) -> dict[tuple[str, ...], list[Source]]:
+    """An upload could not be put beside the other files of its series, but belongs with them."""
+    for key in [key for key in groups if key[0] == UPLOADS]:
+        homes = [other for other in groups if other != key and other[1:] == key[1:]]
+        if len(homes) == 1:
+            groups[homes[0]] += groups.pop(key)
+    return groups
+
+
 def _alike(candidates: list[Source]) -> Iterator[tuple[Source, ...]]:
     while candidates:
         usual = Counter(map(_headings, candidates)).most_common(1)[0]
@@ -129,20 +144,21 @@ def _absent(members: Sequence[Source], failures: Mapping[str, str], series: Seri
 def stacked_table(stack: Stack, table: StoredTable) -> StoredTable:
     """The stack's own rows and profiles, with what is known about its members."""
     tables = [member.part.table for member in stack.members]
-    set_aside: Counter[str] = Counter()
+    set_aside = Counter(table.set_aside)
     for member in tables:
         set_aside.update(member.set_aside)
-    doubts = [*stack.absent, *(member.doubt for member in tables if member.doubt), *_repeats(stack)]
+    doubts = [*stack.absent, *(member.doubt for member in tables if member.doubt), *_repeats(stack), table.doubt]
+    given = stack.keys | stack.periods
     return replace(
         table,
         columns=(
-            *(each if each.name in stack.keys else _stacked_column(stack, each) for each in table.columns[:-1]),
+            *(each if each.name in given else _stacked_column(stack, each) for each in table.columns[:-1]),
             replace(table.columns[-1], added=True),
         ),
         files=tuple(dict.fromkeys(member.file for member in stack.members)),
         set_aside=dict(set_aside),
         doubt=next(iter(doubts), None),
-        notes=tuple(_stacked_notes(stack)),
+        notes=(*table.notes, *_stacked_notes(stack)),
         stale=" ".join(dict.fromkeys(member.stale for member in (*tables, table) if member.stale)) or None,
     )
 
@@ -161,7 +177,8 @@ def _stacked_column(stack: Stack, column: StoredColumn) -> StoredColumn:
     own = {m: c for m in stack.members for c in m.part.table.columns if c.name.casefold() == name}
     units = sorted({c.unit for c in own.values() if c.unit})
     doubts = [c.doubt for c in own.values() if c.doubt]
-    notes = dict.fromkeys(note for c in own.values() for note in c.notes)
+    notes = dict.fromkeys(note for c in (column, *own.values()) for note in c.notes)
+    merged = tuple(dict.fromkeys(each for c in (column, *own.values()) for each in c.merged))
     holder = next(iter(own))
     if len(units) > 1:
         doubts.append(f'"{column.name}" is in {" and ".join(units)} in different files, so it cannot be added up.')
@@ -181,7 +198,11 @@ def _stacked_column(stack: Stack, column: StoredColumn) -> StoredColumn:
                 f"add {line} to tieout.yaml; if not, add {Place(member.file).line(stack=False)}."
             )
     return replace(
-        column, unit=units[0] if len(units) == 1 else None, doubt=next(iter(doubts), None), notes=tuple(notes)
+        column,
+        unit=units[0] if len(units) == 1 else None,
+        doubt=next(iter(doubts), None),
+        notes=tuple(notes),
+        merged=merged,
     )
 
 

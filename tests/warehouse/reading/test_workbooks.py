@@ -40,7 +40,7 @@ def test_every_sheet_is_a_table_and_reports_are_named_as_skipped(folder):
 
 def test_monthly_sheets_stack(folder):
     save(folder, {"Jan": [["name", "n"], ["a", 1]], "Feb": [["name", "n"], ["b", 2]]})
-    assert folder.rows() == [("a", 1, "t.xlsx: Jan"), ("b", 2, "t.xlsx: Feb")]
+    assert folder.rows() == [("a", 1, "January", "t.xlsx: Jan"), ("b", 2, "February", "t.xlsx: Feb")]
 
 
 def test_a_summary_beside_the_table_is_left_out(folder):
@@ -88,3 +88,13 @@ def test_open_document(folder):
         archive.writestr("content.xml", f"<office:document-content{spaces}>{body}</office:document-content>")
     folder.load()
     assert folder.rows() == [("a", D("1.5"))]
+
+
+def test_a_report_with_empty_columns_for_spacing(folder):
+    rows = [
+        [None, None, "Type", None, "Amount"],
+        *(["Acme"], [None, None, "Invoice", None, 100], ["Total Acme", None, None, None, 100]),
+        *(["Bolt"], [None, None, "Invoice", None, 50], ["Total Bolt", None, None, None, 50]),
+    ]
+    save(folder, {"Data": rows})
+    assert folder.rows() == [("Acme", "Invoice", 100), ("Bolt", "Invoice", 50)]

@@ -15,9 +15,11 @@ import duckdb
 from tieout.warehouse.loads import Unreadable
 from tieout.warehouse.options import FileOptions, Place
 from tieout.warehouse.quoting import literal
-from tieout.warehouse.reading.body import TOTAL_WORDS, Body
+from tieout.warehouse.reading.body import Body
+from tieout.warehouse.reading.labels import TOTAL_WORDS
 from tieout.warehouse.reading.layout import HEAD_ROWS, Layout, Row, find_layout
 from tieout.warehouse.reading.numbers import read_number
+from tieout.warehouse.reading.reports import is_report
 from tieout.warehouse.reading.sql import read_csv
 from tieout.warehouse.reading.text import encoding_notes, open_text
 from tieout.warehouse.reading.writer import MAX_COLUMNS, SAMPLE_ROWS, Irregular, Writer, raw_table
@@ -60,14 +62,16 @@ def _read_directly(path: Path, place: Place, options: FileOptions, writer: Write
     preamble, rows = dict(layout.set_aside), [row for row in head[layout.start :] if row]
     with_last = [*rows, _last_row(path, separator) or rows[-1]]
     quoted_oddly = any(f'{separator} "' in line for line in lines) or "\n" in "".join(chain(*head[: layout.start]))
-    if quoted_oddly or list(Body(iter(with_last), layout, place, options, 0)) != with_last:
+    body = Body(iter(with_last), layout, place, options, 0)
+    if quoted_oddly or list(body) != with_last or body.unproven or is_report(rows, body):
         raise Irregular
     full = [at for at, cells in enumerate(zip(*rows, strict=True)) if all(cells)]
     if not all(with_last[-1][at] for at in full):
         raise Irregular
     source = read_csv(path, len(layout.headings), delim=separator, skip=layout.start)
     raw = raw_table(layout.headings, rows, place, source, sampled=True)
-    writer.add(replace(raw, comma_likely=separator == ";", irregular=_irregular_sql(layout, full)), options)
+    raw = replace(raw, comma_likely=separator == ";", irregular=_irregular_sql(layout, full))
+    writer.add(raw.titled(layout), options)
     writer.amend(set_aside=preamble, notes=tuple(layout.notes))
 
 

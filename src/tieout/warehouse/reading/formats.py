@@ -51,6 +51,8 @@ class RawColumn:
     """Set when the file's own type needs no reading."""
     declared_text: bool = False
     """The file could have stored numbers and chose text, so digits are codes."""
+    unit_cell: str = ""
+    """What stands over or under its heading, such as "$000"."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Reading:
     value: str
     misfit: str = "false"
     """True of a cell that the sample did not prepare the format for."""
+    scaled: bool = False
 
 
 def read_columns(

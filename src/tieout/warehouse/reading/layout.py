@@ -9,6 +9,7 @@ from statistics import median_low
 
 from tieout.warehouse.reading.cells import heading_words, is_placeholder, names_a_code, tidy
 from tieout.warehouse.reading.dates import is_time, read_moment
+from tieout.warehouse.reading.labels import is_total
 from tieout.warehouse.reading.numbers import read_number
 
 Row = list[str]
@@ -20,6 +21,7 @@ _UNITS = re.compile(
     r"[(\[].*[)\]]|in \S+|[%$€£#°].{0,4}|[A-Z]{3}|[kmcµ]?[gmls]|pcs|units?|days|hours|years|count|kWh|[ymd/.-]{6,}"
 )
 _DETAIL = re.compile(r"(?i)(report|export(ed)?|generated|printed|prepared|run|as of)\b")
+_PIVOT_CORNER = re.compile(r"(Sum|Count|Average|Max|Min) of \S")
 _HEADING_WORDS = frozenset({"name", "region", "product", "item", "category", "customer", "country", "type", "account"})
 
 
@@ -35,8 +37,18 @@ class Layout:
     """Columns that hold numbers or dates."""
     usual: frozenset[int]
     """Columns that most rows fill."""
+    titles: list[str] = field(default_factory=list)
+    """The cells above the headings."""
+    footnotes: list[str] = field(default_factory=list)
+    """The notes among and under the rows, once those have been read."""
+    units: Row = field(default_factory=list)
+    """The row of units under the headings, if there is one."""
     set_aside: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+
+    def missing(self, cells: Row) -> list[int]:
+        """The usual columns that this row leaves empty."""
+        return [at for at in self.usual if not cells[at]]
 
 
 def kind_of(cell: str) -> str:
@@ -60,6 +72,8 @@ def find_layout(head: Sequence[Row], header_row: int | None = None) -> Layout | 
     grid = _Grid(head, filled)
     if header_row is not None:
         return grid.layout(header_row - 1, grid.row(header_row - 1)) if header_row else grid.layout(-1, [])
+    if pivot := grid.pivot_headings():
+        return grid.layout(pivot, grid.row(pivot))
     top = grid.top()
     if grid.is_data(top):
         layout = grid.layout(top - 1, [])
@@ -69,7 +83,7 @@ def find_layout(head: Sequence[Row], header_row: int | None = None) -> Layout | 
     if below in filled and grid.is_second_header(below):
         if grid.is_units(top, below):
             layout = grid.layout(top, grid.row(top))
-            layout.start += 1
+            layout.start, layout.units = layout.start + 1, grid.row(below)
             layout.set_aside["row of units"] = 1
             return layout
         return grid.layout(below, _combined(grid.row(top), grid.row(below)))
@@ -99,6 +113,9 @@ class _Grid:
 
     def usual(self, at: int) -> frozenset[int]:
         rows = self.below(at)
+        if totals := [row for row in rows if not all(row) and _opens_a_total(row)]:
+            # In a report of small groups, totals and section headings outnumber the rows.
+            rows = [row for row in rows if row not in totals and sum(map(bool, row)) > 1] or rows
         return frozenset(c for c in range(self.width) if 2 * sum(bool(row[c]) for row in rows) > len(rows))
 
     def kinds(self, at: int) -> dict[int, str]:
@@ -111,13 +128,21 @@ class _Grid:
             }
         return self._kinds[at]
 
+    def pivot_headings(self) -> int | None:
+        """The row under a pivot table's corner, which says what its figures are."""
+        for at, below in pairwise(self.filled[:8]):
+            own, other = ([cell for cell in self.row(each) if cell] for each in (at, below))
+            if below == at + 1 and len(own) == 2 < len(other) and _PIVOT_CORNER.match(own[0]):
+                return below
+        return None
+
     def top(self) -> int:
         """The first row that spans the table under it."""
         for at in self.filled[:40]:
             row, usual = self.row(at), self.usual(at)
             cells = [cell for cell in row if cell]
-            # A data frame is saved with no heading over its index.
-            several = len(cells) >= min(2, len(usual)) or (0 in usual and not row[0] and self._heads_values(at))
+            # A data frame is saved with no heading over its index, and a statement with none over its lines.
+            several = len(cells) >= min(2, len(usual)) or (not row[0] and self._heads_values(at))
             spans = several and 2 * sum(bool(row[c]) for c in usual) >= len(usual)
             if spans and not self._is_preamble(at, cells):
                 return at
@@ -209,10 +234,16 @@ class _Grid:
             self.row(last_header_row)[:width] if headings else [],
             frozenset(at for at in self.kinds(last_header_row) if at < width),
             self.usual(last_header_row),
+            [cell for at in self.filled if at < last_header_row + (not headings) for cell in self.row(at) if cell],
         )
         if above := sum(at < last_header_row + (not headings) for at in self.filled):
             layout.set_aside["above the headings"] = above
         return layout
+
+
+def _opens_a_total(row: Row) -> bool:
+    first = next(filter(None, row), "")
+    return is_total(first) or set(first) == {"*"}
 
 
 def _combined(groups: Row, names: Row) -> Row:

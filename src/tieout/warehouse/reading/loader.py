@@ -48,6 +48,7 @@ class Loader:
             if reader is None:
                 return Load(skipped=(f"{file} is neither a SQLite nor a DuckDB database.",))
             with self._writing(path.stat().st_size) as (name, writer):
+                writer.merges_casings = reader not in (read_sqlite, read_duckdb)
                 reader(path, Place(file), options, writer)
         except NotNow:
             raise

@@ -17,6 +17,7 @@ MAX_DIGITS = 18
 
 _CODES = "USD|EUR|GBP|JPY|CNY|INR|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|NGN|KES|SGD|HKD|AED|SAR|KRW|TRY"
 _SIGNS = r"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥￥₹₩₦₽₺₪₫₱฿]"
+CURRENCY = f"{_SIGNS}|{_CODES}"
 _MEASURES = "kg|g|lbs?|oz|km|m|cm|mm|mi|ft|ml|kWh|pcs|units?|hrs?|hours?|mins?|days?|months?|years?"
 _WIDE, _NARROW = "０１２３４５６７８９．，－％−–’", "0123456789.,-%--'"
 _TO_NARROW = str.maketrans(_WIDE, _NARROW)

@@ -7,6 +7,7 @@ from pathlib import Path
 from tieout.warehouse.loads import Member
 from tieout.warehouse.quoting import identifier, literal
 from tieout.warehouse.reading.cells import Format
+from tieout.warehouse.reading.overlaps import REPEATED, remove_overlaps
 from tieout.warehouse.reading.sql import decimal_type
 from tieout.warehouse.reading.writer import Writer
 
@@ -15,12 +16,13 @@ _DECIMAL = re.compile(r"DECIMAL\((\d+),(\d+)\)")
 
 def write_stack(folder: Path, members: Sequence[Member], origin_column: str, writer: Writer) -> None:
     """Members are added one at a time, so that a folder of daily files never has them all open."""
-    types = _common_types(members) | {name: key.type for name, key in members[0].keys.items()}
+    types = _common_types(members) | {name: key.type for name, key in (members[0].keys | members[0].periods).items()}
     columns = ", ".join(f"NULL::{type_} AS {identifier(name)}" for name, type_ in types.items())
     writer.create(f"SELECT {columns}, '' AS {identifier(origin_column)} LIMIT 0")
     for member in members:
         own = {column.name.casefold(): identifier(column.name) for column in member.part.table.columns}
-        own |= {name.casefold(): literal(key.text) for name, key in member.keys.items() if key.text is not None}
+        given = member.keys | member.periods
+        own |= {name.casefold(): literal(key.text) for name, key in given.items() if key.text is not None}
         cells = ", ".join(own.get(name.casefold(), "NULL") for name in types)
         writer.db.execute(
             f"""ATTACH {literal(folder / f"{member.load}.duckdb")} AS member (READ_ONLY);
@@ -28,7 +30,13 @@ def write_stack(folder: Path, members: Sequence[Member], origin_column: str, wri
             DETACH member"""
         )
     formats = {name: Format(type_, "") for name, type_ in (types | {origin_column: "VARCHAR"}).items()}
-    writer.register("", sum(member.part.table.rows for member in members), formats)
+    overlap = remove_overlaps(writer.db, "cache.t0", members, origin_column)
+    exact = [name for name in types if any(member.options.for_column(name).letter_case for member in members)]
+    rows = sum(member.part.table.rows for member in members) - overlap.removed
+    writer.register("", rows, formats, [*exact, origin_column])
+    writer.amend(set_aside={REPEATED: overlap.removed} if overlap.removed else {}, doubt=overlap.doubt)
+    if overlap.removed:
+        writer.note("Its files overlap, and a row that is in several counts once. `repeated_rows` overrides that.")
 
 
 def _common_types(members: Sequence[Member]) -> dict[str, str]:

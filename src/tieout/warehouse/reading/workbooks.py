@@ -21,7 +21,8 @@ from python_calamine import (
 from tieout.warehouse.loads import Unreadable
 from tieout.warehouse.options import FileOptions, Place, TableOptions
 from tieout.warehouse.reading.cells import Stored
-from tieout.warehouse.reading.layout import HEAD_ROWS, Row
+from tieout.warehouse.reading.labels import totalled
+from tieout.warehouse.reading.layout import HEAD_ROWS, Row, kind_of
 from tieout.warehouse.reading.writer import Writer
 
 MAX_UNPACKED_MB = 1_024
@@ -133,7 +134,7 @@ def _main_block(head: list[Row]) -> tuple[list[int], float]:
     """The columns of the largest table, and its share of the cells. An empty column parts it from its neighbours."""
     filled = [{number for number, row in enumerate(head) if row[at]} for at in range(len(head[0]))]
     blocks = [list(block) for used, block in groupby(range(len(filled)), lambda at: bool(filled[at])) if used]
-    if not blocks:
+    if not blocks or _holds_only_sections(head, blocks[0]):
         return list(range(len(filled))), 1.0
     rows = [set().union(*(filled[at] for at in block)) for block in blocks]
     main = max(zip(blocks, rows, strict=True), key=lambda pair: sum(len(filled[at]) for at in pair[0]))[1]
@@ -142,6 +143,12 @@ def _main_block(head: list[Row]) -> tuple[list[int], float]:
     }
     columns = [at for at in range(len(filled)) if at not in beside]
     return columns, sum(len(filled[at]) for at in columns) / sum(map(len, filled))
+
+
+def _holds_only_sections(head: list[Row], block: list[int]) -> bool:
+    """Whether these columns are the headings and totals of a report that has empty columns for spacing."""
+    texts = {text for row in head for at in block if (text := row[at].strip())}
+    return any(totalled(text) in texts for text in texts) and "number" not in map(kind_of, texts)
 
 
 def _inspect(path: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -14,10 +14,13 @@ from tieout.warehouse.loads import Part, Unreadable
 from tieout.warehouse.options import Place, TableOptions, agreed
 from tieout.warehouse.quoting import identifier
 from tieout.warehouse.reading.body import Body
+from tieout.warehouse.reading.casing import MERGED, examples, merge_casings
 from tieout.warehouse.reading.cells import Format, is_placeholder, shape_sql
 from tieout.warehouse.reading.formats import RawColumn, Reading, read_columns
-from tieout.warehouse.reading.layout import HEAD_ROWS, Row, column_names, find_layout
+from tieout.warehouse.reading.layout import HEAD_ROWS, Layout, Row, column_names, find_layout
 from tieout.warehouse.reading.profiles import describe
+from tieout.warehouse.reading.reports import flatten
+from tieout.warehouse.reading.scales import Scale, scaled, title_scale, without_scale
 from tieout.warehouse.reading.sql import read_csv
 
 SAMPLE_ROWS = 1_000
@@ -45,6 +48,16 @@ class RawTable:
     """SQL that is true of a row that might not be data."""
     unnamed: list[int] = field(default_factory=list)
     """Columns with no heading, which are dropped when empty."""
+    scale: Scale | None = None
+    """What its title says that its amounts are in."""
+    doubts: dict[int, str] = field(default_factory=dict)
+    """What its layout leaves open, by column."""
+
+    def titled(self, layout: Layout) -> "RawTable":
+        """With what stands around its headings. Columns for sections come before those of the layout."""
+        units = [""] * (len(self.columns) - len(layout.headings)) + layout.units + [""] * len(self.columns)
+        columns = [replace(column, unit_cell=unit) for column, unit in zip(self.columns, units, strict=False)]
+        return replace(self, columns=columns, scale=title_scale([*layout.titles, *layout.footnotes]))
 
 
 class Writer:
@@ -54,6 +67,8 @@ class Writer:
         self.parts: list[Part] = []
         self.values: dict[str, dict[str, list[str]]] = {}
         self.skipped: list[str] = []
+        self.merges_casings = True
+        """False for a database, whose own queries tell them apart."""
 
     def add_grid(self, rows: Iterator[Row], place: Place, options: TableOptions, *, comma_likely: bool = False) -> None:
         """Add the table in a sheet or a delimited file, and any others under it."""
@@ -61,11 +76,16 @@ class Writer:
         header_row, number, count = options.header_row, 0, 0
         while rest and (layout := find_layout(head := list(islice(rest, HEAD_ROWS + (header_row or 0))), header_row)):
             body = Body(chain(head[layout.start :], rest), layout, place, options, number + layout.start)
-            raw = self.spool(layout.headings, body, place)
+            flat = flatten(body)
+            raw = self.spool(flat.headings, flat.rows, place).titled(layout)
             count += 1
-            self.add(replace(raw, comma_likely=comma_likely), options)
-            self.amend(set_aside=dict(+layout.set_aside), notes=tuple(layout.notes), doubt=body.doubt)
+            self.add(replace(raw, comma_likely=comma_likely, doubts=flat.column_doubts), options)
+            self.amend(set_aside=dict(+layout.set_aside), notes=tuple(layout.notes), doubt=body.doubt or flat.doubt)
             self.parts[-1] = replace(self.parts[-1], position=count)
+            if flat.results:
+                results = self.spool(list(flat.results), [list(flat.results.values())], place)
+                self.add(replace(results, comma_likely=comma_likely, scale=raw.scale), options)
+                self.parts[-1] = replace(self.parts[-1], position=count, suffix="results")
             rest, header_row, number = body.rest, None, body.number
         if not count:
             raise Unreadable("it is empty" if header_row is None else f"it has no row {header_row} for its headings")
@@ -87,9 +107,9 @@ class Writer:
             self._sample_blanks(raw)
         kept = [at for at, column in enumerate(raw.columns) if at not in raw.unnamed or "".join(column.cells).strip()]
         kept = kept or [0]
-        names = column_names([options.for_column(c.heading).name or c.heading for c in raw.columns])
         readings = _read(raw, options)
         for _ in range(_MAX_ROUNDS):
+            names = _names(raw, readings, options)
             try:
                 rows = self.create(_select(raw, readings, names, kept))
             except duckdb.InvalidInputException as error:
@@ -98,7 +118,9 @@ class Writer:
                 self._sample_misfits(raw, readings)
                 readings = _read(raw, options)
             else:
-                return self.register(raw.place.table, rows, {names[at]: readings[at].format for at in kept})
+                formats = {names[at]: readings[at].format for at in kept}
+                exact = [names[at] for at in kept if options.for_column(raw.columns[at].heading).letter_case]
+                return self.register(raw.place.table, rows, formats, exact)
         at = self._sample_misfits(raw, readings)[0]
         place = replace(raw.place, column=raw.columns[at].heading)
         raise Unreadable(f"{place} is written in too many ways; add {place.line(type='text')} to tieout.yaml")
@@ -108,19 +130,26 @@ class Writer:
         [(rows,)] = self.db.execute(f"CREATE OR REPLACE TABLE cache.t{len(self.parts)} AS {select}").fetchall()
         return int(rows)
 
-    def register(self, label: str, rows: int, formats: dict[str, Format]) -> Part:
-        """Profile the table just created."""
+    def register(self, label: str, rows: int, formats: dict[str, Format], exact: Collection[str] = ()) -> Part:
+        """Profile the table just created, with one spelling for each value outside the `exact` columns."""
         stored_as = f"t{len(self.parts)}"
-        described = describe(self.db, f"cache.{stored_as}", {name: f.type for name, f in formats.items()}, rows)
-        columns = tuple(
-            StoredColumn(name, found.kind, found.profile, format_.unit, format_.doubt, notes=format_.notes)
-            for (name, format_), found in zip(formats.items(), described, strict=True)
-        )
+        table = f"cache.{stored_as}"
+        described = describe(self.db, table, {name: f.type for name, f in formats.items()}, rows)
+        columns = []
+        for at, (name, format_) in enumerate(formats.items()):
+            found, merged = described[at], []
+            if self.merges_casings and name not in exact:
+                merged = merge_casings(self.db, table, name, found.values, found.profile.distinct)
+            if merged:
+                [found] = described[at : at + 1] = describe(self.db, table, {name: format_.type}, rows)
+            notes = (*format_.notes, *[MERGED] * bool(merged))
+            column = StoredColumn(name, found.kind, found.profile, format_.unit, format_.doubt, notes=notes)
+            columns.append(replace(column, merged=examples(merged)))
         self.values[stored_as] = {name: d.values for name, d in zip(formats, described, strict=True) if d.values}
         shown = agreed(format_.shown for format_ in formats.values())
         wanted = tuple(sorted({format_.wanted for format_ in formats.values() if format_.wanted}))
         types = tuple(format_.type for format_ in formats.values())
-        self.parts.append(Part(label, stored_as, StoredTable((), columns, rows, ()), types, shown, wanted))
+        self.parts.append(Part(label, stored_as, StoredTable((), tuple(columns), rows, ()), types, shown, wanted))
         return self.parts[-1]
 
     def amend(self, **facts: object) -> None:
@@ -176,7 +205,20 @@ def raw_table(
 
 
 def _read(raw: RawTable, options: TableOptions) -> list[Reading]:
-    return read_columns(raw.columns, raw.place, options, sampled=raw.sampled, comma_likely=raw.comma_likely)
+    readings = read_columns(raw.columns, raw.place, options, sampled=raw.sampled, comma_likely=raw.comma_likely)
+    for at, doubt in raw.doubts.items():
+        readings[at] = replace(readings[at], format=replace(readings[at].format, doubt=doubt, wanted=None))
+    return scaled(raw.columns, readings, raw.scale, raw.place, options)
+
+
+def _names(raw: RawTable, readings: Sequence[Reading], options: TableOptions) -> list[str]:
+    """A heading no longer says "in thousands" once its values are not."""
+    return column_names(
+        [
+            options.for_column(column.heading).name or (without_scale if reading.scaled else str)(column.heading)
+            for column, reading in zip(raw.columns, readings, strict=True)
+        ]
+    )
 
 
 def _converted(raw: RawTable, readings: Sequence[Reading]) -> str:

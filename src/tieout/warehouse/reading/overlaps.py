@@ -1,0 +1,148 @@
+"""Rows that are in two files of a stack because the periods that were exported overlap."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from tieout.warehouse.catalog import StoredColumn
+from tieout.warehouse.loads import Member
+from tieout.warehouse.options import Place
+from tieout.warehouse.quoting import identifier, literal
+from tieout.warehouse.reading.cells import heading_words, names_a_code
+
+REPEATED = "also in another file"
+
+_LASTING = frozenset(
+    "birth birthday dob hire hired join joined start started end due expiry expires renewal since signup "  # noqa: SIM905
+    "opened acquired effective maturity".split()
+)
+"""Dates that belong to a thing, which each month's file may rightly list again."""
+_EVENTS = frozenset({"invoice", "order", "transaction", "txn", "payment", "receipt", "journal", "entry", "bill"})
+_STANDING = frozenset(
+    {"aging", "ageing", "aged", "open", "outstanding", "unpaid", "remaining", "snapshot", "stock", "inventory", "hand"}
+)
+_CHANGING = frozenset({"balance", "status", "stage"})
+_BEYOND_CHANCE = 3
+
+
+class Overlap(NamedTuple):
+    removed: int = 0
+    doubt: str | None = None
+
+
+class _Pair(NamedTuple):
+    first: int
+    second: int
+    shared: int
+    expected: int
+    """The first's rows that the second would have, if it were an export of the same records."""
+    missed: int
+    """Those of them that it lacks."""
+
+
+def remove_overlaps(db: DuckDBPyConnection, table: str, members: Sequence[Member], origin: str) -> Overlap:
+    """A row stays with the earliest file that has it, as many times as any one file has it."""
+    settings = {member.options.repeated_rows for member in members}
+    if len(members) < 2 or "keep" in settings:
+        return Overlap()
+    columns = members[0].part.table.columns
+    day = next((c.name for c in columns if c.kind in ("date", "timestamp") and not _words(c) & _LASTING), None)
+    key = next((c for c in columns if _is_key(c, members)), None)
+    forced, is_event = "skip" in settings, bool(key and _words(key) & _EVENTS)
+    if not forced and (not (day or is_event) or _are_snapshots(members)):
+        return Overlap()
+    spans = [_span(member, day) for member in members]
+    order = sorted(range(len(members)), key=lambda at: (spans[at][1], members[at].part.table.rows))
+    if not forced and day and all(spans[a][1] < spans[b][0] for a, b in pairwise(order)):
+        return Overlap()
+    members = [members[at] for at in order]
+    _number_rows(db, table, members, origin, day)
+    pairs = [_Pair(*pair) for pair in db.execute(_PAIRS).fetchall()]
+    repeats = [pair for pair in pairs if 2 * pair.shared >= pair.expected]
+    least = 1 if key or _has_clock(columns, day) else _BEYOND_CHANCE
+    proven = all(not pair.missed for pair in pairs) and any(pair.shared >= least for pair in pairs)
+    if forced or (proven and (key or least == 1 or not _are_alike(members))):
+        [(count,)] = db.execute(
+            f"DELETE FROM {table} WHERE rowid IN (SELECT id FROM stacked WHERE file > first)"
+        ).fetchall()
+        return Overlap(int(count))
+    repeats = [pair for pair in repeats if pair.shared >= max(least - 1, 1)]
+    if not repeats or (key and any(_words(column) & _CHANGING for column in columns)):
+        return Overlap()
+    first, second = members[repeats[0].first], members[repeats[0].second]
+    line = Place(second.part.table.files[0]).line(repeated_rows="skip")
+    return Overlap(
+        doubt=f"{second.origin} repeats {repeats[0].shared:,} of the rows of {first.origin}, which may be the same "
+        f"records exported twice. Remove one, or add {line} (or `keep`) to tieout.yaml."
+    )
+
+
+# An export can start or end part of the way through a day, so rows on those two days may be missing.
+_PAIRS = """WITH spans AS (SELECT file, min(day) AS low, max(day) AS high FROM stacked GROUP BY file),
+days AS (SELECT first, day, count(*) AS own FROM stacked WHERE file = first GROUP BY ALL),
+again AS (SELECT first, file, day, count(*) AS shared FROM stacked WHERE file > first GROUP BY ALL),
+pairs AS (SELECT DISTINCT first, file FROM again)
+SELECT pairs.first, pairs.file, sum(shared), sum(own),
+    coalesce(sum(own - coalesce(shared, 0)) FILTER (low IS NULL OR days.day > low AND days.day < high), 0)
+    + CASE WHEN 2 * sum(shared) < sum(own) THEN 1 ELSE 0 END
+FROM pairs JOIN spans USING (file)
+JOIN days ON days.first = pairs.first AND coalesce(days.day BETWEEN low AND high, true)
+LEFT JOIN again ON again.first = pairs.first AND again.file = pairs.file AND again.day IS NOT DISTINCT FROM days.day
+GROUP BY ALL ORDER BY ALL"""
+
+
+def _number_rows(db: DuckDBPyConnection, table: str, members: Sequence[Member], origin: str, day: str | None) -> None:
+    """Each row with its file's place in the order, and that of the first file to have it."""
+    names = {c.name.casefold(): identifier(c.name) for member in members for c in member.part.table.columns}
+    names |= {name.casefold(): identifier(name) for name in members[0].keys}
+    origins = ", ".join(literal(member.origin) for member in members)
+    db.execute(
+        f"""CREATE OR REPLACE TEMP TABLE stacked AS
+        SELECT id, file, day, min(file) OVER (PARTITION BY cells, nth) AS first FROM (
+            SELECT *, row_number() OVER (PARTITION BY cells, file) AS nth FROM (
+                SELECT rowid AS id, list_position([{origins}], {identifier(origin)}) - 1 AS file,
+                    TRY_CAST({identifier(day) if day else "NULL"} AS DATE) AS day,
+                    md5_number(to_json(row({", ".join(names.values())}))::VARCHAR) AS cells
+                FROM {table}))"""
+    )
+
+
+def _words(column: StoredColumn) -> set[str]:
+    return set(heading_words(column.name))
+
+
+def _is_key(column: StoredColumn, members: Sequence[Member]) -> bool:
+    named = names_a_code(column.name) or _words(column) <= _EVENTS
+    return (
+        named
+        and column.kind in ("text", "integer")
+        and all((own := _column(member, column.name)) and own.profile.unique for member in members)
+    )
+
+
+def _are_snapshots(members: Sequence[Member]) -> bool:
+    """Whether each file lists what stood open on its day."""
+    headings = {word for column in members[0].part.table.columns for word in _words(column)}
+    named = set(heading_words(members[0].origin)) | headings
+    return bool(named & _STANDING) or ("balance" in headings and bool(headings & {"due", "invoice", "bill"}))
+
+
+def _are_alike(members: Sequence[Member]) -> bool:
+    """Files that are all of one size and span may be those of branches with the same targets."""
+    return len({tuple(column.profile for column in member.part.table.columns) for member in members}) == 1
+
+
+def _has_clock(columns: Sequence[StoredColumn], day: str | None) -> bool:
+    """Whether two rows that are alike must be one event, by a time of day or a running balance."""
+    return any((c.name == day and c.kind == "timestamp") or (day and "balance" in _words(c)) for c in columns)
+
+
+def _span(member: Member, day: str | None) -> tuple[str, str]:
+    column = _column(member, day) if day else None
+    return (str(column.profile.low), str(column.profile.high)) if column and column.profile.distinct else ("", "")
+
+
+def _column(member: Member, name: str) -> StoredColumn | None:
+    return next((each for each in member.part.table.columns if each.name.casefold() == name.casefold()), None)
