@@ -31,6 +31,10 @@ def test_a_bad_upload_is_refused_with_its_cause_and_leaves_nothing(tmp_path, ser
         ("empty.csv", b"", "is empty"),
         ("sales_2.csv", SALES, "already in the workspace, as sales_1.csv"),
         ("Sales 1.xlsx", b"other", "would take the name"),
+        ("x.xlsx", b"not excel", "x.xlsx could not be read: it is damaged"),
+        ("quote.csv", b'a,b\nx,"1\ny,2\n', "line 2 opens a quote"),
+        ("x.pdf", b"not a PDF", "x.pdf could not be read"),
+        ("sales.csv", SALES + b"East,1\n", "would not be stacked with sales_1.csv"),
         ("large.csv", b"a" * 2_100_000, "TIEOUT_UPLOAD_MB"),
     ]:
         assert words in upload(client, name, content, replace=True).json()["error"]["message"]
@@ -39,6 +43,13 @@ def test_a_bad_upload_is_refused_with_its_cause_and_leaves_nothing(tmp_path, ser
         client.delete("/api/files/..%2Fsales_1.csv").status_code == client.delete("/api/files/sales_1.csv").status_code
     )
     assert (tmp_path / "sales_1.csv").read_bytes() == SALES
+
+
+def test_an_upload_joins_the_stack_of_the_earlier_months(tmp_path, serving, ask):
+    (tmp_path / "sales_2026_12.csv").write_bytes(SALES)
+    client = serving(tmp_path)
+    assert upload(client, "sales_2027_01.csv", b"region,amount\nEast,1\n").status_code == 201
+    assert ask(client, "total amount")["tables"][0]["rows"] == [[13]]
 
 
 def test_a_citation_is_placed_in_its_document(user, ask):

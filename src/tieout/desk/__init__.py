@@ -1,7 +1,7 @@
 """What a person works with besides questions: threads, pins, exports, documents and uploads."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
 from typing import IO
@@ -16,7 +16,7 @@ from tieout.desk.history import History
 from tieout.desk.readiness import Readiness, readiness
 from tieout.desk.records import Records, behind, table_of
 from tieout.desk.uploads import Upload
-from tieout.errors import TieoutError
+from tieout.errors import ConfigError, TieoutError
 from tieout.store import Store
 
 
@@ -85,8 +85,11 @@ class Desk:
 
     def upload(self, name: str, content: IO[bytes], *, replace: bool = False) -> Upload:
         self._principal.require_whole("upload files")
+        files = {}
+        with suppress(ConfigError):
+            files = self._knowledge.config().files
         with self.audited("upload", name):
-            stored = uploads.store(self._knowledge.root, name, content, replace=replace)
+            stored = uploads.store(self._knowledge.root, name, content, files, replace=replace)
         self._knowledge.library.refresh()
         return stored
 

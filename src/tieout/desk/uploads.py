@@ -6,7 +6,10 @@ import re
 import shutil
 import threading
 import unicodedata
+import zipfile
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import IO, Literal
 from uuid import uuid4
 
@@ -17,9 +20,11 @@ from tieout.errors import TieoutError
 from tieout.folder import find_files
 from tieout.store import NotFound
 from tieout.warehouse.build import SUFFIXES as DATA_SUFFIXES
-from tieout.warehouse.sources import stem_name
+from tieout.warehouse.loads import NotNow
+from tieout.warehouse.options import FileOptions, options_for
+from tieout.warehouse.sources import UPLOADS, stem_name
+from tieout.warehouse.stacks import series_of
 
-FOLDER = "tieout-uploads"
 _SUFFIXES = (*DATA_SUFFIXES, *DOCUMENT_SUFFIXES)
 _MAX_STEM_BYTES = 120
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
@@ -40,13 +45,13 @@ class Upload(BaseModel):
 
 
 def listed(root: Path) -> list[Upload]:
-    return [_upload(name, stamp.size) for name, stamp in find_files(root / FOLDER, _SUFFIXES).items()]
+    return [_upload(name, stamp.size) for name, stamp in find_files(root / UPLOADS, _SUFFIXES).items()]
 
 
-def store(root: Path, given: str, content: IO[bytes], *, replace: bool) -> Upload:
+def store(root: Path, given: str, content: IO[bytes], files: Mapping[str, FileOptions], *, replace: bool) -> Upload:
     """A second copy is never kept under a numbered name: the two would be stacked, and every total doubled."""
-    name, folder = safe_name(given), root / FOLDER
-    draft = folder / f".{uuid4().hex}"
+    name, folder = safe_name(given), root / UPLOADS
+    draft = folder / f".{uuid4().hex}{PurePosixPath(name).suffix}"
     try:
         folder.mkdir(exist_ok=True)
         with draft.open("wb") as file:
@@ -55,6 +60,9 @@ def store(root: Path, given: str, content: IO[bytes], *, replace: bool) -> Uploa
             os.fsync(file.fileno())
         if not (size := draft.stat().st_size):
             raise TieoutError(f"{name} is empty.")
+        _place_for(name, draft, root, replace)  # Before it is read, which takes longer.
+        if cause := _why_unreadable(draft, name, options_for(f"{UPLOADS}/{name}", files)):
+            raise TieoutError(f"{name} could not be read: {cause.replace(draft.name, name)}.")
         with _placing:
             name = _place_for(name, draft, root, replace)
             draft.replace(folder / name)
@@ -67,10 +75,10 @@ def store(root: Path, given: str, content: IO[bytes], *, replace: bool) -> Uploa
 
 
 def remove(root: Path, name: str) -> None:
-    if name not in find_files(root / FOLDER, _SUFFIXES):
+    if name not in find_files(root / UPLOADS, _SUFFIXES):
         raise NotFound(f'There is no uploaded file "{name[:200]}".')
     try:
-        (root / FOLDER / name).unlink(missing_ok=True)
+        (root / UPLOADS / name).unlink(missing_ok=True)
     except OSError as error:
         raise TieoutError(f"{name} could not be removed: {error.strerror}.") from None
 
@@ -89,10 +97,37 @@ def safe_name(given: str) -> str:
     return f"{stem}_{suffix}" if _DEVICES.fullmatch(stem) else stem + suffix
 
 
+def _why_unreadable(draft: Path, name: str, options: FileOptions) -> str | None:
+    """A document is read only in a process that can be killed, so here it need only be of its kind."""
+    if name.endswith(DOCUMENT_SUFFIXES):
+        with draft.open("rb") as file:
+            sound = {".pdf": b"%PDF-" in file.read(1_024), ".docx": zipfile.is_zipfile(file)}
+        return None if sound.get(draft.suffix, True) else f"it is damaged, or is not a {draft.suffix} file"
+    from tieout.warehouse.reading.loader import Loader
+
+    with TemporaryDirectory(prefix=".", dir=draft.parent) as trial:
+        loader = Loader(Path(trial), Path(trial) / "scratch")
+        try:
+            load = loader.load(draft, f"{UPLOADS}/{name}", options)
+        except NotNow as error:
+            return str(error)
+        finally:
+            loader.close()
+    return load.failure or (None if load.parts else "it holds no table")
+
+
+def _are_namesakes(path: str, name: str) -> bool:
+    """Whether their tables would go by the same words without being stacked, as payments and payments_2027 would."""
+    stems = stem_name(path), stem_name(name)
+    words = {tuple(word for word in stem.split("_") if not word.isdigit()) for stem in stems}
+    series = [series_of("", stem) for stem in stems]
+    return len(words) == 1 and words != {()} and series[0] != series[1]
+
+
 def _place_for(name: str, draft: Path, root: Path, replace: bool) -> str:
     is_data = name.endswith(DATA_SUFFIXES)
     files = find_files(root, DATA_SUFFIXES if is_data else DOCUMENT_SUFFIXES)
-    own = next((path for path in files if path.casefold() == f"{FOLDER}/{name}".casefold()), None)
+    own = next((path for path in files if path.casefold() == f"{UPLOADS}/{name}".casefold()), None)
     for path, stamp in files.items():
         if stamp.size == draft.stat().st_size and filecmp.cmp(root / path, draft, shallow=False):
             if path != own:
@@ -100,6 +135,15 @@ def _place_for(name: str, draft: Path, root: Path, replace: bool) -> str:
             replace = True
         elif path != own and is_data and stem_name(path) == stem_name(name):
             raise TieoutError(f"{name} would take the name of the table from {path}. Rename it, then upload it again.")
+    others = [path for path in files if is_data and not own]
+    stacks = any(
+        (series := series_of("", stem_name(path))) and series == series_of("", stem_name(name)) for path in others
+    )
+    if not stacks and (namesake := next((path for path in others if _are_namesakes(path, name)), None)):
+        raise TieoutError(
+            f"{name} would not be stacked with {namesake}, and a question could not tell their tables apart. "
+            "Give both names a period in the same form, such as 2024_01, or give this one other words."
+        )
     if own and not replace:
         raise NameTaken(f"A different {name} was uploaded earlier. Replace it, or rename this one.")
     return PurePosixPath(own or name).name
@@ -107,4 +151,4 @@ def _place_for(name: str, draft: Path, root: Path, replace: bool) -> str:
 
 def _upload(name: str, size: int) -> Upload:
     kind: Literal["data", "document"] = "data" if name.lower().endswith(DATA_SUFFIXES) else "document"
-    return Upload(name=name, path=f"{FOLDER}/{name}", kind=kind, bytes=size)
+    return Upload(name=name, path=f"{UPLOADS}/{name}", kind=kind, bytes=size)
