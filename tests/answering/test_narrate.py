@@ -183,3 +183,8 @@ def test_a_chart_that_would_mislead_is_explained(ask):
     answer = ask(Understood(refunds, 1, chart="pie"))
     assert answer.chart["mark"]["type"] == "bar"
     assert answer.text.endswith("A pie chart would need values that are not negative.")
+
+
+def test_a_rows_figure_is_not_said_of_its_group(ask):
+    text = ask(Query("orders", (REGION, AMOUNT))).text
+    assert text.endswith("The highest amount is $2,000.20, for one order whose region is North.")

@@ -200,8 +200,10 @@ class _Narrator(Terms):
             if self.query.distinct or extreme.count > len(extreme.rows):
                 return f"The {what} is {figure}, for {self.holders(extreme)}."
             # An order line's figure must not be said of its order.
-            rows = f"one {self.noun()}" if extreme.count == 1 else plural(self.noun())
-            return f"The {what} is {figure}, on {rows} for {self.holders(extreme)}."
+            at = self.shape.labels[0]
+            rows = f"one {self.noun()}" if extreme.count == 1 else counted(extreme.count, self.noun())
+            values = listed(list(dict.fromkeys(self.value(at, row[at]) for row in extreme.rows)), "or")
+            return f"The {what} is {figure}, for {rows} whose {self.words(at)} is {values}."
         if extreme.count > 1:
             return f"{self.holders(extreme, opening=True)} tie for the {what}, at {figure} each."
         return f"{self.holders(extreme, opening=True)} has the {what}, at {figure}."

@@ -187,7 +187,9 @@ class Terms:
             return self.own_name() or list(self.shape.labels[:1])
         # "Acme" says all that "customer 17 / Acme" does.
         named = {self.kind_of(at) for at in self.shape.labels if self.columns[at].kind != "key"}
-        return [at for at in self.shape.labels if self.columns[at].kind != "key" or self.kind_of(at) not in named][:3]
+        parts = {part for each in self.selected if isinstance(each, Joined) for part in each.parts}
+        labels = [at for at in self.shape.labels if self.selected[at] not in parts]
+        return [at for at in labels if self.columns[at].kind != "key" or self.kind_of(at) not in named][:3]
 
     def name(self, row: Row, *, opening: bool = False) -> str:
         naming = self.naming_columns()

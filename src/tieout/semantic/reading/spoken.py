@@ -42,7 +42,8 @@ class Spoken(Phrases):
             case q.Aggregate("count", table, q.Column() as of, distinct=True):
                 if of.table == table and entity_of(table, self.model).key == (of.name,):
                     return f"number of {self.rows(table)}"
-                return f"number of different {plural(self.value(of).removesuffix(' id'))}"
+                words = self.value(of).removesuffix(" id")
+                return f"number of different {plural(words) if words[-1:].isalpha() else f'{words} values'}"
             case q.Metric(name, where) if where is not None:
                 return self.value(q.Metric(name)) + self.restriction(where, metric_of(value, self.model).table)
             case q.Rollup("avg" | "median" as function, q.Aggregate("sum", _, q.Column() as of, None), per):
