@@ -9,6 +9,7 @@ def column(heading, values):
     ("heading", "values", "kept"),
     [
         ("customer", ["ACME LTD", "Acme Ltd", "acme ltd ", "Bolt"], ["Acme Ltd", "Bolt"]),
+        ("customer", ["ACME", "ACME", "Acme", "Bolt"], ["Acme", "Bolt"]),
         ("status", ["paid", "paid", "Paid"], ["paid"]),
         ("state", ["NY", "NY", "ny"], ["NY"]),
         ("active", ["Y", "Y", "y", "N"], ["N", "Y"]),

@@ -1,6 +1,7 @@
 """One name typed in several letter cases is one value."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from duckdb import DuckDBPyConnection
@@ -14,12 +15,14 @@ _EXACT = frozenset({"symbol", "token", "password", "hash", "url", "link", "path"
 _LETTER_PAIRS = ({"y", "n"}, {"m", "f"}, {"t", "f"})
 _TOKEN = re.compile(r"[^\s@]*[\d/\\=][^\s@]*")
 _SHOWN = 10
+_USUAL_WEIGHT = 5
+"""The column's usual style is the likeliest to be that of other tables too, but "IBM" must not become "Ibm"."""
 
 
 def merge_casings(
     db: DuckDBPyConnection, table: str, column: str, values: Sequence[str], distinct: int
 ) -> list[tuple[str, ...]]:
-    """Rewrite each value as it is most often written. Gives the spellings of each, with the one kept first.
+    """Rewrite each value as it is usually written. Gives the spellings of each, with the one kept first.
 
     `values` are the commonest, which show for nothing whether the column is worth a search.
     """
@@ -32,7 +35,10 @@ def merge_casings(
         f"""SELECT list(value), list(n) FROM (SELECT {cell} AS value, count(*) AS n FROM {table} GROUP BY ALL)
         GROUP BY lower(value) HAVING count(*) > 1 ORDER BY sum(n) DESC, lower(value)"""
     ).fetchall()
-    groups = [_ranked(spellings, counts) for spellings, counts in found]
+    varying = {text for spellings, _ in found for text in spellings}
+    styles = Counter(_style(value) for value in values if value not in varying)
+    usual = max(styles, key=styles.__getitem__, default=None)
+    groups = [_ranked(spellings, counts, usual) for spellings, counts in found]
     letters = any(folded <= pair for pair in _LETTER_PAIRS)
     merged = [group for group in groups if letters or _is_one_value(group)]
     # Where case tells some values apart, it tells them all apart.
@@ -56,9 +62,13 @@ def examples(merged: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
     return tuple(f"{', '.join(others)} as {kept}" for kept, *others in quoted)
 
 
-def _ranked(spellings: list[str], counts: list[int]) -> tuple[str, ...]:
-    order = sorted(zip(spellings, counts, strict=True), key=lambda p: (-p[1], p[0].islower(), p[0].isupper(), p[0]))
-    return tuple(spelling for spelling, _ in order)
+def _ranked(spellings: list[str], counts: list[int], usual: tuple[bool, bool] | None) -> tuple[str, ...]:
+    weights = {s: n * (_USUAL_WEIGHT if _style(s) == usual else 1) for s, n in zip(spellings, counts, strict=True)}
+    return tuple(sorted(spellings, key=lambda text: (-weights[text], _style(text), text)))
+
+
+def _style(text: str) -> tuple[bool, bool]:
+    return text.islower(), text.isupper()
 
 
 def _is_one_value(spellings: Sequence[str]) -> bool:
@@ -80,5 +90,5 @@ def _is_plain(text: str) -> bool:
 
 
 def _mixes_styles(values: Sequence[str]) -> bool:
-    styles = {(value.islower(), value.isupper()) for value in values if " " in value or value.isalpha() or "@" in value}
+    styles = {_style(value) for value in values if " " in value or value.isalpha() or "@" in value}
     return len(styles) > 1

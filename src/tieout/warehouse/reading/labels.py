@@ -4,6 +4,7 @@ import re
 
 TOTAL_WORDS = (
     "total|totals|totale|totaal|subtotal|sum|summe|gesamt|gesamtsumme|итого|всего|合计|合計|总计|小计|小計|합계"
+    "|zwischensumme|sous-total|subtotaal|subtotale"
 )
 _CARRIED = r"(balance |totals? )?((carried|brought) (forward|over|down)|[bc]/f(wd)?)\W*|(closing|ending) balance\W*"
 
@@ -21,7 +22,7 @@ PERIOD_TOTAL = re.compile(
     r"(q[1-4]|h[12]|quarter \d|ytd|year to date|full year|year|annual|fy)\W*(\d\d|\d{4})?", re.IGNORECASE
 )
 PROFIT = re.compile(
-    r"(total )?((gross|net|operating|trading|pre-?tax|contribution) ([\w/()]+ )?\(?"
+    r"((gross|net|operating|trading|pre-?tax|contribution) ([\w/()]+ )?\(?"
     r"(profit|loss|income|earnings|margin|result|surplus|deficit)|(adjusted )?ebi?t(da|a)?\b|profit\W*(loss\W*)?$"
     r"|surplus\b|(profit|income|earnings|loss|result)\S* (\(loss\) )?(before|after|for the|from operations))",
     re.IGNORECASE,

@@ -21,6 +21,7 @@ _UNITS = re.compile(
     r"[(\[].*[)\]]|in \S+|[%$€£#°].{0,4}|[A-Z]{3}|[kmcµ]?[gmls]|pcs|units?|days|hours|years|count|kWh|[ymd/.-]{6,}"
 )
 _DETAIL = re.compile(r"(?i)(report|export(ed)?|generated|printed|prepared|run|as of)\b")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 _PIVOT_CORNER = re.compile(r"(Sum|Count|Average|Max|Min) of \S")
 _HEADING_WORDS = frozenset({"name", "region", "product", "item", "category", "customer", "country", "type", "account"})
 
@@ -142,7 +143,8 @@ class _Grid:
             row, usual = self.row(at), self.usual(at)
             cells = [cell for cell in row if cell]
             # A data frame is saved with no heading over its index, and a statement with none over its lines.
-            several = len(cells) >= min(2, len(usual)) or (not row[0] and self._heads_values(at))
+            indexed = not row[0] and (self._heads_values(at) or (usual == {0, 1} and _YEAR.fullmatch(row[1])))
+            several = len(cells) >= min(2, len(usual)) or indexed
             spans = several and 2 * sum(bool(row[c]) for c in usual) >= len(usual)
             if spans and not self._is_preamble(at, cells):
                 return at
@@ -204,7 +206,7 @@ class _Grid:
     def is_second_header(self, at: int) -> bool:
         row, kinds, above = self.row(at), self.kinds(at), self.row(at - 1)
         grouped = any(not above[c] and row[c] for c in kinds) or len({above[c] for c in kinds}) < len(kinds)
-        if grouped and kinds and all(re.fullmatch(r"(19|20)[0-9]{2}", row[c]) for c in kinds):
+        if grouped and kinds and all(_YEAR.fullmatch(row[c]) for c in kinds):
             return True
         if row == above or not self._heads_values(at):
             return False

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from tieout.warehouse.catalog import StoredColumn
+from tieout.warehouse.catalog import Profile, StoredColumn
 from tieout.warehouse.loads import Member
 from tieout.warehouse.options import Place
 from tieout.warehouse.quoting import identifier, literal
@@ -56,6 +56,8 @@ def remove_overlaps(db: DuckDBPyConnection, table: str, members: Sequence[Member
     spans = [_span(member, day) for member in members]
     order = sorted(range(len(members)), key=lambda at: (spans[at][1], members[at].part.table.rows))
     if not forced and day and all(spans[a][1] < spans[b][0] for a, b in pairwise(order)):
+        return Overlap()
+    if not forced and key and _are_apart([c.profile for m in members if (c := _column(m, key.name))]):
         return Overlap()
     members = [members[at] for at in order]
     _number_rows(db, table, members, origin, day)
@@ -127,6 +129,12 @@ def _are_snapshots(members: Sequence[Member]) -> bool:
     headings = {word for column in members[0].part.table.columns for word in _words(column)}
     named = set(heading_words(members[0].origin)) | headings
     return bool(named & _STANDING) or ("balance" in headings and bool(headings & {"due", "invoice", "bill"}))
+
+
+def _are_apart(keys: Sequence[Profile]) -> bool:
+    """Whether each file has a range of keys to itself, which saves comparing their rows."""
+    spans: list[tuple[Any, Any]] = [(key.low, key.high) for key in keys if key.low is not None]
+    return len({type(low) for low, _ in spans}) == 1 and all(a[1] < b[0] for a, b in pairwise(sorted(spans)))
 
 
 def _are_alike(members: Sequence[Member]) -> bool:

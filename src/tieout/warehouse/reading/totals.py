@@ -44,11 +44,12 @@ class Totals:
         of_group = bool(name) and gaps and self._sums.labelled(at, name) > 0
         if of_group and alone and len(missing) > 1:
             return True
-        if not (exact or alone or of_group):
+        in_group = bool(name) and name.casefold() in map(str.casefold, others)
+        if not (exact or alone or of_group or in_group):
             return False
         if self._sums.gave_up:
             return gaps
-        needed, telling = 0.5 if exact or gaps else 1, exact or gaps or len(numbers) > 1
+        needed, telling = 0.5 if exact or gaps else 1, exact or gaps or len(numbers) > 1 or in_group
         return any(match.share >= needed and (match.rows > 1 or telling) for match in self._sums.matches(cells))
 
     def is_bare(self, cells: Row) -> bool:

@@ -7,10 +7,12 @@ from itertools import chain, islice
 
 from tieout.warehouse.reading.body import Body
 from tieout.warehouse.reading.layout import Layout, Row
+from tieout.warehouse.reading.reports.accounts import take_balances, take_run_overs
 from tieout.warehouse.reading.reports.filling import fill_down
 from tieout.warehouse.reading.reports.leading import (
     could_lead,
     is_pivot,
+    take_last_average,
     take_last_total,
     take_leading_subtotals,
     take_top_total,
@@ -25,8 +27,11 @@ STEPS = (
     take_rollups,
     take_top_total,
     take_headings,
+    take_run_overs,
+    take_balances,
     take_leading_subtotals,
     take_computed_lines,
+    take_last_average,
     take_last_total,
     fill_down,
 )

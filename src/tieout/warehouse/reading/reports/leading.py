@@ -1,9 +1,12 @@
-"""Totals that stand above their rows: under the headings, or over each group of a pivot table."""
+"""Totals that only the whole table can prove: at its top or its end, or over each group of a pivot table."""
+
+import re
 
 from tieout.warehouse.reading import labels
 from tieout.warehouse.reading.reports.lines import Line, Report, Span
 from tieout.warehouse.reading.sums import Sums, added, is_telling, share_agreeing
 
+_AVERAGE = re.compile(r"(average|avg|mean)\W*", re.IGNORECASE)
 _MAX_DEPTH = 3
 _GROUPS_BEYOND_CHANCE = 3
 
@@ -77,6 +80,19 @@ def take_last_total(report: Report) -> None:
             report.set_aside(last, "total")
         if not last.aside:
             report.doubt = report.doubt or unproven_total("last", "above", report)
+
+
+def take_last_average(report: Report) -> None:
+    """It must be the mean, since Average is also a rating."""
+    rows = report.rows
+    if report.options.total_rows == "keep" or len(rows) < 4 or not _AVERAGE.fullmatch(" ".join(rows[-1].words)):
+        return
+    sums, own = added(line.amounts for line in rows[:-1]), rows[-1].amounts
+    near = {
+        key[0] for key, mean in own.items() if abs(sums.get(key, 0) / (len(rows) - 1) - mean) <= min(mean / 50, 0.5)
+    }
+    if own and near == {at for at, _ in own}:
+        report.set_aside(rows[-1], "total")
 
 
 def unproven_total(which: str, side: str, report: Report) -> str:

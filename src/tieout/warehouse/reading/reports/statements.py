@@ -1,6 +1,7 @@
 """A financial statement, whose lines are totalled by section and then netted off against each other."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations_with_replacement, product
 from operator import mul
@@ -20,6 +21,10 @@ _NET = re.compile(
 )
 _MAY_BE_RESULT = re.compile(r"\b(profit|loss|income|earnings|margin|result|contribution|difference)\b", re.IGNORECASE)
 _RATIO = re.compile(r"%|\b(margin|ratio|per share|eps)\b", re.IGNORECASE)
+_SIDES = {
+    "Income": re.compile("income|revenue|^(net )?sales|turnover", re.IGNORECASE),
+    "Expenses": re.compile("expen[sd]|costs|overhead", re.IGNORECASE),
+}
 _ANY_SIGNS, _TWO_CHANGES = 8, 40
 """Up to this many terms, every choice of signs is tried; and those that change sign twice."""
 
@@ -47,7 +52,7 @@ def take_computed_lines(report: Report) -> None:
             opens = True
             continue
         if (first := _first_totalled(line, terms, proven=bool(spans or sides or closed))) is not None:
-            report.set_aside(line, COMPUTED if labels.PROFIT.match(line.label) else "total")
+            report.set_aside(line, "total")
             closed |= bool(labels.PERIOD_TOTAL.fullmatch(line.label))
             if name := labels.totalled(line.label):
                 spans.append(Span(terms[first].start, at, name))
@@ -155,7 +160,7 @@ def _signs(line: Line, terms: list[_Term]) -> tuple[int, ...] | None:
         for signs in _sign_choices(len(own)):
             if any(abs(sum(map(mul, cells, signs)) - total) <= 1 for total, cells in columns):
                 sums = added(t.amounts if sign > 0 else negated(t.amounts) for sign, t in zip(signs, own, strict=True))
-                if share_agreeing(line.amounts, sums) > 0.5:
+                if share_agreeing(line.amounts, sums) >= 0.5:
                     return signs
     return None
 
@@ -179,16 +184,18 @@ def _sides(terms: list[_Term], signs: tuple[int, ...]) -> dict[int, str]:
 
 def _name_sections(report: Report, spans: list[Span], sides: dict[int, str]) -> None:
     """A total names its section, unless a heading or a column does, or it is the total of everything."""
-    count, headed = len(report.rows), list(report.spans)
+    count, headed, names = len(report.rows), list(report.spans), Counter(span.name for span in spans)
     for span in spans:
         rows = [line for line in report.lines[span.start : span.end] if not line.aside]
         in_column = any(len(line.labels) > 1 or not line.labels for line in rows) and report.has_value(rows, span.name)
         named = any(each.end == span.end and each.start <= span.start for each in headed)
-        if len(rows) < count and not in_column and not named:
+        general = names[span.name] > 1 or span.name.casefold() in map(str.casefold, report.layout.headings)
+        if len(rows) < count and not (in_column or named or general):
             report.spans.append(span)
-    report.spans += [
-        Span(at, at + 1, side) for at, side in sides.items() if not any(s.start <= at < s.end for s in report.spans)
-    ]
+    # Beside "Operating expenses", a section "Expenses" of only the tax would be taken for all of them.
+    free = [side for side, words in _SIDES.items() if not any(words.search(span.name) for span in report.spans)]
+    loose = [at for at in sides if not any(span.start <= at < span.end for span in report.spans)]
+    report.spans += [Span(at, at + 1, sides[at]) for at in loose if sides[at] in free]
 
 
 def _take_unproven(report: Report, spans: list[Span]) -> None:
@@ -200,7 +207,7 @@ def _take_unproven(report: Report, spans: list[Span]) -> None:
             continue
         if labels.PROFIT.match(line.label):
             report.set_aside(line, COMPUTED)
-        elif _RATIO.search(line.label):
+        elif any(map(_RATIO.search, (line.label, *(s.name for s in report.spans if s.start <= at < s.end)))):
             report.set_aside(line, "ratio")
         elif labels.totalled(line.label) and report.options.total_rows == "skip":
             report.set_aside(line, "total")
