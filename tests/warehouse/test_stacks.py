@@ -167,3 +167,15 @@ def test_exports_that_mostly_agree_are_a_doubt(folder):
     assert folder.rows("SELECT sum(amount) FROM s") == [(353,)]
     folder.load(options={"s_2.csv": {"repeated_rows": "keep"}})
     assert folder.rows("SELECT sum(amount) FROM s") == [(655,)]
+
+
+def test_a_record_exported_again_has_its_latest_status(folder):
+    rows = "invoice,date,amount,status\nI1,2026-01-15,100,{}\nI2,2026-01-20,200,Open\n"
+    folder.load({"s_1.csv": rows.format("Open"), "s_2.csv": rows.format("Paid") + "I3,2026-02-15,50,Open\n"})
+    assert folder.rows("SELECT status, sum(amount) FROM s GROUP BY 1 ORDER BY 1") == [("Open", 250), ("Paid", 100)]
+
+
+def test_an_export_with_a_new_column_still_overlaps(folder):
+    wider = "invoice,date,amount,rep\nI1,2026-01-15,100,Al\nI2,2026-01-20,200,Bo\nI3,2026-02-15,50,Al\n"
+    folder.load({"s_1.csv": INVOICES, "s_2.csv": INVOICES, "s_3.csv": wider})
+    assert folder.rows("SELECT sum(amount), count(rep) FROM s") == [(350, 3)]

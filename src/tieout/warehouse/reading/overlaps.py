@@ -23,7 +23,10 @@ _EVENTS = frozenset({"invoice", "order", "transaction", "txn", "payment", "recei
 _STANDING = frozenset(
     {"aging", "ageing", "aged", "open", "outstanding", "unpaid", "remaining", "snapshot", "stock", "inventory", "hand"}
 )
-_CHANGING = frozenset({"balance", "status", "stage"})
+_CHANGING = frozenset(
+    {"status", "stage", "paid", "shipped", "delivered", "closed", "cleared", "updated", "modified", "days", "age"}
+)
+"""What a later export may say differently of the same record."""
 _BEYOND_CHANCE = 3
 
 
@@ -43,12 +46,13 @@ class _Pair(NamedTuple):
 
 
 def remove_overlaps(db: DuckDBPyConnection, table: str, members: Sequence[Member], origin: str) -> Overlap:
-    """A row stays with the earliest file that has it, as many times as any one file has it."""
+    """A row stays as many times as any one file has it: in the earliest, or in the latest if it could have changed."""
     settings = {member.options.repeated_rows for member in members}
     if len(members) < 2 or "keep" in settings:
         return Overlap()
     columns = members[0].part.table.columns
-    day = next((c.name for c in columns if c.kind in ("date", "timestamp") and not _words(c) & _LASTING), None)
+    dates = [c for c in columns if c.kind in ("date", "timestamp") and not _words(c) & _LASTING]
+    day = min(dates, key=lambda c: bool(_words(c) & _CHANGING)).name if dates else None
     key = next((c for c in columns if _is_key(c, members)), None)
     forced, is_event = "skip" in settings, bool(key and _words(key) & _EVENTS)
     if not forced and (not (day or is_event) or _are_snapshots(members)):
@@ -60,18 +64,20 @@ def remove_overlaps(db: DuckDBPyConnection, table: str, members: Sequence[Member
     if not forced and key and _are_apart([c.profile for m in members if (c := _column(m, key.name))]):
         return Overlap()
     members = [members[at] for at in order]
-    _number_rows(db, table, members, origin, day)
+    changing = {c.name.casefold() for c in columns if key and c.name != day and _words(c) & _CHANGING}
+    headings = [{c.name.casefold() for c in member.part.table.columns} for member in members]
+    changing |= set.union(*headings) - set.intersection(*headings)
+    _number_rows(db, table, members, origin, day, changing)
     pairs = [_Pair(*pair) for pair in db.execute(_PAIRS).fetchall()]
     repeats = [pair for pair in pairs if 2 * pair.shared >= pair.expected]
     least = 1 if key or _has_clock(columns, day) else _BEYOND_CHANCE
     proven = all(not pair.missed for pair in pairs) and any(pair.shared >= least for pair in pairs)
     if forced or (proven and (key or least == 1 or not _are_alike(members))):
-        [(count,)] = db.execute(
-            f"DELETE FROM {table} WHERE rowid IN (SELECT id FROM stacked WHERE file > first)"
-        ).fetchall()
+        spare = f"SELECT id FROM stacked WHERE file <> {'last' if changing else 'first'}"
+        [(count,)] = db.execute(f"DELETE FROM {table} WHERE rowid IN ({spare})").fetchall()
         return Overlap(int(count))
     repeats = [pair for pair in repeats if pair.shared >= max(least - 1, 1)]
-    if not repeats or (key and any(_words(column) & _CHANGING for column in columns)):
+    if not repeats or (key and any("balance" in _words(column) for column in columns)):
         return Overlap()
     first, second = members[repeats[0].first], members[repeats[0].second]
     line = Place(second.part.table.files[0]).line(repeated_rows="skip")
@@ -95,19 +101,23 @@ LEFT JOIN again ON again.first = pairs.first AND again.file = pairs.file AND aga
 GROUP BY ALL ORDER BY ALL"""
 
 
-def _number_rows(db: DuckDBPyConnection, table: str, members: Sequence[Member], origin: str, day: str | None) -> None:
-    """Each row with its file's place in the order, and that of the first file to have it."""
+def _number_rows(
+    db: DuckDBPyConnection, table: str, members: Sequence[Member], origin: str, day: str | None, ignored: set[str]
+) -> None:
+    """Each row with its file's place in the order, and those of the first and last files to have it."""
     names = {c.name.casefold(): identifier(c.name) for member in members for c in member.part.table.columns}
     names |= {name.casefold(): identifier(name) for name in members[0].keys}
+    cells = ", ".join(cell for name, cell in names.items() if name not in ignored) or "rowid"
     origins = ", ".join(literal(member.origin) for member in members)
     db.execute(
         f"""CREATE OR REPLACE TEMP TABLE stacked AS
-        SELECT id, file, day, min(file) OVER (PARTITION BY cells, nth) AS first FROM (
+        SELECT id, file, day, min(file) OVER alike AS first, max(file) OVER alike AS last FROM (
             SELECT *, row_number() OVER (PARTITION BY cells, file) AS nth FROM (
                 SELECT rowid AS id, list_position([{origins}], {identifier(origin)}) - 1 AS file,
                     TRY_CAST({identifier(day) if day else "NULL"} AS DATE) AS day,
-                    md5_number(to_json(row({", ".join(names.values())}))::VARCHAR) AS cells
-                FROM {table}))"""
+                    md5_number(to_json(row({cells}))::VARCHAR) AS cells
+                FROM {table}))
+        WINDOW alike AS (PARTITION BY cells, nth)"""
     )
 
 
