@@ -152,6 +152,27 @@ def cards(database):
     fill(database, "disputes", "dispute_id, txn_id, outcome", disputes)
 
 
+def software(database):
+    """Deals with an expected close date, subscriptions that end, and bills that only their payments say are paid."""
+    random, today = Random(7), date(2024, 12, 20)
+    deals, subscriptions, bills, payments = [], [], [], []
+    for n in range(120):
+        created = today - timedelta(days=5 * n)
+        closes = created + timedelta(days=random.randint(20, 120))
+        stage = "Proposal" if closes > today else random.choice(["Closed Won", "Closed Lost"])
+        deals.append((n, random.choice(["Ana", "Ben"]), stage, 100 * random.randint(5, 90), created, closes))
+        ended = created + timedelta(days=random.randint(30, 500))
+        plan, breached = random.choice(["Basic", "Pro"]), random.choice("YNN")
+        subscriptions.append((n, plan, 10 * random.randint(2, 60), created, ended if ended < today else None, breached))
+        bills.append((n, created, created + timedelta(days=30), amount := 10 * random.randint(10, 90)))
+        parts = range(random.choice([0, 1, 2, 2]))
+        payments += [(2 * n + part, n, min(today, created + timedelta(days=20 + part)), amount // 2) for part in parts]
+    fill(database, "deals", "deal_id, owner, stage, amount, created_date, close_date", deals)
+    fill(database, "subscriptions", "subscription_id, plan, mrr, start_date, end_date, sla_breached", subscriptions)
+    fill(database, "bills", "bill_id, bill_date, due_date, bill_amount", bills)
+    fill(database, "payments", "payment_id, bill_id, payment_date, payment_amount", payments)
+
+
 def fill(database, table, columns, rows):
     def literal(value):
         if isinstance(value, date):
@@ -168,7 +189,7 @@ def write_files(database, folder):
 
 
 BUSINESSES = {"wholesaler": wholesaler, "helpdesk": helpdesk, "lender": lender}
-BUSINESSES |= {"collections": collections, "books": books, "cards": cards}
+BUSINESSES |= {"collections": collections, "books": books, "cards": cards, "software": software}
 VIEWS = {
     "wholesaler": """CREATE VIEW sales AS SELECT *, Quantity * UnitPrice * (1 - Discount) AS revenue
         FROM order_lines JOIN customers USING (CustomerID) JOIN products USING (ProductID)""",
@@ -178,5 +199,8 @@ VIEWS = {
         FROM invoices JOIN customers USING (customer_id) WHERE open_balance > 0""",
     "books": "CREATE VIEW ledger AS FROM journal JOIN accounts USING (account_no)",
     "cards": "CREATE VIEW daily AS SELECT member_id, txn_date, count(*) AS n FROM transactions GROUP BY ALL",
+    "software": """CREATE VIEW owing AS SELECT *,
+        bill_amount - coalesce((SELECT sum(payment_amount) FROM payments WHERE bill_id = bills.bill_id), 0) AS owed
+        FROM bills""",
 }
 """Shorthand for the expected SQL. The workspaces do not have these."""

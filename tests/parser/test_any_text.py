@@ -26,6 +26,7 @@ OPENINGS = {
     "collections": ["How much is overdue?", "Show me the aging", "Cash collected by month"],
     "books": ["Net income by department", "What is the latest balance?", "Variance % by site"],
     "cards": ["Fraud rate by channel", "How many members do we have at the moment?", "Dispute win rate"],
+    "software": ["Win rate by owner", "What is our MRR?", "How much do we owe?"],
 }
 
 

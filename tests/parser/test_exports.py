@@ -12,6 +12,10 @@ MONTH_ENDS = {
 DOCUMENTS = {
     "invoices.csv": "doc_no,type,amount\nD1,Invoice,1000\nD2,Credit Note,200\nD3,Invoice,500\nD4,Payment,700\n"
 }
+STATEMENT = {
+    "statement.csv": "seq,date,account,money_out,money_in,balance\n1,2024-01-05,Main,,100,100\n"
+    "2,2024-01-05,Spare,,7,7\n3,2024-02-02,Main,30,,70\n4,2024-02-02,Main,,5,75\n"
+}
 CURRENCIES = {"invoices.csv": "invoice_no,amount,currency\nI1,1000,USD\nI2,90000,JPY\nI3,20,USD\n"}
 
 
@@ -28,6 +32,8 @@ def ask(folder, files, question):
         (MONTH_ENDS, "Total balance", 567),
         (MONTH_ENDS, "Total balance in January 2024", 123),
         (MONTH_ENDS, "How much is overdue?", 60),
+        (STATEMENT, "Total balance", 82),
+        (STATEMENT, "Total balance at the end of January 2024", 107),
         (DOCUMENTS, "How many invoices are there?", 2),
         (DOCUMENTS, "Total invoiced", 1500),
     ],

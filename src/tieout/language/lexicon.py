@@ -9,6 +9,8 @@ from importlib.resources import files
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from tieout.language.vocabulary import name_words
+
 _ENDINGS = {
     "n": (("s", ""), ("es", ""), ("ies", "y"), ("men", "man")),
     "v": (("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")),
@@ -107,7 +109,7 @@ def names_a_party(words: str) -> bool:
     >>> names_a_party("sales rep"), names_a_party("customer"), names_a_party("invoice")
     (True, True, False)
     """
-    nouns = {words.rpartition(" ")[2]}
+    nouns = {words.rpartition(" ")[2]} - name_words("no_party")
     for _ in range(5):
         if nouns & {"person", "people", "company", "personnel", "employee", "worker"}:
             return True

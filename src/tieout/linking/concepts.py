@@ -10,16 +10,32 @@ from typing import cast
 
 from tieout.language.lexicon import names_a_party
 from tieout.language.vocabulary import name_words, section
-from tieout.linking.debts import falling_due, owing
+from tieout.linking.debts import collected, falling_due, owing
 from tieout.linking.meanings import Condition, Grounded, Table, Term
 from tieout.linking.names import term_for
 from tieout.linking.tokens import Token, question_words
-from tieout.semantic import debts
+from tieout.semantic.inference import debts
 from tieout.semantic.inference.amounts import money_sides, revenue_field
+from tieout.semantic.inference.derived import NET_DEBIT
 from tieout.semantic.inference.entities import stem
 from tieout.semantic.ledgers import account_kinds
 from tieout.semantic.model import Entity, Field, SemanticModel
-from tieout.semantic.query import Aggregate, Arithmetic, Column, Compare, Either, Expression, Missing, Named, Not, Value
+from tieout.semantic.outcomes import outcomes_of
+from tieout.semantic.query import (
+    Aggregate,
+    All,
+    Arithmetic,
+    Column,
+    Compare,
+    Either,
+    Expression,
+    Missing,
+    Named,
+    Not,
+    Value,
+    conjuncts,
+)
+from tieout.semantic.spans import lasts, shows_open_rows
 from tieout.warehouse.catalog import Scalar
 
 MAX_CONCEPT_TOKENS = 5
@@ -59,6 +75,10 @@ _VERBS = frozenset(
         "bought",
         "owes",
         "collect",
+        "received",
+        "got paid",
+        "take in",
+        "took in",
         "collected",
         "recover",
         "recovered",
@@ -74,7 +94,7 @@ class Concepts:
             parents[link.table].append(model.entities[link.to_table])
             children[link.to_table].append(model.entities[link.table])
         for entity in model.entities.values():
-            for phrase, ratio in _ratios(entity):
+            for phrase, ratio in (*_ratios(entity), *_targets(entity)):
                 self._meanings[phrase].append(ratio)
             for concept, meaning in (
                 *_things(entity, bool(children[entity.name])),
@@ -82,28 +102,59 @@ class Concepts:
                 *_states(entity),
                 *_timeliness(entity, model),
                 *_flows(entity),
-                *owing(entity, children[entity.name]),
+                *owing(entity),
+                *collected(entity, children[entity.name], parents[entity.name]),
                 *_unassigned(entity),
+                *_terms(entity),
                 *_variances(entity),
                 *_results(entity, model),
             ):
                 meaning.features = {f"concept:{_WEIGHED_AS.get(concept, concept)}": 1.0}
                 for phrase in _PHRASES.get(concept) or question_words(concept):
                     self._meanings[phrase].append(meaning)
+        if any("concept:collected" in each.features for each in self._meanings.get("paid", ())):
+            for phrase in question_words("paid"):
+                self._meanings[phrase] = [each for each in self._meanings[phrase] if not _is_billed(each, model)]
+        if not self._meanings["collected"]:  # What was billed is no cash.
+            self._meanings["cash"] = [each for each in self._meanings["cash"] if not _is_billed(each, model)]
 
     def links(self, tokens: list[Token]) -> Iterator[Grounded]:
         for start in range(len(tokens)):
             for end in range(start + 1, min(start + MAX_CONCEPT_TOKENS, len(tokens)) + 1):
                 phrase = " ".join(token.word for token in tokens[start:end] if token.word != "-")
                 edges = tokens[start].word == "-" or tokens[end - 1].word == "-" or tokens[start].quoted
+                if phrase == "pipeline" and any(token.word.startswith(("creat", "generat", "add")) for token in tokens):
+                    continue  # What was created in a period may have closed since.
+                if phrase in question_words("late") | question_words("overdue"):
+                    phrase = _by_tense(phrase, tokens)
                 for meaning in () if edges else self._meanings.get(phrase, ()):
                     features = meaning.features | {"name:words": float(end - start > 1)}
                     plural = phrase.endswith("s") or phrase == "people"
-                    verbal = phrase in _VERBS or "concept:begun" in features
+                    verbal = phrase in _VERBS or (meaning.tag == "event" and not plural)
                     yield replace(meaning, start=start, end=end, features=features, verbal=verbal, plural=plural)
 
 
-_WEIGHED_AS = {"overdue": "late", "not_due": "on_time", "aging": "margin", "unpaid": "still_open"}
+def _is_billed(meaning: Grounded, model: SemanticModel) -> bool:
+    return "concept:collected" not in meaning.features and debts.due_date(model.entities[meaning.table]) is not None
+
+
+def _by_tense(phrase: str, tokens: list[Token]) -> str:
+    """What is late is overdue, and what was paid past its due date was late."""
+    words = {token.word for token in tokens}
+    if words & question_words("finished"):
+        return "late" if "paid" in words or phrase in question_words("late") else "overdue"
+    return "overdue" if words & {"is", "are"} or phrase in question_words("overdue") else "late"
+
+
+_WEIGHED_AS = {
+    "paid": "collected",
+    "annualised": "margin",
+    "deposits": "money_in",
+    "part_paid": "on_time",
+    "fully_paid": "on_time",
+    "pipeline": "owed",
+}
+_WEIGHED_AS |= {"overdue": "late", "not_due": "on_time", "aging": "margin", "unpaid": "still_open"}
 _WEIGHED_AS |= {"cogs": "margin", "net_income": "margin", "budget_left": "variance", "variance_share": "variance"}
 """Concepts too rare in the fit to have a weight of their own."""
 _PHRASES = {
@@ -154,7 +205,8 @@ def _amounts(entity: Entity, parents: list[Entity]) -> Iterator[tuple[str, Groun
             "earning": "cost" not in amount.words.split(),
             "size": entity.time and headings.isdisjoint({"size", "area", "capacity", "volume"}),
             "costing": not earned,
-            "balance": entity.span and debts.left_to_pay(entity) is None,
+            "balance": amount.name == NET_DEBIT
+            or (entity.span and "balance" not in headings and not debts.left_to_pay(entity)),
             "total": "total" in amount.words.split() and amount.words != "total",
         }
         yield from ((concept, term_for(entity, amount)) for concept, applies in concepts.items() if applies)
@@ -235,7 +287,7 @@ def _flows(entity: Entity) -> Iterator[tuple[str, Grounded]]:
     if sides := money_sides(entity):
         deposits, withdrawals = (Aggregate("sum", entity.name, Column(entity.name, side.name)) for side in sides)
         net = Named(Arithmetic("-", deposits, withdrawals), "net amount", sides[0].unit)
-        yield "money_in", term_for(entity, sides[0])
+        yield from ((concept, term_for(entity, sides[0])) for concept in ("money_in", "deposits"))
         yield from ((concept, term_for(entity, sides[1])) for concept in ("money_out", "spending", "costing"))
         yield "money_net", Term(entity.name, net, "total", note=f"Net is {sides[0].words} less {sides[1].words}.")
     field = entity.fields[entity.measure] if entity.measure else None
@@ -246,6 +298,26 @@ def _flows(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         yield "money_net", term_for(entity, field)
         yield "money_in", Term(entity.name, Named(inward, "money in", field.unit), "total")
         yield "money_out", Term(entity.name, Named(outward, "money out", field.unit), "total")
+
+
+def _targets(entity: Entity) -> Iterator[tuple[str, Grounded]]:
+    """Where a flag says that the SLA was breached, "within SLA" is the other rows."""
+    for flag in entity.with_words("flag", name_words("breaching")):
+        target = " ".join(word for word in flag.words.split() if word not in name_words("breaching") | {"is", "flag"})
+        column = Column(entity.name, flag.name)
+        missed = Compare("=", column, Value(cast(Scalar, flag.yes)))
+        for test, words in ((Not(missed), "keeping"), (missed, "missing_it")) if target else ():
+            meaning = Condition(entity.name, test, column, features={"concept:on_time": 1.0})
+            yield from ((f"{word}{the} {target}", meaning) for word in question_words(words) for the in ("", " the"))
+
+
+def _terms(entity: Entity) -> Iterator[tuple[str, Grounded]]:
+    if entity.span and lasts(entity):
+        for concept, name in zip(("joined", "lapsed"), entity.span, strict=True):
+            yield concept, replace(term_for(entity, entity.fields[name]), role="event")
+    for monthly in entity.with_words("measure", {"mrr"})[:1]:
+        yearly = Named(Arithmetic("*", Value(12), Column(entity.name, monthly.name)), "ARR", monthly.unit)
+        yield "annualised", Term(entity.name, yearly, "measure", monthly, note=f"ARR is 12 × {monthly.words}.")
 
 
 def _unassigned(entity: Entity) -> Iterator[tuple[str, Grounded]]:
@@ -282,7 +354,7 @@ def _variances(entity: Entity) -> Iterator[tuple[str, Grounded]]:
 
 
 def _results(entity: Entity, model: SemanticModel) -> Iterator[tuple[str, Grounded]]:
-    if kinds := account_kinds(entity, model):
+    if entity.measure == NET_DEBIT and (kinds := account_kinds(entity, model)):
         amount = entity.fields[entity.measure or ""]
         credit = Arithmetic("*", Value(-1), Column(entity.name, amount.name))
         result = Aggregate("sum", entity.name, credit, Either((kinds.revenue, kinds.costs)))
@@ -300,7 +372,13 @@ def _states(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         return Column(entity.name, field.name)
 
     closing = entity.with_words("flag", {"closed"})
-    if closing and closing[0].yes is not None:
+    outcomes = outcomes_of(entity)
+    if outcomes and not outcomes.all_decided and entity.measure and "pipeline" not in entity.words:
+        yield "pipeline", Condition(entity.name, Not(outcomes.decided), outcomes.column)
+    if outcomes and not outcomes.all_decided and not shows_open_rows(entity):
+        yield "still_open", Condition(entity.name, All((Not(outcomes.decided),)), outcomes.column)
+        yield "now_closed", Condition(entity.name, outcomes.decided, outcomes.column)
+    elif closing and closing[0].yes is not None:
         is_closed = Compare("=", column(closing[0]), Value(closing[0].yes))
         yield "still_open", Condition(entity.name, Not(is_closed), column(closing[0]))
     elif entity.span:
@@ -308,15 +386,15 @@ def _states(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         unpaid = debts.unsettled(entity) if debts.paid_date(entity) else None
         yield "still_open", Condition(entity.name, unpaid or Missing(closed), closed)
         yield "now_closed", Condition(entity.name, Not(Missing(closed)), closed)
-    elif (left := debts.left_to_pay(entity)) is not None and (unpaid := debts.unsettled(entity)):
-        yield "unpaid", Condition(entity.name, unpaid, left)
+    elif (unpaid := debts.unsettled(entity)) is not None:
+        yield "unpaid", Condition(entity.name, All(conjuncts(unpaid)), debts.left_to_pay(entity))
     for flag in entity.with_words("flag", name_words("closing") - {"paid", "out", "return", "returned"})[:1]:
         if flag.yes is not None and entity.span is None and not closing:
             yield "still_open", Condition(entity.name, Not(Compare("=", column(flag), Value(flag.yes))), column(flag))
     for field in entity.with_words("measure", {"balance"})[:1]:
         if field.profile and isinstance(field.profile.low, int | float) and field.profile.low < 0:
             yield "overdrawn", Condition(entity.name, Compare("<", column(field), Value(0)), column(field))
-    for field in entity.with_words("measure", {"profit", "net"})[:1]:
+    for field in entity.with_words("measure", {"profit", "net"})[: entity.measure != NET_DEBIT]:
         yield "loss", Condition(entity.name, Compare("<", column(field), Value(0)), column(field))
     for field in entity.with_words("measure", {"stock", "hand"})[:1]:
         yield "sold_out", Condition(entity.name, Compare("<=", column(field), Value(0)), column(field))
@@ -325,6 +403,7 @@ def _states(entity: Entity) -> Iterator[tuple[str, Grounded]]:
 def _timeliness(entity: Entity, model: SemanticModel) -> Iterator[tuple[str, Grounded]]:
     """Where the data has only one of late and overdue, that stands for both."""
     lateness = entity.with_words("measure", {"late", "overdue", "past", "delay", "delayed", "delinquent"})
+    lateness = [field for field in lateness if "fee" not in field.words.split()]
     found = dict(_lateness(entity, lateness))
     bucketed = any({"aging", "ageing", "bucket"} & set(field.words.split()) for field in entity.fields.values())
     for concept, meaning in falling_due(entity, model.as_of):

@@ -32,10 +32,13 @@ _IDIOMS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"before (tips?|tax|taxes|vat|shipping|freight)": r"excluding \1",
     r"^what (?:did|does) (\w+ [\w-]*\d[\w-]*) come to": r"total amount of \1",
     r"^(by what (?:%|percent|percentage) did (?:\w+ ){1,4})(?:move|vary|shift)": r"\1change",
-    r"(?:(?<= is )|(?<= are ))late(?=[?.]?$| by | per | for | in )": "overdue",
-    r"(?:(?<=the )|(?<=our )|^)(?:ar |receivables )?(?:age?ing|aged (?:debt|debtors|receivables))"
-    r"(?: (?:report|summary|analysis|schedule|buckets))?(?=[?.]?$| by | for )": "total owed by aging bucket",
+    r"(?:(?<=the )|(?<=our )|(?<=an )|^)(?:a[rp] |receivables |payables )?"
+    r"(?:age?ing|aged (?:debt|debtors|receivables|creditors|payables))"
+    r"(?: (?:report|summary|analysis|schedule|breakdown|buckets))?(?=[?.]?$| by | for )": "total owed by aging bucket",
+    r"^what(?= (?:did|have|has) (?:\w+ ){1,3}(?:invoiced?|bill(?:ed)?|take in|paid us)\b(?! for))": "how much",
     r"(?<=of )(?:everything|what) (?:we|was|we have) (billed|invoiced|spent|lent)": r"the amount \1",
+    r"^((?:what is |what's )?(?:the )?)(\w+) range(?=[?.]?$| by | per )": r"\1range of \2",
+    r"(?:more than|over) (\d+ (?:days|weeks|months)) old": r"older than \1",
     r"aov": "average order value",
     r"(part|full)[- ]?timers": r"\1 time people",
 }

@@ -231,6 +231,8 @@ def _link(
     # Neither "fraud is online" nor "revenue net of returns" turns a name around.
     if trailing and (last_word in grammar or (last_word, following) == ("net", "of")):
         return None
+    if tokens[start].word == "no" and end > start + 1 and name.words[0] != "number":
+        return None  # "No PO" is not the PO number.
     if tokens[start].word in ("is", "has") and end > start + 1 and tokens[start + 1].word in ("the", "a"):
         return None
     if _is_false_match(name, matched, content, unsaid):
@@ -282,6 +284,13 @@ def _link(
                 return None
         if link.role == "attribute" and left and not unsaid:
             link.whole = bool(set(left) & (name_words("identifier") | name_words("numbering") | {"name"}))
+            if (
+                link.whole
+                and link.field
+                and link.field.role == "dimension"
+                and matched.keys() <= name_words("sequenced")
+            ):
+                return None  # Lines are rows, and not line numbers.
         only_table = "name:only_table:event" if link.role == "event" else "name:only_table"
         features[only_table] = bool(left) and matched.keys() <= name.implied
     plain = {"same", "inflected", "abbreviated", "derived", "prefix"}.issuperset(matched.values())
@@ -297,6 +306,9 @@ def _is_false_match(name: Name, matched: dict[str, str], content: list[str], uns
     reworded = not _REWORDED.isdisjoint(matched.values())
     if reworded and unsaid and name.meaning.tag == "flag":
         # Cars are autos, but that does not put them on auto pay.
+        return True
+    if name.meaning.tag == "flag" and not name_words("breaching").isdisjoint(unsaid):
+        # The SLA is not its breach.
         return True
     if reworded and name.words[-1] in unsaid and isinstance(name.meaning, Term) and name.meaning.role == "attribute":
         # Orders are sales, but that does not make them sales channels.
@@ -320,6 +332,9 @@ def _is_false_match(name: Name, matched: dict[str, str], content: list[str], uns
         and not names_a_party(name.words[-1])
     ):
         # Producers are not products.
+        return True
+    if isinstance(name.meaning, Table) and "snapshot" in map(singular, unsaid):
+        # Stock is what its snapshots measure, and not how many of them there are.
         return True
     if isinstance(name.meaning, Table) and unsaid and matched.keys() <= name.counted:
         return True
@@ -365,7 +380,7 @@ def _names(model: SemanticModel) -> Iterator[Name]:
         own = frozenset(word for name in (entity.words, *entity.synonyms) for word in name.split())
         own_key = {stem(entity.fields[name]) for name in entity.key} | {entity.words}
         counted = frozenset(stem(field) for field in entity.fields.values() if field.role == "key")
-        of_lines = singular(" ".join(split_name(entity.name)[-1:])) in counted - own_key
+        of_lines = any(singular(" ".join(split_name(entity.name)[-n:])) in counted - own_key for n in (1, 2))
         for name in named(Table(entity.name), entity.words, *([] if of_lines else [entity.name])):
             yield replace(name, counted=counted - own_key)
         yield from named(Table(entity.name, features={"name:table_synonym": 1}), *entity.synonyms)

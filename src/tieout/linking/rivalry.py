@@ -18,6 +18,7 @@ _GUESSED_AMOUNTS = frozenset(
 _WHOLE_PHRASES = frozenset(
     {"concept:margin", "concept:variance", "concept:on_time", "concept:over_budget", "concept:under_budget"}
 )
+_ENDS = frozenset({"concept:joined", "concept:lapsed"})
 Span = tuple[int, int]
 _LOOSE = frozenset(
     {
@@ -97,6 +98,11 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
             return tokens[link.start - 1].word not in ("one", "1", "a", "single", "same")
         if link.features.keys() & {"concept:over_budget", "concept:under_budget"}:
             return all(number.end != link.start for number in numbers)
+        if isinstance(link, Table) and any(e.tag in ("every", "grain") and _coincide(e, link) for e in links):
+            # A sheet may be called Monthly.
+            return "name:exact" in link.features and not _only_word(link, tokens).endswith("ly")
+        if isinstance(link, Stored) and "value:whole" not in link.features and _is_a_split(link, links, tokens):
+            return False
         if "concept:total" in link.features:
             return _is_a_total(link, links, tokens)
         if (
@@ -144,6 +150,16 @@ def _is_a_flag(link: Phrase) -> bool:
 def _is_unsettled(link: Phrase) -> bool:
     """Whether it is "unpaid" as a debt's balance or status tells it."""
     return "concept:still_open" in link.features and isinstance(getattr(link, "filter", None), Compare | All)
+
+
+def _is_a_split(link: Phrase, links: list[Phrase], tokens: list[Token]) -> bool:
+    """ "By month" is no value Monthly."""
+    led = link.start > 0 and tokens[link.start - 1].word in ("by", "per", "each")
+    return led and any(each.tag == "grain" and _coincide(each, link) for each in links)
+
+
+def _coincide(one: Phrase, other: Phrase) -> bool:
+    return (one.start, one.end) == (other.start, other.end)
 
 
 def _is_reworded(link: Phrase) -> bool:
@@ -318,7 +334,9 @@ def _is_defeated(link: Phrase, here: set[str], longer: set[str]) -> bool:
         (not _GUESSED_AMOUNTS.isdisjoint(link.features) and "named amount" in here)
         or ("metric" in here and any(name.startswith("concept:") for name in link.features))
         # "Unpaid" as having no paid date, or "overdue" as a balance, where a balance and a due date tell more.
-        or ((_lacks_a_date(link) or (link.tag == "measure" and _is_reworded(link))) and "unsettled" in here)
+        or ((_lacks_a_date(link) or (link.tag in ("measure", "event") and _is_reworded(link))) and "unsettled" in here)
+        # "Churned" as the end date, where a column or a value is called that.
+        or (not _ENDS.isdisjoint(link.features) and bool({"named", "event", "category", "head"} & here))
         # A stored percentage, which cannot be worked out for a group, where its parts are stored too.
         or ("phrase" in here and isinstance(link, Term) and link.field is not None and "variance" in link.field.words)
         # The "budget" of "budget left".

@@ -53,7 +53,7 @@ def _split_contrasts(scene: Scene, draft: Draft) -> None:
     for contrast in (each for each in draft.conditions if isinstance(each, Contrast) and each.split):
         by_value = all(isinstance(part.filter, q.Compare) and part.filter.operator == "=" for part in contrast.parts)
         flag = (field := scene.schema.field_of(contrast.about)) is not None and field.role == "flag"
-        if contrast.about is None:
+        if contrast.about is None or len({part.filter for part in contrast.parts}) < len(contrast.parts):
             raise Unfit
         labelled = tuple((_label(scene, part), part.filter) for part in contrast.parts)
         group = contrast.about if by_value or flag else q.Band(contrast.about, labelled)

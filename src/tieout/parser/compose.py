@@ -13,12 +13,13 @@ from tieout.parser.followup import merge
 from tieout.parser.grammar import STEPS
 from tieout.parser.grounding import Weighed, ground
 from tieout.parser.joins import with_roles, without_idle_routes
-from tieout.parser.kinds import with_current_only, with_own_kind
-from tieout.parser.ledgers import with_accounts_picked, with_both_sides, with_outflows_positive
+from tieout.parser.kinds import with_current_only, with_outcome, with_own_kind
+from tieout.parser.ledgers import with_accounts_picked, with_both_sides, with_outflows_positive, without_idle_groups
 from tieout.parser.levels import with_levels_dated
 from tieout.parser.money import check_currency, with_currencies_apart
 from tieout.parser.open_ends import without_open_ends
 from tieout.parser.owing import with_amounts_owed, with_payments_dated
+from tieout.parser.rates import with_rates_sound
 from tieout.parser.recall import recall
 from tieout.parser.scene import ARTICLES, Scene
 from tieout.parser.schema import Schema
@@ -35,10 +36,13 @@ _AMENDMENTS = (
     with_roles,
     with_own_kind,
     with_current_only,
+    with_outcome,
+    with_rates_sound,
     with_amounts_owed,
     with_payments_dated,
     with_accounts_picked,
     with_both_sides,
+    without_idle_groups,
     with_outflows_positive,
     with_currencies_apart,
     with_levels_dated,
@@ -144,6 +148,8 @@ def _check_consistent(query: q.Query, *, follows: bool) -> None:
         for test in q.conjuncts(query.where)
         if isinstance(test, q.Compare) and test.operator == "=" and isinstance(test.right, q.Value)
     ]
+    if _excludes_itself(query.having):
+        raise Unfit
     periods = [test for test in q.conjuncts(query.where) if isinstance(test, q.During)]
     denied = [test.of for test in q.conjuncts(query.where) if isinstance(test, q.Not)]
     # Row by row, "in 2023 but not in 2024" would leave nothing out.
@@ -153,6 +159,16 @@ def _check_consistent(query: q.Query, *, follows: bool) -> None:
     )
     if len(set(fixed)) < len(fixed) or idle or any(_are_apart(a, b) for a in periods for b in periods):
         raise Unfit
+
+
+def _excludes_itself(having: q.Filter | None) -> bool:
+    """As a count of at least 5 and at most 1 does."""
+    tests = [
+        (test.left, test.operator[0], test.right.value)
+        for test in q.conjuncts(having)
+        if isinstance(test, q.Compare) and isinstance(test.right, q.Value) and isinstance(test.right.value, int | float)
+    ]
+    return any(a == b and up in ">=" and down in "<=" and low > high for a, up, low in tests for b, down, high in tests)
 
 
 def _are_apart(one: q.During, other: q.During) -> bool:

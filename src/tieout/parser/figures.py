@@ -10,7 +10,9 @@ from tieout.parser.grammar.counting import count_of
 from tieout.parser.phrases import Thing
 from tieout.parser.scene import Scene
 from tieout.parser.schema import counted, totalled
+from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.amounts import money_sides
 
 _OPENINGS = frozenset({"what", "which", "who", "show", "list", "find", "give", "return", "how", "for"})
 
@@ -121,6 +123,8 @@ def _total_noun(scene: Scene, draft: Draft, terse: bool, cues: list[str]) -> Non
     )
     # One asks for "invoices by region", but for "quota by region".
     moneyed = moneyed or (bool(nouns and draft.groups) and _is_a_mass(scene, nouns[0]))
+    if not nouns and money_sides(scene.schema.entities[table]) and not any(each.plural for each in draft.conditions):
+        raise Unfit("Say whether you mean money in or money out.")
     happenings = any("event" in each.features for each in draft.context)
     amount = scene.schema.amount(table) if not (nouns or happenings) or moneyed else None
     plural = any(each.plural for each in draft.conditions)

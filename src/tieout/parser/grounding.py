@@ -30,7 +30,7 @@ def ground(scene: Scene, slots: list[Slot], weighed: Weighed) -> None:
             ]
         settled[at] = scene.trail.pick(weighed[so_far])
     scene.phrases = [settled[at] for at in range(len(slots))]
-    scene.named = scene.every(Table)
+    scene.named, scene.said_dates = scene.every(Table), scene.terms("event", "time")
     scene.notes += [phrase.note for phrase in scene.phrases if phrase.note]
 
 

@@ -1,17 +1,26 @@
 """Rows that a question leaves out without saying so."""
 
 from dataclasses import replace
+from datetime import timedelta
 from itertools import pairwise
 
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words
+from tieout.linking.tokens import question_words
 from tieout.parser.scene import Scene
 from tieout.parser.schema import is_figure
 from tieout.semantic import query as q
 from tieout.semantic.model import Entity
 from tieout.semantic.naming import singular
+from tieout.semantic.outcomes import outcomes_of
+from tieout.semantic.spans import lasts, shows_open_rows
 
 _NOW = frozenset({("the", "moment"), ("right", "now"), ("at", "present")})
+_PLANNED_AHEAD = timedelta(days=90)
+"""End dates this far past the as-of date are those of terms, and not of things that have ended."""
+_EXPECTED = frozenset({"expected", "due", "will", "forecast", "closing", "date", "pipeline"})
+_RUN_RATES = frozenset({"mrr", "arr"})
+_EVER = frozenset({"ever", "all", "had", "record", "records", "file", "data", "including"})
 
 
 def with_own_kind(scene: Scene, query: q.Query) -> q.Query:
@@ -29,17 +38,62 @@ def with_own_kind(scene: Scene, query: q.Query) -> q.Query:
 
 
 def with_current_only(scene: Scene, query: q.Query) -> q.Query:
-    """The staff that there are "at the moment" are those who have not left."""
+    """The staff that "we have", and "our MRR", leave out those who have left."""
     entity = scene.schema.entities[query.table]
-    now = "currently" in scene.words or not _NOW.isdisjoint(pairwise(scene.all_words))
-    if not (now and entity.span and lasts(entity) and is_figure(query.select)):
+    if not (entity.span and lasts(entity) and is_figure(query.select)) or scene.previous:
         return query
-    closed = q.Column(entity.name, entity.span[1])
-    if closed in q.walk(query) or entity.with_words("dimension", {"status"}):
+    pairs = set(pairwise(scene.all_words))
+    now = "currently" in scene.words or not _NOW.isdisjoint(pairs)
+    present = "did" not in scene.words and (("we", "have") in pairs or ("work", "in") in pairs)
+    totals = [node for node in q.walk(query.select) if isinstance(node, q.Aggregate) and node.function == "sum"]
+    summed = (node for node in q.walk(totals) if isinstance(node, q.Column))
+    running = any((field := scene.schema.field_of(each)) and _RUN_RATES & set(field.words.split()) for each in summed)
+    closed, ended = q.Column(entity.name, entity.span[1]), entity.fields[entity.span[1]].profile
+    if not (now or present or running) or not (ended and ended.missing) or not _EVER.isdisjoint(scene.all_words):
         return query
-    return replace(query, where=q.all_of(query.where, q.Missing(closed)))
+    for field in filter(None, map(scene.schema.field_of, (n for n in q.walk(query) if isinstance(n, q.Column)))):
+        if field.role == "time" or not (name_words("lapsing") | {"status", "active"}).isdisjoint(field.words.split()):
+            return query
+    going: q.Filter = q.Missing(closed)
+    as_of = scene.schema.model.as_of
+    if str(ended.high)[:10] > str(as_of + _PLANNED_AHEAD):
+        going = q.Not(q.During(closed, None, as_of + timedelta(days=1)))
+    return replace(query, where=q.all_of(query.where, going))
 
 
-def lasts(entity: Entity) -> bool:
-    """Whether a row is something that goes on, like a membership, and not something that happens, like an order."""
-    return entity.span is not None and not name_words("lapsing").isdisjoint(entity.fields[entity.span[1]].words.split())
+def with_outcome(scene: Scene, query: q.Query) -> q.Query:
+    """A deal that is still open or was lost is not revenue, and an open one has not closed, whatever its date says."""
+    entity = scene.schema.entities[query.table]
+    outcomes = outcomes_of(entity)
+    if (
+        outcomes is None
+        or not entity.span
+        or scene.previous
+        or outcomes.column in q.walk((query.where, query.group_by))
+    ):
+        return query
+    words, closed = set(scene.all_words), q.Column(entity.name, entity.span[1])
+    if words & _EXPECTED or q.Missing(closed) in q.conjuncts(query.where):
+        return query
+    money = any(isinstance(node, q.Aggregate) and node.function == "sum" for node in q.walk(query.select))
+    closes = bool(words & {"close", "closed", "cycle"})
+    if (
+        money
+        and outcomes.column not in q.walk(query)
+        and (_speaks_of_sales(scene, entity) or (closes and "we" in words))
+    ):
+        return replace(query, where=q.all_of(query.where, outcomes.won))
+    if closes and not (shows_open_rows(entity) or outcomes.all_decided):
+        return replace(query, where=q.all_of(query.where, outcomes.decided))
+    return query
+
+
+def _speaks_of_sales(scene: Scene, entity: Entity) -> bool:
+    """Unless that is what the amount is called, or it only says which rep."""
+    named = entity.fields[entity.measure].words.split() if entity.measure else []
+    return any(
+        word in ("revenue", "sales", "sold")
+        and word not in named
+        and not (word == "sales" and look_up(after).parts[:1] == "n" and after not in question_words("function"))
+        for word, after in pairwise([*scene.all_words, "."])
+    )

@@ -91,7 +91,7 @@ def participation(scene: Scene, draft: Draft, home: str, used: Iterable[q.Expres
         if isinstance(node, q.Column | q.Aggregate | q.Exists)
     }
     touched |= {(each.table, None) for each in draft.conditions} | {(each.table, None) for each in draft.totals}
-    covered = {home}
+    covered, totalled = {home}, {node.table for node in nodes if isinstance(node, q.Aggregate)}
     for name, via in touched:
         path = graph.path(home, name, via, through)
         if path is None:
@@ -104,7 +104,7 @@ def participation(scene: Scene, draft: Draft, home: str, used: Iterable[q.Expres
     paths = [(each, graph.path(home, each.table, each.via, through)) for each in context]
     for table, path in sorted(paths, key=lambda each: -len(each[1] or ())):
         # Being a gymnast as well as a person is a condition even where a column of gymnasts is used.
-        if path and not any(hop.forward or hop.to_many for hop in path):
+        if path and not any(hop.forward or hop.to_many for hop in path) and not {home, table.table} <= totalled:
             tests.append(q.Exists(home, table.table, None, table.via))
             covered.add(table.table)
         # Those who "have ordered but never returned" are not all who never returned.

@@ -7,9 +7,11 @@ from tieout.linking.tokens import fold
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.amounts import money_sides
 from tieout.semantic.inference.derived import NET_DEBIT
 from tieout.semantic.ledgers import EARNINGS, account_kinds
 
+_OWED_BY_US = frozenset({"payable", "payables", "liability", "liabilities", "loan", "equity", "accrued"})
 _SPENDING = frozenset({"pay", "paid", "spends"})
 
 
@@ -26,7 +28,8 @@ def with_accounts_picked(scene: Scene, query: q.Query) -> q.Query:
     words = set(scene.all_words)
     if words & (name_words("outflow") | _SPENDING):
         return replace(query, where=q.all_of(query.where, kinds.costs))
-    if words & EARNINGS:
+    narrowed = query.group_by or any(not isinstance(test, q.During) for test in q.conjuncts(query.where))
+    if words & EARNINGS or not (narrowed or "net" in words):
         raise Unfit(f"Say which accounts you mean, by their {scene.schema.model.field(*_place(kinds.column)).words}.")
     return query
 
@@ -59,35 +62,49 @@ def with_both_sides(scene: Scene, query: q.Query) -> q.Query:
 
 def with_outflows_positive(scene: Scene, query: q.Query) -> q.Query:
     """A ledger may keep costs, or revenue, as negative amounts. The largest is still not the one nearest to zero."""
-    schema = scene.schema
-    name = schema.entities[query.table].measure
-    if name is None:
-        return query
-    field, amount = schema.model.field(query.table, name), q.Column(query.table, name)
-    signed = field.profile is not None and isinstance(field.profile.low, int | float) and field.profile.low < 0
-    if not (signed or name == NET_DEBIT) or amount not in q.walk(query):
-        return query
-    kinds = tuple(
-        test
-        for test in q.conjuncts(query.where)
-        if isinstance(test, q.Compare | q.OneOf) and amount not in q.walk(test)
-    )
-    values = [node.value for node in q.walk(kinds) if isinstance(node, q.Value)]
-    words = set(scene.all_words) | set(fold(" ".join(map(str, values))).split())
-    positive_by_nature = name_words("outflow") if signed else EARNINGS
-    named = set(field.words.split()) - {"amount", "value"}
-    if not kinds or not words & positive_by_nature or (signed and named & words):
-        return query
-    figure = q.Aggregate("max" if signed else "sum", query.table, amount)
-    found = schema.probe(q.Query(query.table, (figure,), q.all_of(*kinds)))
-    if not found or found[0] is None or found[0] > 0:
-        return query
-    scene.notes.append("These amounts are negative in the data, and are shown as positive.")
+    name = scene.schema.entities[query.table].measure
+    amount = q.Column(query.table, name or "")
     opposite = q.Arithmetic("*", q.Value(-1), amount)
+    if name is None or amount not in q.walk(query) or opposite in q.walk(query):
+        return query
+    field, whole = scene.schema.model.field(query.table, name), _is_negative(scene, amount, query.where)
 
     def turned(node: q.Node) -> q.Node | None:
         if isinstance(node, q.Aggregate) and node.of == amount:
-            return replace(node, of=opposite)
-        return q.Named(opposite, field.words, field.unit) if node == amount else None
+            own = name == NET_DEBIT and _is_negative(scene, amount, node.where)
+            return replace(node, of=opposite) if whole or own else node
+        return q.Named(opposite, field.words, field.unit) if whole and node == amount else None
 
-    return q.rewritten(query, turned)
+    if (positive := q.rewritten(query, turned)) != query:
+        scene.notes.append("These amounts are negative in the data, and are shown as positive.")
+    return positive
+
+
+def _is_negative(scene: Scene, amount: q.Column, where: q.Filter | None) -> bool:
+    """Whether these rows are of a kind that is spoken of as positive, and stored as negative."""
+    field = scene.schema.model.field(amount.table, amount.name)
+    signed = field.profile is not None and isinstance(field.profile.low, int | float) and field.profile.low < 0
+    kinds = [
+        test for test in q.conjuncts(where) if isinstance(test, q.Compare | q.OneOf) and amount not in q.walk(test)
+    ]
+    values = [node.value for node in q.walk(kinds) if isinstance(node, q.Value)]
+    words = set(scene.all_words) | set(fold(" ".join(map(str, values))).split())
+    if signed:
+        spoken = words & name_words("outflow") and not (set(field.words.split()) - {"amount", "value"}) & words
+    else:
+        spoken = amount.name == NET_DEBIT and words & (EARNINGS | _OWED_BY_US) and "net" not in words
+    if not (kinds and spoken):
+        return False
+    figure = q.Aggregate("max" if signed else "sum", amount.table, amount)
+    found = scene.schema.probe(q.Query(amount.table, (figure,), q.all_of(*kinds)))
+    return bool(found) and found[0] is not None and found[0] <= 0
+
+
+def without_idle_groups(scene: Scene, query: q.Query) -> q.Query:
+    """Spending by category leaves out the categories in which money only came in."""
+    sides = {q.Column(query.table, each.name) for each in money_sides(scene.schema.entities[query.table]) or ()}
+    read = {node.of for node in q.walk(query.select) if isinstance(node, q.Aggregate)}
+    dated = any(isinstance(key, q.TimeBucket) for key in query.group_by)
+    if not query.group_by or dated or len(read) != 1 or (side := read.pop()) not in sides or side is None:
+        return query
+    return replace(query, where=q.all_of(query.where, q.Compare("!=", side, q.Value(0))))

@@ -1,6 +1,8 @@
 """A balance belongs to a date: which date's, when a question names none or a whole period."""
 
 from dataclasses import replace
+from datetime import timedelta
+from typing import TypeGuard
 
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
@@ -14,6 +16,7 @@ from tieout.warehouse.catalog import Profile
 
 _CHAINED = 0.8
 """The share of rows whose balance before the row is another row's balance, from which it is a running one."""
+_PAST = frozenset({"ever", "was", "were", "did", "had", "been", "times", "any", "snapshots", "days", "weeks", "months"})
 _MOST_ROWS_PROBED = 1_000_000
 
 
@@ -24,8 +27,11 @@ def with_levels_dated(scene: Scene, query: q.Query) -> q.Query:
     day = q.Column(entity.name, entity.time or "")
     periods = tuple(key for key in query.group_by if day in q.walk(key))
     values = [each.of for each in totals if each.function == "sum" or (each.function == "avg" and not periods)]
+    values += [each for total in values for each in q.walk(total) if isinstance(each, q.Column) and each != total]
     values += [each.by for each in query.order if _ranks_holders(scene, query, day)]
     values += [each for each in query.select[:1] if _as_at(query, day)]
+    if _is_statement(entity) and (level := _running(entity, values)):
+        return _by_sequence(scene, query, day, level)
     levels = [
         field
         for each in values
@@ -35,7 +41,7 @@ def with_levels_dated(scene: Scene, query: q.Query) -> q.Query:
     if not levels and entity.time == SNAPSHOT_DATE and entity.fields[SNAPSHOT_DATE].sql:
         return _at_last_dates(scene, query, day, periods, "Each file lists its rows afresh")
     if not levels:
-        return _unless_running(entity, query, values)
+        return _with_tests_dated(scene, query)
     movement = _movement(scene, entity, levels[0])
     if not movement and _by_day(query, day.name, entity.fields[day.name].profile):
         return query
@@ -43,13 +49,18 @@ def with_levels_dated(scene: Scene, query: q.Query) -> q.Query:
         raise Unfit(
             f"{levels[0].words.capitalize()} belongs to a date. Ask for it by itself, for one date or by month."
         )
+    if [each.function for each in totals] == ["avg"] and not movement and day in q.walk(query.where):
+        raise Unfit(f"Say whether you mean the average {levels[0].words} on one date, or its total by month.")
     if movement:
         return _closing(scene, query, day, levels[0], movement)
     return _at_last_dates(scene, query, day, periods, f"{levels[0].words.capitalize()} does not add up over time")
 
 
 def _at_last_dates(scene: Scene, query: q.Query, day: q.Column, periods: tuple[q.Expression, ...], why: str) -> q.Query:
-    during = q.all_of(*(test for test in q.conjuncts(query.where) if day in q.walk(test)))
+    # On a day with no row, it stands where it last stood.
+    tests = [replace(test, start=None) if _is_one_day(test, day) else test for test in q.conjuncts(query.where)]
+    query = replace(query, where=q.all_of(*tests))
+    during = q.all_of(*(test for test in tests if day in q.walk(test)))
     last = q.Query(day.table, (q.Aggregate("max", day.table, day),), during, periods)
     which = "the last of each period" if periods else "the latest"
     scene.notes.append(f"{why}, so {which} is used.")
@@ -57,21 +68,71 @@ def _at_last_dates(scene: Scene, query: q.Query, day: q.Column, periods: tuple[q
     return replace(query, where=q.all_of(query.where, dated))
 
 
-def _unless_running(entity: Entity, query: q.Query, values: list[q.Expression | None]) -> q.Query:
-    """Beside columns for money in and money out, a balance runs from row to row."""
-    levels = (
-        field for field in entity.fields.values() if is_level(field) and q.Column(entity.name, field.name) in values
+def _with_tests_dated(scene: Scene, query: q.Query) -> q.Query:
+    """What is "out of stock" or "below its reorder point" is so on the latest date, and not on just any."""
+    tested = (
+        node for test in q.conjuncts(query.where) if isinstance(test, q.Compare) for node in q.walk(test, stop=q.Query)
     )
-    if entity.time and not entity.key and money_sides(entity) and (level := next(levels, None)):
-        raise Unfit(f"{level.words.capitalize()} runs from row to row, and is not added up. List the latest rows.")
+    for column in (each for each in tested if isinstance(each, q.Column)):
+        entity = scene.schema.entities[column.table]
+        day, field = q.Column(entity.name, entity.time or ""), entity.fields[column.name]
+        present = _PAST.isdisjoint(scene.all_words) and day not in q.walk((query.where, query.group_by))
+        if is_snapshot(entity, field) and present and not scene.previous:
+            return _at_last_dates(scene, query, day, (), f"{field.words.capitalize()} belongs to a date")
     return query
+
+
+def _is_statement(entity: Entity) -> bool:
+    return bool(entity.time and money_sides(entity))
+
+
+def _running(entity: Entity, values: list[q.Expression | None]) -> Field | None:
+    """Beside columns for money in and money out, a balance runs from row to row."""
+    return next(
+        (each for each in entity.fields.values() if is_level(each) and q.Column(entity.name, each.name) in values), None
+    )
+
+
+def _by_sequence(scene: Scene, query: q.Query, day: q.Column, level: Field) -> q.Query:
+    """Each account's last row, if the rows are numbered in order."""
+    entity, probe = scene.schema.entities[day.table], scene.schema.probe
+    numbers = (each for each in entity.fields.values() if each.kind == "integer" and each.role != "measure")
+    number = next((q.Column(entity.name, each.name) for each in numbers if each.profile and each.profile.unique), None)
+    ends = (
+        [probe(q.Query(entity.name, (day,), order=(q.Sort(number, down),), limit=1)) for down in (False, True)]
+        if number
+        else []
+    )
+    accounts = tuple(q.Column(entity.name, each.name) for each in entity.with_words("dimension", {"account"}))
+    periods = tuple(key for key in query.group_by if day in q.walk(key))
+    others = [test for test in q.conjuncts(query.where) if day not in q.walk(test)]
+    read = {node for node in q.walk((others, query.group_by)) if isinstance(node, q.Column)}
+    figures = [node for node in q.walk(query.select) if isinstance(node, q.Aggregate)]
+    in_order = bool(ends) and bool(ends[0]) and ends[0][0] < ends[1][0]
+    if not (number and in_order and read <= {day, *accounts}) or [each.function for each in figures] not in (
+        ["sum"],
+        [],
+    ):
+        raise Unfit(f"{level.words.capitalize()} runs from row to row, and is not added up. List the latest rows.")
+    until = [
+        replace(test, start=None) if isinstance(test, q.During) and not periods else test
+        for test in q.conjuncts(query.where)
+        if day in q.walk(test)
+    ]
+    last = q.Query(entity.name, (q.Aggregate("max", entity.name, number),), q.all_of(*until), (*accounts, *periods))
+    scene.notes.append(f"{level.words.capitalize()} runs from row to row, so each account's last is used.")
+    return replace(query, where=q.all_of(*others, q.Among(number, last)))
 
 
 def _as_at(query: q.Query, day: q.Column) -> bool:
     """Whether it lists a value for one day, or for all days up to one."""
-    periods = (test for test in q.conjuncts(query.where) if isinstance(test, q.During) and test.of == day)
-    to_a_day = any(each.end and (each.start is None or (each.end - each.start).days == 1) for each in periods)
+    open_ended = (isinstance(test, q.During) and test.of == day and not test.start for test in q.conjuncts(query.where))
+    to_a_day = any(open_ended) or any(_is_one_day(test, day) for test in q.conjuncts(query.where))
     return to_a_day and len(query.select) == 1 and not query.order
+
+
+def _is_one_day(test: q.Filter, day: q.Column) -> TypeGuard[q.During]:
+    return isinstance(test, q.During) and test.of == day and bool(test.start and test.end == test.start + timedelta(1))
 
 
 def _ranks_holders(scene: Scene, query: q.Query, day: q.Column) -> bool:

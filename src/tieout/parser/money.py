@@ -41,4 +41,7 @@ def with_currencies_apart(scene: Scene, query: q.Query) -> q.Query:
         )
     column = q.Column(query.table, currency.name)
     scene.notes.append("The amounts are in several currencies, so each is totalled apart.")
+    query = q.rewritten(
+        query, lambda node: replace(node, within=(column, *node.within)) if isinstance(node, q.Share) else None
+    )
     return replace(query, select=(column, *query.select), group_by=(column, *query.group_by))

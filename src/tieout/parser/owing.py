@@ -6,8 +6,8 @@ from tieout.linking.debts import AGING
 from tieout.linking.tokens import question_words
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
-from tieout.semantic import debts
 from tieout.semantic import query as q
+from tieout.semantic.inference import debts
 from tieout.semantic.model import Entity
 
 
@@ -26,7 +26,11 @@ def with_amounts_owed(scene: Scene, query: q.Query) -> q.Query:
         return query
     said = set(scene.all_words)
     own = set(entity.fields[billed.name].words.split() if entity.measure else ())
-    if said & question_words("as_billed") or (own <= said and own != {"amount"}) or billed in q.walk(scene.previous):
+    if (
+        said & question_words("as_billed")
+        or (own <= said and own != {"amount"})
+        or (billed in q.walk(scene.previous) and not said & question_words("unpaid"))
+    ):
         return query
     return q.rewritten(
         query, lambda node: replace(node, of=left) if isinstance(node, q.Aggregate) and node.of == billed else None
@@ -40,11 +44,11 @@ def _are_owing(scene: Scene, query: q.Query, entity: Entity, left: q.Expression)
     columns = [node for node in nodes if isinstance(node, q.Column) and node.table == entity.name]
     texts = [rules[node.rule].where for node in nodes if isinstance(node, q.Meets)]
     texts += [entity.fields[column.name].sql or "" for column in columns]
+    as_of, due_on = scene.schema.model.as_of, due and q.Column(entity.name, due.name)
+    periods = (node for node in nodes if isinstance(node, q.During) and node.of == due_on)
     upcoming = any(
-        isinstance(node, q.During) and due and node.of == q.Column(entity.name, due.name)
-        and node.start and node.start >= scene.schema.model.as_of
-        for node in nodes
-    )  # fmt: skip
+        each.start and each.end and as_of.replace(day=1) <= each.start and as_of < each.end for each in periods
+    )
     by_balance = isinstance(left, q.Column) and any(left.name in text for text in texts)
     unpaid = bool(nodes) and not (question_words("unpaid") | question_words("overdue")).isdisjoint(scene.all_words)
     return left in nodes or by_balance or upcoming or unpaid

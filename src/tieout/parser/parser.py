@@ -104,7 +104,8 @@ class Parser:
         if previous is not None and unanswered and wording.points_back and isinstance(outcome, Understood):
             # "Those" may mean what the change in between would have given.
             return Ambiguous((outcome,), amends=True)
-        amends = (wording.continues or wording.amends) and not wording.points_back
+        asks_anew = any(slot.tag in ("count", "much") for slot in composed.segmentation.slots)
+        amends = (wording.continues or wording.amends) and not (wording.points_back or asks_anew)
         return outcome if isinstance(outcome, Understood) else replace(outcome, amends=amends)
 
     def _decide(self, linked: Linked, composed: Composed, run: Run) -> Understood | Ambiguous | NotUnderstood:

@@ -29,6 +29,8 @@ class Scene:
     """Set when the question is being read as a follow-up."""
     named: list[Table] = field(default_factory=list)
     """Every table that the question names, also those that a longer phrase has absorbed."""
+    said_dates: list[Term] = field(default_factory=list)
+    """The dates and events that it names, likewise."""
     counted: list[Thing] = field(default_factory=list)
     """The things that a count has absorbed."""
     compared_figures: list[Expression] = field(default_factory=list)

@@ -12,7 +12,7 @@ from tieout.linking.meanings import Table, Term
 from tieout.linking.names import pointed_to, term_for
 from tieout.parser.phrases import Thing
 from tieout.parser.search import Unfit
-from tieout.semantic.debts import is_payment
+from tieout.semantic.inference.debts import is_payment
 from tieout.semantic.inference.entities import stem
 from tieout.semantic.joins import Hop, JoinGraph
 from tieout.semantic.model import Entity, Field, Relationship, SemanticModel
@@ -22,6 +22,7 @@ from tieout.semantic.query import (
     DateDiff,
     Exists,
     Expression,
+    Filter,
     Function,
     Measure,
     Missing,
@@ -29,6 +30,7 @@ from tieout.semantic.query import (
     Not,
     Query,
     Rollup,
+    all_of,
     walk,
 )
 
@@ -112,6 +114,14 @@ class Schema:
             else Missing(Column(hop.end, hop.pairs[0][1], link.name))
         )
         return bool(self.probe(Query(hop.start, (Column(hop.start, hop.pairs[0][0]),), stray, limit=1)))
+
+    def implies(self, table: str, test: Filter | None, other: Filter) -> bool:
+        """Whether every row that passes one test passes the other, where some rows do not."""
+        rows = (Aggregate("count", table, where=all_of(test, Not(other))), Aggregate("count", table, where=Not(other)))
+        if self.entities[table].rows > MAX_ROWS_PROBED:
+            return False
+        against, others = (self.probe(Query(table, (each,))) for each in rows)
+        return against == [0] and others not in ([], [0])
 
     def nearby(self, table: str) -> list[str]:
         """The table, those that it points to, and those that point to it."""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from tieout.language.lexicon import look_up
+from tieout.language.vocabulary import name_words
 from tieout.linking.linker import Linked
 from tieout.linking.meanings import Features, Grounded, Number, Operator, Period, Phrase
 from tieout.linking.tokens import Token, is_asked_for, question_words
@@ -138,6 +139,8 @@ def _skip_features(tokens: list[Token], at: int, starting: dict[int, list[Slot]]
         return {"skip:essential": 1.0}
     if word == "just" and at and at + 1 < len(tokens) and tokens[at + 1].word in ("under", "below", "over", "above"):
         return {"skip:essential": 1.0}  # How near is not said.
+    if word in ("current", "closing", "ending") and _precedes_a_level(at, starting):
+        return {"skip:filler": 1.0}
     if word == "may" and (capital or previous in _BEFORE_A_MONTH):
         return {"skip:essential": 1.0}
     if word in question_words("function"):
@@ -213,6 +216,12 @@ def _precedes_a_thing(at: int, starting: dict[int, list[Slot]]) -> bool:
     return any(slot.tag in ("table", "attribute") for slot in starting.get(at + 1, ()))
 
 
+def _precedes_a_level(at: int, starting: dict[int, list[Slot]]) -> bool:
+    """A balance is the latest unless a date is given."""
+    fields = (getattr(slot.meanings[0], "field", None) for slot in starting.get(at + 1, ()) if slot.tag == "measure")
+    return any(field and field.words.endswith("balance") for field in fields)
+
+
 def _denies(tokens: list[Token]) -> bool:
     return any(token.word in ("never", "not", "ever") for token in tokens)
 
@@ -259,6 +268,11 @@ def _content_word_features(tokens: list[Token], at: int, starting: dict[int, lis
     if kind in ("verb", "linking_verb") and (following in _PARTICLES or ceases):
         # To write off is not to write, and to stop buying is not to buy.
         return {"skip:essential": 1.0}
+    if kind == "linking_verb" and following in name_words("planned") | {"target"} and "hit" in look_up(word).bases:
+        return {"skip:essential": 1.0}
+    if word.endswith("ing") and previous == "many" and _is_table(at + 1, starting):
+        # Paying customers are some of the customers.
+        return {"skip:adjective": 1.0}
     if kind == "linking_verb" and _leads_to_a_rule(tokens, at, starting):
         return {}
     relates = any(
@@ -303,7 +317,8 @@ def _goes_without_saying(at: int, tokens: list[Token], starting: dict[int, list[
     if tokens[at].word != "new":
         return not (at + 1 < len(tokens) and tokens[at + 1].word.startswith("time"))
     dated = any(slot.tag in ("period", "grain", "every") for slots in starting.values() for slot in slots)
-    return dated and any(slot.tag in ("table", "event") for slot in starting.get(at + 1, ()))
+    recurs = at + 1 < len(tokens) and tokens[at + 1].word in ("mrr", "arr")
+    return dated and (recurs or any(slot.tag in ("table", "event") for slot in starting.get(at + 1, ())))
 
 
 def _names_a_measure(tokens: list[Token], at: int, starting: dict[int, list[Slot]]) -> bool:

@@ -52,6 +52,7 @@ def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
         # "How much duty" asks for an amount, which a table that only sounds like it is not.
         raise Unfit
     _check_amounts_differ(scene, query, links)
+    _check_subject(scene, query, links)
     fields = (scene.schema.model.field(*column) for column in _columns(query.select))
     if any(isinstance(node, q.During) for node in q.walk(query)) and any(map(names_a_month, fields)):
         # A column for each month is chosen by its name, and not by some date on the row.
@@ -60,6 +61,20 @@ def note_shape(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
     if [link.tag for link in links] == ["total", "table"] and links[1].plural and not scene.lead(links[1]):
         # "The overdue invoices" are rows, though a metric too may go by "overdue".
         raise Unfit
+
+
+def _check_subject(scene: Scene, query: q.Query, links: list[Phrase]) -> None:
+    """ "Who is the rep?" is not all of them, and an open policy is not one with an open claim."""
+    nouns = [link for link in links if isinstance(link, Table) and not link.verbal]
+    alone = len(links) == 1 and not links[0].plural and scene.previous is None
+    if alone and scene.all_words[:3] == ["who", "is", "the"] and links[0].tag in ("table", "attribute"):
+        raise Unfit
+    states = [link for link in links if scene.said(link).lower() in ("open", "closed", "in force", "still open")]
+    has_status = any(scene.schema.entities[each.table].with_words("dimension", {"status"}) for each in nouns)
+    for link in (each for each in states if isinstance(each, Condition | Stored) and has_status):
+        theirs = any(each is not link and getattr(each, "table", None) == link.table for each in links)
+        if not (theirs or scene.previous or any(scene.schema.determines(each.table, link.table) for each in nouns)):
+            raise Unfit
 
 
 def _is_guessed_table(link: Phrase) -> bool:

@@ -8,12 +8,12 @@ _CONVERTED = frozenset({"base", "converted", "reporting", "functional", "home"})
 
 
 def mixed_currency(query: q.Query, model: SemanticModel) -> Field | None:
-    """The column of currencies, if the query sums, averages or ranks money across its values."""
+    """The column of currencies, if the query totals, averages or ranks money across its values."""
     entity = model.entities[query.table]
     summed = [
         field
         for node in q.walk((query.select, query.order), stop=q.Query)
-        if isinstance(node, q.Aggregate) and node.function in ("sum", "avg")
+        if isinstance(node, q.Aggregate) and node.function in ("sum", "avg", "median", "min", "max")
         if isinstance(node.of, q.Column) and node.of.table == entity.name
         if is_money(field := entity.fields[node.of.name])
     ]

@@ -68,7 +68,7 @@
 - question: Number of tickets by department
   same_rows_as: SELECT dept_nm, count(*) FROM tbl_ticket JOIN staff USING (emp_id) GROUP BY 1
 - question: How many employees work in Leeds?
-  same_rows_as: SELECT count(*) FROM staff WHERE city = 'Leeds'
+  same_rows_as: SELECT count(*) FROM staff WHERE city = 'Leeds' AND term_dt IS NULL
 - question: Which department is Hugo Tanaka in?
   same_rows_as: SELECT dept_nm FROM staff WHERE emp_nm = 'Hugo Tanaka'
 - question: Average salary of employees with urgent tickets

@@ -164,6 +164,15 @@ def _rollup(scene: Scene, function: q.Function, total: Term, per: Thing) -> Term
     return Term(total.table, q.Rollup(function, total.expression, (scene.schema.identity(per),)), "total")
 
 
+@rule("total each condition thing")
+def adjective_first(scene: Scene, total: Term, word: Operator, which: Condition, thing: Thing) -> list[Phrase] | None:
+    """The "average spend per active customer" is that per customer, of the active ones."""
+    averaged = isinstance(total.expression, q.Aggregate) and total.expression.function == "avg"
+    if not averaged or scene.said(word).lower() != "per" or scene.lead(thing):
+        return None
+    return [replace(which, start=total.start, end=total.start), total, word, thing]
+
+
 @rule("total each thing")
 def average_per(scene: Scene, total: Term, word: Operator, thing: Thing) -> Term | None:
     """An "average freight per order" is one figure; an "average price per category" is several."""
@@ -302,6 +311,10 @@ def _aggregate_of_thing(scene: Scene, word: Operator, function: q.Function) -> N
         isinstance(each, Term) and is_thing(each) and not each.whole and not scene.lead(each) for each in (noun, named)
     ):
         # The "average age band" is not an average of the amounts.
+        raise Unfit
+    after = scene.all_words[word.end : word.end + 1]
+    if noun is None and after and after[0] in scene.words and after[0].endswith("ed") and not scene.previous:
+        # The "total incurred" is of some amount that the data has no name for.
         raise Unfit
     term = default_amount(scene, word)
     scene.put(_aggregate(scene, function, term, noun if is_thing(noun) and noun and not noun.plural else None), word)

@@ -5,10 +5,12 @@ from typing import cast
 
 from tieout.linking.meanings import Condition, Number, Operator, Term
 from tieout.parser.grammar.dates import date_for, is_year
+from tieout.parser.grammar.positions import recurring
 from tieout.parser.phrases import Bound
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.spans import lasts
 
 _BUCKETS = ("day", "week", "month", "quarter", "year", "fiscal_year", "fiscal_quarter")
 
@@ -30,6 +32,12 @@ def buckets(scene: Scene) -> None:
         ):
             continue
         term = date_for(scene, word, needs_days=word.variant not in ("year", "fiscal_year", "trend"))
+        entity = scene.schema.entities[term.table]
+        began = entity.span is not None and term.expression == q.Column(entity.name, entity.span[0])
+        active = any(scene.said(each).lower() == "active" for each in scene.every(Condition)) and lasts(entity)
+        unsaid = not (scene.said_dates or scene.previous or "new" in scene.words)
+        if began and unsaid and (active or (recurring(scene) and not scene.named)):
+            raise Unfit("That is a figure for a date. Ask for it at the end of one period, or by when they began.")
         counts_them = word.kind == "every" and last is not None and last.tag == "count" and not scene.lead(word)
         if counts_them and term.field is not None and term.field.words == word.variant:
             # In "how many monthly statements", where there is one a month, that is only what they are.

@@ -1,8 +1,11 @@
 """Which date a period, a time bucket or a time of day refers to."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime
 
+from tieout.language.lexicon import look_up
+from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Period, Phrase, Table, Term
 from tieout.linking.periods import PLACEHOLDER_YEAR, Clock, read_period, shifted
 from tieout.linking.tokens import fold
@@ -10,8 +13,11 @@ from tieout.parser.grammar.logic import about_of
 from tieout.parser.phrases import When
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
-from tieout.semantic import debts
 from tieout.semantic import query as q
+from tieout.semantic.inference import debts
+from tieout.semantic.model import Field
+from tieout.semantic.outcomes import outcomes_of
+from tieout.semantic.spans import lasts
 
 _ENDINGS = (
     {"won", "lost", "close", "closed"},
@@ -41,21 +47,7 @@ def date_for(scene: Scene, phrase: Phrase, *, needs_days: bool) -> Term:
         if isinstance(node, q.Compare) and (field := schema.field_of(node.left)) and field.role == "time"
     ]
     options += [(schema.term(c.table, c.name), "earlier") for c in columns if isinstance(c, q.Column)]
-    # A status such as Delivered or Closed Won points to the date of that name.
-    for condition in scene.every(Condition):
-        values = [str(node.value) for node in q.walk(condition.filter) if isinstance(node, q.Value)] + [
-            scene.said(condition)
-        ]
-        stems = {word[:5] for word in fold(" ".join(values)).split() if len(word) > 3}
-        stems |= {"payof", "payme"} if "paid" in stems else set()
-        options += [
-            (term, "by_status")
-            for table in schema.nearby(condition.table)
-            for term in schema.times(table)
-            if term.field and term.field.words[:5] in stems
-        ]
-        if (span := schema.entities[condition.table].span) and _closes(scene, condition, values, span[1]):
-            options.append((schema.term(condition.table, span[1]), "by_status"))
+    options += [(term, "by_status") for term in _dates_implied(scene, phrase)]
     if not said and (paid_on := _when_paid(scene)):
         return paid_on
     amounts = [term.table for term in scene.terms("measure", "total")]
@@ -91,7 +83,9 @@ def _when_paid(scene: Scene) -> Term | None:
     for term in scene.terms("measure", "total")[:1]:
         entity = scene.schema.entities[term.table]
         collected = "concept:collected" in term.features or (term.field and term.field is debts.paid_amount(entity))
-        if not collected or not debts.is_debt(entity) or debts.is_payment(entity) or scene.every(Table):
+        if not collected or not debts.is_debt(entity) or scene.every(Table):
+            return None
+        if debts.is_payment(entity) and not debts.due_date(entity):
             return None
         if payments := scene.schema.payments_of(entity.name):
             return scene.schema.time(payments.name)
@@ -100,10 +94,61 @@ def _when_paid(scene: Scene) -> Term | None:
     return None
 
 
+def _dates_implied(scene: Scene, phrase: Phrase) -> Iterator[Term]:
+    """A status such as Delivered or Closed Won points to the date of that name, as "quantity received" does."""
+    schema = scene.schema
+    earlier = [
+        Condition(about.table, test, about, start=-1, end=-1)
+        for test in _tests_before(scene)
+        if isinstance(about := about_of(test), q.Column)
+    ]
+    for condition in (*scene.every(Condition), *earlier):
+        values = [str(node.value) for node in q.walk(condition.filter) if isinstance(node, q.Value)]
+        values += [scene.said(condition)] if condition.start >= 0 else []
+        stems = {word[:5] for word in fold(" ".join(values)).split() if len(word) > 3}
+        stems |= {"payof", "payme"} if "paid" in stems else set()
+        times = (term for table in schema.nearby(condition.table) for term in schema.times(table))
+        yield from (term for term in times if term.field and term.field.words[:5] in stems)
+        span = schema.entities[condition.table].span
+        entity = schema.entities[condition.table]
+        if condition.start < 0 and not (outcomes_of(entity) or lasts(entity)):
+            continue
+        if span and (_closes(scene, condition, values, span[1]) or _befell_in(scene, condition, phrase, span[1])):
+            yield schema.term(condition.table, span[1])
+    for term in (each for each in scene.terms("measure", "attribute") if each.field and not scene.operators("share")):
+        span = schema.entities[term.table].span
+        closed = schema.term(term.table, span[1]) if span else None
+        of_deals = "concept:revenue" in term.features and outcomes_of(schema.entities[term.table])
+        if closed and closed.field and term.field and (of_deals or _stems(closed.field) & _stems(term.field)):
+            yield closed
+
+
+def _tests_before(scene: Scene) -> list[q.Filter]:
+    """Those of the question before, on its rows or within its figures."""
+    if scene.previous is None:
+        return []
+    within = (node.where for node in q.walk(scene.previous.select) if isinstance(node, q.Aggregate))
+    return [test for where in (scene.previous.where, *within) for test in q.conjuncts(where)]
+
+
+def _stems(field: Field) -> set[str]:
+    """Of the words that say what became of a row."""
+    ending = name_words("closing") | name_words("finishing") - {"actual", "ship", "shipped", "delivery", "payment"}
+    return {word[:6] for word in field.words.split() if word in ending}
+
+
+def _befell_in(scene: Scene, condition: Condition, period: Phrase, end: str) -> bool:
+    """Claims that "were denied in May" were closed in May, if only closed ones are denied."""
+    verb = scene.led_by(condition, "was", "were", "did", "got") or look_up(scene.said(condition).lower()).participle
+    if not (verb and scene.holds(condition) and scene.next(condition) is period and scene.before(condition)):
+        return False
+    return scene.schema.implies(condition.table, condition.filter, q.Not(q.Missing(q.Column(condition.table, end))))
+
+
 def _closes(scene: Scene, condition: Condition, values: list[str], end: str) -> bool:
     """A deal is won, and a customer churns, on the day that closes the row."""
     field = scene.schema.field_of(condition.about)
-    words = fold(" ".join([*values, field.words if field and field.role == "flag" else ""])).split()
+    words = fold(" ".join([*values, field.words if field else ""])).split()
     positive = isinstance(condition.filter, q.Compare | q.OneOf) and field is not None and field.role != "time"
     ending = scene.schema.model.field(condition.table, end).words.split()
     alike = any(not kind.isdisjoint(words) and not kind.isdisjoint(ending) for kind in _ENDINGS)

@@ -94,6 +94,8 @@ def durations(scene: Scene) -> None:
             for p, term in dated
             if isinstance(p, Term) or (p is first_end and (between or scene.led_by(p, "from")))
         ]
+        if len(ends) == 1 and isinstance(ends[0][0], Table):
+            ends += [(p, term) for p, term in dated if p is scene.next(ends[0][0]) and scene.led_by(p, "to", "and")]
         if figure and not ends:
             continue
         if "between" in scene.all_words[word.end : word.end + 1] and len(dated) == 1:
@@ -106,10 +108,19 @@ def durations(scene: Scene) -> None:
         ):
             continue
         start, end = _ends(scene, word, [term for _, term in ends])
-        gap = _elapsed(unit.variant if unit else "day", start, end)
+        gap = _elapsed(unit.variant if unit else _natural_unit(scene, start, end), start, end)
         used = [p for p, _ in ends if isinstance(p, Term) and p.expression in (start.expression, end.expression)]
         scene.remove(between, *used, *([unit] if unit is not word else []))
         scene.put(gap, word)
+
+
+def _natural_unit(scene: Scene, start: Term, end: Term) -> str:
+    """Days count midnights, which says little of what takes hours."""
+    if not all(each.field and each.field.kind == "timestamp" for each in (start, end)):
+        return "day"
+    hours = q.Aggregate("avg", end.table, q.DateDiff("hour", start.expression, end.expression))
+    usual = scene.schema.probe(q.Query(end.table, (hours,)))
+    return "hour" if usual and usual[0] is not None and usual[0] < 24 else "day"
 
 
 def _elapsed(unit: str, start: Term, end: Term) -> Term:
@@ -176,6 +187,9 @@ def _tidy(factor: float) -> int | float:
 
 
 def _ends(scene: Scene, word: Operator, said: list[Term]) -> tuple[Term, Term]:
+    for gap in q.walk(scene.previous.select if scene.previous and not said else ()):
+        if isinstance(gap, q.DateDiff) and isinstance(gap.start, q.Column) and isinstance(gap.end, q.Column):
+            return scene.schema.term(gap.start.table, gap.start.name), scene.schema.term(gap.end.table, gap.end.name)
     dates = list({term.expression: term for term in said}.values())
     table = (
         dates[0].table
@@ -185,6 +199,10 @@ def _ends(scene: Scene, word: Operator, said: list[Term]) -> tuple[Term, Term]:
     own, span = scene.schema.time(table), scene.schema.entities[table].span
     if len(dates) == 1 and own is not None and own.expression != dates[0].expression:
         dates.insert(0, own)
+    elif len(dates) == 1 and scene.led_by(dates[0], "to"):
+        # "Days to report" end with the reporting.
+        others = [term for term in scene.schema.times(table) if term.field and term.field.name not in (span or ())]
+        dates[:0] = others if len(others) == 1 else []
     if len(dates) >= 2:
         # Whichever way round they are said, time runs from the one that tends to come first.
         first, second = dates[:2]

@@ -27,7 +27,10 @@ def implied_field(scene: Scene, bound: Bound, unit: Operator | None) -> tuple[Te
     if tested := _tested_earlier(scene, bound):
         continues = scene.led_by(bound, "and", "or", "but") or scene.previous is not None
         options.append((tested, rises_with(bound.scale, tested), f"earlier:{continues}"))
-    if unit is not None:
+    if unit is not None and bound.scale in ("old", "new", "young"):
+        ages = [each for each in options if each[0].role == "measure" and unit.variant == "year"]
+        options = [*ages, *((term, bound.scale == "old", "span") for term in _since_it_began(scene, tables[0], unit))]
+    elif unit is not None:
         options += [(term, bound.scale not in _FALLING, why) for term, why in _by_time_unit(scene, unit, tables)]
     else:
         options += [(term, rises_with(bound.scale, term), why) for term, why in _by_number(scene, bound, tables)]
@@ -159,3 +162,15 @@ def _lasted(scene: Scene, table: str, unit: Operator) -> list[Term]:
     still_open = any(scene.said(each).lower() in question_words("still_open") for each in scene.every(Condition))
     end = q.Value(scene.schema.model.as_of) if still_open else q.Column(table, span[1])
     return [Term(table, q.DateDiff(cast(q.TimeUnit, unit.variant), q.Column(table, span[0]), end), "measure")]
+
+
+def _since_it_began(scene: Scene, table: str, unit: Operator) -> list[Term]:
+    time = scene.schema.entities[table].time
+    if (
+        time is None
+        or unit.variant not in get_args(q.TimeUnit)
+        or scene.schema.model.field(table, time).kind == "integer"
+    ):
+        return []
+    age = q.DateDiff(cast(q.TimeUnit, unit.variant), q.Column(table, time), q.Value(scene.schema.model.as_of))
+    return [Term(table, age, "measure")]

@@ -7,7 +7,10 @@ from tieout.parser.grammar.patterns import rule
 from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference.debts import is_payment
 from tieout.semantic.inference.entities import stem
+from tieout.semantic.inference.fields import is_money
+from tieout.semantic.model import Field
 
 _GENERIC = frozenset({"name", "names", "type", "types", "title", "titles", "details", "code", "codes", "kinds"})
 _EXTRAS = frozenset({"tax", "vat", "freight", "shipping", "delivery", "postage", "tip", "fee", "fees"})
@@ -105,17 +108,31 @@ def reached_through(scene: Scene, terms: list[Term], table: Table) -> list[Phras
 def left_out_anyway(scene: Scene, word: Operator, term: Term) -> list[Phrase] | None:
     """Revenue "excluding freight", when it is worked out from quantity and price, is net, or is of the lines."""
     aside = word.variant == "except" or (scene.said(word).lower() == "without" and scene.led_by(word, ","))
+    if word.variant == "except" and term.field and _may_be_deducted(scene, term.field):
+        raise Unfit(f'Say "less {term.field.words}" to take it off, or "with no" to leave those rows out.')
     if not aside or term.field is None or _EXTRAS.isdisjoint(term.field.words.split()):
         return None
     figures = [(each.table, each.field) for each in scene.terms("measure") if each is not term and each.field]
     if figures and all(
-        term.field.name not in field.sql if field.sql else "net" in field.words.split() or table != term.table
+        term.field.name not in field.sql
+        if field.sql
+        else "net" in field.words.split() or _is_lines(scene, table, term.table)
         for table, field in figures
     ):
         return []
     if scene.previous is None:
         raise Unfit(f"The data does not say whether its amounts include {term.field.words}.")
     return None
+
+
+def _may_be_deducted(scene: Scene, field: Field) -> bool:
+    """After a total, "excluding recoveries" may be about the amounts or about the rows."""
+    summed = scene.previous and any(getattr(each, "function", "") == "sum" for each in scene.previous.select)
+    return bool(summed) and len(scene.phrases) == 2 and is_money(field) and _EXTRAS.isdisjoint(field.words.split())
+
+
+def _is_lines(scene: Scene, table: str, whole: str) -> bool:
+    return table != whole and not is_payment(scene.schema.entities[table])
 
 
 @rule("not field+")
@@ -126,6 +143,17 @@ def column_dropped(scene: Scene, word: Operator, terms: list[Term]) -> list[Phra
         return None
     scene.unwanted += [term.expression for term in terms]
     return []
+
+
+def extras_included(scene: Scene) -> None:
+    """ "Billed including tax" is not the tax."""
+    for term in scene.terms("measure"):
+        if (
+            term.field
+            and _EXTRAS & set(term.field.words.split())
+            and scene.led_by(term, "including", "incl", "inclusive")
+        ):
+            raise Unfit(f"The data does not say whether its amounts include {term.field.words}.")
 
 
 def discounting(scene: Scene) -> None:

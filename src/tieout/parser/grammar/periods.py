@@ -19,8 +19,6 @@ from tieout.parser.scene import Scene
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 
-_RECURRING = frozenset({"monthly", "weekly", "annual", "yearly", "salary", "rent"})
-
 
 @rule("period compare period")
 def compared_periods(scene: Scene, first: Period, word: Operator, second: Period) -> list[Phrase]:
@@ -137,24 +135,19 @@ def periods_to_conditions(scene: Scene) -> None:
             scene.remove(following)
         if scene.holds(term) and term.role == "time" and scene.led_by(term, "by", "on") and _only_dates(scene, term):
             scene.remove(term)
-        if when.relation == "=" and _recurs(scene, term):
-            raise Unfit(f'{term.table} holds when each began, and not what was due or paid in "{scene.said(when)}".')
         if is_year(term) and (not whole_years or when.period.yearless):
             raise Unfit
         when_dated = replace(when, period=with_year(scene, when, term))
         if when_dated.period.relative:
             scene.notes.append(f'"{scene.said(when)}" counts from {scene.schema.model.as_of}.')
-        scene.put(Condition(term.table, _during(term, when_dated), term.expression), when)
+        tests = [_during(each, when_dated) for each in (*_events_joined_to(scene, term), term)]
+        scene.put(Condition(term.table, both(*tests), term.expression), when)
 
 
-def _recurs(scene: Scene, dated: Term) -> bool:
-    """The rent in April is not that of the leases which began in April."""
-    entity = scene.schema.entities[dated.table]
-    if scene.holds(dated) or scene.terms("event", "time") or scene.named or "new" in scene.words:
-        return False
-    amounts = (each.field for each in scene.terms("measure") if each.table == entity.name and each.field)
-    began = entity.span is not None and dated.expression == q.Column(entity.name, entity.span[0])
-    return began and not scene.previous and any(_RECURRING & set(each.words.split()) for each in amounts)
+def _events_joined_to(scene: Scene, event: Term) -> list[Term]:
+    """Those "hired and terminated in 2025" were both in that year."""
+    first = scene.last(event) if scene.holds(event) and scene.lead(event) == ("and",) else None
+    return [first] if isinstance(first, Term) and first.role == event.role == "event" and first.verbal else []
 
 
 def _only_dates(scene: Scene, term: Term) -> bool:

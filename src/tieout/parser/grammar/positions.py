@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
+from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Table, Term
 from tieout.linking.tokens import question_words
 from tieout.parser.grammar.dates import (
@@ -11,16 +12,47 @@ from tieout.parser.grammar.dates import (
     is_looked_up,
     with_year,
 )
-from tieout.parser.kinds import lasts
 from tieout.parser.phrases import When
 from tieout.parser.scene import Scene
-from tieout.semantic import debts
+from tieout.parser.search import Unfit
 from tieout.semantic import query as q
+from tieout.semantic.inference import debts
+from tieout.semantic.spans import lasts
 
 
 def is_position(scene: Scene, when: When) -> bool:
     """If it is, the period has been dealt with."""
-    return _means_now(scene, when) or _owed_at(scene, when) or _open_at(scene, when)
+    return _means_now(scene, when) or _owed_at(scene, when) or _open_at(scene, _as_stood(scene, when))
+
+
+def _are_going(scene: Scene) -> bool:
+    """Whether it counts things that go on, like members, and names nothing that happened to them."""
+    counted = [each for each in scene.every(Table) if not each.verbal][:1] if scene.operators("count") else []
+    happened = scene.terms("event", "time") or "new" in scene.words or scene.trail.features.get("skip:linking_verb")
+    return not happened and any(lasts(scene.schema.entities[each.table]) for each in counted)
+
+
+def _as_stood(scene: Scene, when: When) -> When:
+    """The MRR in June, and the staff that we had in June, are not just those that began in June."""
+    if when.relation != "=" or _is_a_day(when) or scene.terms("event", "time") or "new" in scene.words:
+        return when
+    active = any(scene.said(each).lower() in ("active", "in force") for each in scene.every(Condition))
+    did = scene.trail.features.get("skip:linking_verb")
+    had = (active and not did) or (_are_going(scene) and bool({"have", "had"} & set(scene.lead(when))))
+    if not (had or (recurring(scene) and not scene.named)):
+        return when
+    if did:
+        raise Unfit("The data holds what is due while each goes on, and not what was paid in a period.")
+    if len(scene.every(When)) > 1 or scene.operators("growth", "grain", "every") or when.period.ends:
+        raise Unfit("That is a figure for a date. Ask for it at the end of one period, or of those that began in it.")
+    scene.notes.append(f'Read "{scene.said(when)}" as at the end of it.')
+    return replace(when, relation="at")
+
+
+def recurring(scene: Scene) -> bool:
+    """Whether it asks for an amount that is due again and again while its row goes on."""
+    amounts = (each for each in scene.terms("measure") if lasts(scene.schema.entities[each.table]))
+    return any(each.field and name_words("recurring") & set(each.field.words.split()) for each in amounts)
 
 
 def _is_a_day(when: When) -> bool:
@@ -91,22 +123,27 @@ def _open_at(scene: Scene, when: When) -> bool:
         if scene.said(each).lower() in question_words("still_open") and not isinstance(each.filter, q.Meets)
     ]
     heads = any(each.variant == "people" for each in scene.operators("count"))
-    counted = [each for each in scene.every(Table) if not each.verbal][:1] if scene.operators("count") else []
-    going = not scene.terms("event", "time") and any(lasts(scene.schema.entities[each.table]) for each in counted)
-    going = going and "new" not in scene.words and not scene.trail.features.get("skip:linking_verb")
-    if when.relation != "at" and not (_is_a_day(when) and (states or heads or going)):
+    if when.relation != "at" and not (_is_a_day(when) and (states or heads or _are_going(scene))):
         return False
     if any(isinstance(term.expression, q.Metric) or is_looked_up(term) for term in scene.terms("measure", "total")):
         raise cannot_wind_back(scene)
     staff = [name for name in scene.schema.entities if heads and scene.schema.is_person(name)]
     tables = (*(state.table for state in states), *staff, *scene.tables_around(when))
     table = next((name for name in tables if scene.schema.entities[name].span), None)
+    counted = next((each for each in scene.every(Table) if not each.verbal), None)
+    if table and counted and not scene.schema.determines(counted.table, table):
+        raise Unfit(f"{counted.table} has no dates of beginning and ending to say how things stood then.")
+    if table is None and states and not scene.terms("event", "time"):
+        raise Unfit(
+            f'The data says what is "{scene.said(states[0])}" now, and has no dates to say how things stood then.'
+        )
     if table is None or (span := scene.schema.entities[table].span) is None:
         return False
 
     opened, closed = (scene.schema.term(table, name) for name in span)
     day = with_year(scene, when, opened).after - timedelta(days=1)
-    scene.put(Condition(table, q.OpenAt(opened.expression, closed.expression, day), closed.expression), when)
+    placed = next(each for each in scene.every(When) if each.start == when.start)
+    scene.put(Condition(table, q.OpenAt(opened.expression, closed.expression, day), closed.expression), placed)
     scene.remove(*states)
     for event in scene.terms("event"):
         # "Billed but not yet paid" says in other words that it was open.

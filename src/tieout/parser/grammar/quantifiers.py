@@ -62,7 +62,8 @@ def several(scene: Scene, word: Operator, conditions: list[Condition], noun: Tab
         raise Unfit
     if word.variant == "many":
         return [Bound(">", Number(1), start=word.start, end=word.end), *conditions, noun]
-    if isinstance(noun, Term):
+    pointer = isinstance(noun, Term) and noun.field and (noun.table, noun.field.name) in scene.schema.pointers
+    if isinstance(noun, Term) and not (pointer and noun.whole and word.variant == "duplicate"):
         rows = _rows_of_party(scene, noun) if word.variant == "repeat" else counted(noun.table)
     elif word.variant == "repeat":
         dated = [name for name in scene.schema.children(noun.table) if scene.schema.entities[name].time]

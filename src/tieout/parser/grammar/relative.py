@@ -64,6 +64,16 @@ def _scaled(word: Operator, figure: q.Expression) -> q.Expression:
     return q.Arithmetic("*", q.Value(word.factor), figure) if isinstance(word, Scaled) else figure
 
 
+@rule("attribute compare attribute")
+def two_columns(scene: Scene, first: Term, word: Operator, second: Term) -> Condition | None:
+    """As in "whose billing country differs from the shipping country"."""
+    alike = first.field and second.field and first.field.words.split()[-1] == second.field.words.split()[-1]
+    if word.variant not in ("=", "!=") or not alike or first.expression == second.expression:
+        return None
+    table = first.table if scene.schema.determines(first.table, second.table) else scene.tables_around(first)[0]
+    return Condition(table, q.Compare(cast(q.Operator, word.variant), first.expression, second.expression))
+
+
 def one_group_or_other(scene: Scene) -> None:
     """The answer to "do members spend more than guests?" is the figure for each."""
     words = scene.operators("compare", "when")
@@ -243,7 +253,7 @@ def _against_credit(scene: Scene, limit: Phrase) -> Term | None:
     if not (isinstance(limit, Term) and limit.field and {"credit", "limit"} <= set(limit.field.words.split())):
         return None
     for table in (limit.table, *scene.schema.children(limit.table)):
-        owed = dict(owing(scene.schema.entities[table], [])).get("owed")
+        owed = dict(owing(scene.schema.entities[table])).get("owed")
         if isinstance(owed, Term):
             return owed if table == limit.table else totalled(owed)
     return None

@@ -1,11 +1,11 @@
 """Rules for shares and rates: "what share of revenue", "churn rate"."""
 
 from dataclasses import replace
+from typing import cast
 
 from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
-from tieout.linking.tokens import fold
 from tieout.parser.grammar.filters import filtered, holds, joint_filter, passing
 from tieout.parser.grammar.logic import either
 from tieout.parser.grammar.patterns import rule
@@ -18,6 +18,7 @@ from tieout.parser.schema import counted, is_count, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.inference.fields import is_money
+from tieout.semantic.outcomes import outcomes_of
 
 _ACTUALS = frozenset({"actual", "actuals", "spent", "spend"})
 _VERBS = (
@@ -138,6 +139,14 @@ def _rate(scene: Scene, word: Operator) -> None:
     if not parts:
         raise Unfit
     base = counted(tables[-1]) if tables else _rated(scene, parts[0])
+    if (
+        run
+        and isinstance(amount := run[-1], Term)
+        and amount.role == "measure"
+        and amount.field
+        and amount.field.additive
+    ):
+        base = totalled(amount)  # As in "revenue churn rate".
     top = replace(base, expression=filtered(base.expression, joint_filter(parts[:1])))
     base = replace(base, expression=filtered(base.expression, _decided(scene, parts[0])))
     words = " ".join(scene.said(each) for each in sorted([*run, word], key=lambda each: each.start))
@@ -158,10 +167,19 @@ def _decided(scene: Scene, part: Condition) -> q.Filter | None:
         return None
     if field.role == "flag":
         return q.Not(q.Missing(part.about)) if field.profile.missing and field.profile.distinct == 2 else None
-    outcomes = {value: set(fold(str(value)).split()) & {"won", "lost"} for value in field.profile.common}
-    asked = [node.value for node in q.walk(part.filter) if isinstance(node, q.Value)]
-    closed = tuple(value for value, words in outcomes.items() if words)
-    return q.OneOf(part.about, closed) if len(outcomes) > len(closed) > 1 and set(asked) & set(closed) else None
+    outcomes = outcomes_of(scene.schema.entities[part.table])
+    if (
+        outcomes is None
+        or outcomes.all_decided
+        or outcomes.column != part.about
+        or not isinstance(part.filter, q.Compare)
+    ):
+        return None
+    return (
+        outcomes.decided
+        if getattr(part.filter.right, "value", None) in getattr(outcomes.decided, "values", ())
+        else None
+    )
 
 
 def _as_share_of(scene: Scene, word: Operator) -> None:
@@ -208,10 +226,17 @@ def _as_share_of(scene: Scene, word: Operator) -> None:
         base,
         expression=filtered(base.expression, joint_filter([each for each in below if isinstance(each, Condition)])),
     )
+    wholes = joint_filter(each for each in below if isinstance(each, Condition))
+    # Salaries are no part of revenue, though a ledger has both in one column.
+    apart = bool(parts and wholes) and scene.schema.implies(
+        base.table, joint_filter(parts), q.Not(cast(q.Filter, wholes))
+    )
     result = ratio_of(
         replace(
             top,
-            expression=filtered((whole if top.expression == base.expression else top).expression, joint_filter(parts)),
+            expression=filtered(
+                (whole if top.expression == base.expression and not apart else top).expression, joint_filter(parts)
+            ),
         ),
         whole,
         "share",

@@ -169,6 +169,8 @@ def _superlative(scene: Scene, word: Operator) -> None:
         return
     things = [each for each in run if isinstance(each, Table | Term) and is_thing(each)]
     values = [each for each in run if isinstance(each, Term) and each.role in ORDERED]
+    # In "when did we last pay", the paying is what is dated.
+    values = [each for each in values if not (word.scale in _OF_TIME and each.verbal and each.role == "measure")]
     stated = _stated_measure(scene, word)
     undated = stated is not None or word.scale in _OF_MONEY or word.variant in ("top", "bottom", "common", "rare")
     if undated and not things and values and values[-1].role == "time" and values[-1] is not stated:
@@ -345,7 +347,7 @@ def _implied_key(scene: Scene, word: Operator, ranked: Thing | None) -> tuple[Te
     spoken = [
         (t, rises_with(word.scale, t), f"said:{t.role}:{t.verbal}")
         for t in said
-        if (t.role in ("time", "event")) == dated and not (word.scale in _OF_SPEED and t.field and is_money(t.field))
+        if (t.role in ("time", "event")) == dated and not (word.scale in _OF_SPEED and _is_an_amount(scene, t))
     ]
     options = [*spoken, *scaled]
     if scene.previous is not None and not specific:
@@ -362,6 +364,10 @@ def _implied_key(scene: Scene, word: Operator, ranked: Thing | None) -> tuple[Te
     term = scene.one_of("ranked_by", [(term, why) for term, _, why in options], word.variant, f"specific:{specific}")
     rising = next(rising for each, rising, _ in options if each is term)
     return term, rising
+
+
+def _is_an_amount(scene: Scene, term: Term) -> bool:
+    return term.field is not None and (is_money(term.field) or scene.schema.is_headline(term))
 
 
 def _on_scale(scene: Scene, word: Operator, tables: list[str]) -> list[tuple[Term, bool, str]]:
@@ -388,4 +394,6 @@ def _sizes(scene: Scene, word: Operator, ranked: Thing | None, table: str) -> li
     counts += [(counted(table), "count:own")] if isinstance(ranked, Term) else []
     counts += [(counted(child), "count:child") for child in scene.schema.children(table)]
     amounts = [(term, "amount") for term in scene.schema.amounts_near(table)[:2]]
+    if word.variant == "top" and isinstance(ranked, Term) and ranked.field and ranked.field.words.endswith("reason"):
+        return counts
     return [*counts, *amounts] if word.variant in ("most", "least") else [*amounts, *counts]

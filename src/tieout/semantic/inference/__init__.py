@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 
 from tieout.answer import MAX_ROWS
 from tieout.language.vocabulary import name_words
+from tieout.semantic.inference.balances import with_open_balance
 from tieout.semantic.inference.derived import with_derived
 from tieout.semantic.inference.entities import infer_entity
 from tieout.semantic.inference.probe import Probe
@@ -40,6 +41,10 @@ def infer(warehouse: Warehouse) -> SemanticModel:
         links[relationship.table].append(relationship)
     entities = {name: _with_pointers(entity, links[name]) for name, entity in entities.items()}
     entities = {name: with_derived(entity, entities, links[name], probe) for name, entity in entities.items()}
+    pointing: dict[str, list[Relationship]] = defaultdict(list)
+    for relationship in relationships:
+        pointing[relationship.to_table].append(relationship)
+    entities = {name: with_open_balance(entity, entities, pointing[name]) for name, entity in entities.items()}
     as_of = _as_of(entities.values(), probe)
     probe.save()
     return SemanticModel(entities, as_of, relationships)
@@ -65,6 +70,7 @@ def _with_pointers(entity: Entity, links: list[Relationship]) -> Entity:
 def _as_of(entities: Iterable[Entity], probe: Probe) -> date:
     """Today for data that is kept up to date; for an old extract, the last day on which anything happened."""
     today, latest = date.today(), None
+    entities = map(_dated_by_events, entities)
     ends = [(high, entity) for entity in entities if (high := _highest(entity))]
     for high, entity in sorted(ends, key=lambda end: end[0], reverse=True):
         if latest is None or high > latest:
@@ -72,6 +78,13 @@ def _as_of(entities: Iterable[Entity], probe: Probe) -> date:
         if latest > today - STILL_CURRENT:
             return today
     return latest or today
+
+
+def _dated_by_events(entity: Entity) -> Entity:
+    """A schedule runs on past the day of the export, though its payments do not."""
+    if entity.time and entity.span and "due" in entity.fields[entity.time].words.split():
+        return replace(entity, time=entity.span[1])
+    return entity
 
 
 def _highest(entity: Entity) -> date | None:

@@ -26,8 +26,16 @@ def headline_measure(entity: Entity) -> str | None:
         return next(((1, at) for at, name in enumerate(preferred) if set(name.split()) <= set(words)), (2, 0))
 
     money = [field for field in _contenders(entity) if is_money(field) or rank(field)[0] == 0]
+    money = [fee for fee in money if not any(_dwarfs(field, fee) for field in money)]
     best = min(money, key=lambda field: (rank(field), not is_whole_amount(field, entity)), default=None)
     return best.name if best and (rank(best)[0] < 2 or len(money) == 1) else None
+
+
+def _dwarfs(amount: Field, fee: Field) -> bool:
+    """A small fee beside an amount is charged on it."""
+    large, small = (each.profile.high if each.profile else None for each in (amount, fee))
+    named = amount.words.endswith("amount") and fee.words == "fee"
+    return named and isinstance(large, int | float) and isinstance(small, int | float) and large > 3 * small
 
 
 def is_whole_amount(field: Field, entity: Entity) -> bool:

@@ -27,16 +27,26 @@ def infer_entity(table: StoredTable, words: str, known: frozenset[str]) -> Entit
         not key
         and thing not in ("item", "line", "detail")
         and any(
-            field.role == "key" and stem(field) == thing and field.profile and field.profile.distinct < 0.8 * table.rows
+            field.role == "key"
+            and stem(field) in (thing, entity.words)
+            and field.profile
+            and field.profile.distinct < 0.8 * table.rows
             for field in own
         )
     ):
         # A sheet of "orders" in which order numbers repeat is a sheet of order lines.
-        entity = replace(entity, words=f"{thing} line")
+        entity = replace(entity, words=f"{entity.words if _has_own_key(entity, own) else thing} line")
+    numbered = (stem(field) for field in own if field.kind == "integer" and field.words.endswith(" number"))
+    if not key and (part := next((each for each in numbered if each in name_words("sequenced") - {"line"}), None)):
+        entity = replace(entity, words=part, synonyms=(*entity.synonyms, entity.words))
     time = _time(own, entity)
     return replace(
         entity, label=_label(own, entity), time=time, measure=headline_measure(entity), span=_span(own, time)
     )
+
+
+def _has_own_key(entity: Entity, fields: list[Field]) -> bool:
+    return any(field.role == "key" and stem(field) == entity.words for field in fields)
 
 
 def _with_unit_costs(entity: Entity) -> Entity:

@@ -19,6 +19,7 @@ def infer_field(column: StoredColumn, words: str, table: StoredTable) -> Field:
     averaged = unit in ("%", "days", "months", "years") or bool(
         name_words("not_additive").intersection(terms[:-1] if terms[-1] == "unit" else terms)
     )
+    averaged = averaged and not (terms[-1].isdigit() and "apr" in terms)  # April, and no rate.
     totalled = terms[0] in ("total", "amount", "balance") or (
         terms[-1] in ("amount", "quantity", "count", "fee", "fees") and "per" not in terms
     )

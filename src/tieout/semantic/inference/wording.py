@@ -50,7 +50,10 @@ def table_words(names: Sequence[str]) -> dict[str, str]:
         spelled = list(dict.fromkeys(spell_out(" ".join(words[shared:]))))
         kept = [word for word in spelled if word not in name_words("table_noise") and not word.isdigit() and word[1:]]
         result[name] = singular(" ".join(kept or spelled))
-    return result
+    # Payments and payments 2027 must not be called the same.
+    taken = Counter(result.values())
+    numbers = {name: [word for word in words if word.isdigit()] for name, words in pieces.items()}
+    return {name: " ".join([*numbers[name] * (taken[each] > 1), each]) for name, each in result.items()}
 
 
 def column_words(names: Sequence[str], known: Collection[str]) -> dict[str, str]:

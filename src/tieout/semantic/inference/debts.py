@@ -4,13 +4,18 @@ from tieout.language.vocabulary import name_words
 from tieout.semantic import query as q
 from tieout.semantic.inference.fields import is_money
 from tieout.semantic.model import Entity, Field
+from tieout.semantic.outcomes import outcomes_of
+from tieout.semantic.spans import shows_open_rows
+from tieout.warehouse.catalog import Scalar
 
 _PAST = frozenset({"past", "overdue", "arrears"})
 _BILLED = frozenset({"billed", "charges", "charge", "invoice", "invoiced", "due", "total", "fee"})
 
 
 def due_date(entity: Entity) -> Field | None:
-    return next((field for field in entity.with_words("time", {"due"}) if field.kind != "integer"), None)
+    """Or, for what has a date of finishing, the date that it was promised for."""
+    promised = entity.with_words("time", {"expected", "promised", "required"}) if entity.span else []
+    return next((field for field in (*entity.with_words("time", {"due"}), *promised) if field.kind != "integer"), None)
 
 
 def is_debt(entity: Entity) -> bool:
@@ -51,17 +56,25 @@ def left_to_pay(entity: Entity) -> q.Expression | None:
 
 
 def unsettled(entity: Entity) -> q.Filter | None:
-    """The rows that something is left of. With no balance to say so, those not closed and not void."""
+    """The rows that something is left of. With no balance to say so, those neither closed nor void."""
     if (left := left_to_pay(entity)) is not None and is_debt(entity):
         return q.Compare(">", left, q.Value(0))
-    if entity.span is None:
-        return None
-    tests: list[q.Filter] = [q.Missing(q.Column(entity.name, entity.span[1]))]
-    for status in entity.with_words("dimension", {"status"}):
-        values = status.profile.common if status.profile else ()
-        if void := tuple(value for value in values if str(value).casefold() in name_words("void")):
-            tests.append(q.Not(q.OneOf(q.Column(entity.name, status.name), void)))
-    return q.all_of(*tests)
+    dead = [q.Not(q.OneOf(q.Column(entity.name, each.name), values)) for each, values in statuses(entity, "void")]
+    closed = entity.fields[entity.span[1]] if entity.span else None
+    if closed and (shows_open_rows(entity) or not outcomes_of(entity)):
+        return q.all_of(q.Missing(q.Column(entity.name, closed.name)), *dead)
+    paid = [q.Not(q.OneOf(q.Column(entity.name, each.name), values)) for each, values in statuses(entity, "settled")]
+    return q.all_of(*paid, *dead) if paid and is_debt(entity) else None
+
+
+def statuses(entity: Entity, kind: str) -> list[tuple[Field, tuple[Scalar, ...]]]:
+    """Each status column that has values of this kind, with those values."""
+    found = (
+        (field, tuple(value for value in field.profile.common if str(value).casefold() in name_words(kind)))
+        for field in entity.with_words("dimension", {"status"})
+        if field.profile
+    )
+    return [(field, values) for field, values in found if values]
 
 
 def _balances(entity: Entity) -> list[Field]:
