@@ -7,7 +7,7 @@ from tieout import Workspace
 HEADINGS = "invoice,customer,due_date,balance\n"
 MONTH_ENDS = {
     "aging_2024-01-31.csv": f"{HEADINGS}A1,Ibis,2024-01-10,100\nA2,Kite,2024-02-20,20\nA3,Ibis,2024-01-10,3\n",
-    "aging_2024-02-29.csv": f"{HEADINGS}A1,Ibis,2024-01-10,60\nA4,Kite,2024-03-15,500\nA5,Ibis,2024-03-15,7\n",
+    "aging_2024-02-29.csv": f"{HEADINGS}A1,Ibis,2024-01-10,60\nA2,Kite,2024-03-15,500\nA5,Ibis,2024-03-15,7\n",
 }
 DOCUMENTS = {
     "invoices.csv": "doc_no,type,amount\nD1,Invoice,1000\nD2,Credit Note,200\nD3,Invoice,500\nD4,Payment,700\n"
@@ -15,6 +15,19 @@ DOCUMENTS = {
 STATEMENT = {
     "statement.csv": "seq,date,account,money_out,money_in,balance\n1,2024-01-05,Main,,100,100\n"
     "2,2024-01-05,Spare,,7,7\n3,2024-02-02,Main,30,,70\n4,2024-02-02,Main,,5,75\n"
+}
+BALANCES = {
+    "invoices.csv": "invoice_no,due_date,amount,balance\nI1,2024-01-05,100,0\nI2,2024-01-09,20,5\nI3,2024-02-01,3,0\n"
+}
+MARKED_PAID = {
+    "invoices.csv": "invoice_id,due_date,amount,status\nI1,2024-01-05,100,Paid\nI2,2024-01-09,20,Open\n"
+    "I3,2024-02-01,3,Open\n",
+    "payments.csv": "payment_id,invoice_id,payment_date,amount\nP1,I1,2024-01-04,98\nP2,I2,2024-02-03,5\n",
+}
+CARDS = {"cards.csv": "card_no,type,fee\nC1,Card,5\nC2,Virtual Card,2\nC3,Card,5\nC4,Fob,1\n"}
+STAFF = {
+    "employees.csv": "employee_id,hire_date,termination_date\nE1,2021-01-04,\n"
+    "E2,2021-05-03,2023-06-30\nE3,2022-02-01,\n"
 }
 CURRENCIES = {"invoices.csv": "invoice_no,amount,currency\nI1,1000,USD\nI2,90000,JPY\nI3,20,USD\n"}
 
@@ -36,6 +49,13 @@ def ask(folder, files, question):
         (STATEMENT, "Total balance at the end of January 2024", 107),
         (DOCUMENTS, "How many invoices are there?", 2),
         (DOCUMENTS, "Total invoiced", 1500),
+        (DOCUMENTS, "How many rows are in the invoices table?", 4),
+        (CARDS, "How many cards are there?", 4),
+        (BALANCES, "Total amount of invoices with a balance of 0", 103),
+        (BALANCES, "Total amount of invoices with no balance", 103),
+        (MARKED_PAID, "How much is outstanding?", 18),
+        (STAFF, "How many employees do we have?", 2),
+        (STAFF, "How many employees have we hired?", 3),
     ],
 )
 def test_only_the_rows_that_are_meant_count(tmp_path, files, question, figure):

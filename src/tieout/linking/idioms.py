@@ -56,15 +56,16 @@ _MAX_FORMULA_WORDS = 8
 def in_plain_words(question: str, tokens: list[Token], links: list[Phrase]) -> str:
     """One change at a time. Quotations, stored values and names are left as they are."""
     literal = [(token.start, token.end) for token in tokens if token.quoted]
-    named = {
-        (tokens[link.start].start, tokens[link.end - 1].end): link.end - link.start
+    named = [
+        (link, (tokens[link.start].start, tokens[link.end - 1].end))
         for link in links
         if link.features.keys() & {"value:whole", "name:exact"}
-    }
-    literal += [span for span, words in named.items() if words > 1]
+    ]
+    literal += [span for link, span in named if link.end > link.start + 1]
+    taken = [span for link, span in named if link.tag != "attribute"]
     for pattern, plain in _PATTERNS.items():
         match = pattern.search(question)
-        if match and match.span() not in named and not any(start <= match.start() < end for start, end in literal):
+        if match and match.span() not in taken and not any(start <= match.start() < end for start, end in literal):
             return pattern.sub(plain, question, count=1)
     return _with_formula(question, tokens, links)
 

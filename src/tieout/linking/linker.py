@@ -22,7 +22,8 @@ from tieout.linking.names import Names
 from tieout.linking.numbers import number_links
 from tieout.linking.operators import operator_links
 from tieout.linking.periods import Clock, period_links
-from tieout.linking.rivalry import plausible, with_rivalry
+from tieout.linking.plausibility import plausible
+from tieout.linking.rivalry import with_rivalry
 from tieout.linking.spelling import respelled
 from tieout.linking.tokens import Token, is_asked_for, question_words, spelled, tokenize
 from tieout.linking.values import Values

@@ -307,8 +307,8 @@ def _is_false_match(name: Name, matched: dict[str, str], content: list[str], uns
     if reworded and unsaid and name.meaning.tag == "flag":
         # Cars are autos, but that does not put them on auto pay.
         return True
-    if name.meaning.tag == "flag" and not name_words("breaching").isdisjoint(unsaid):
-        # The SLA is not its breach.
+    if (name.meaning.tag == "flag" and not name_words("breaching").isdisjoint(unsaid)) or "past" in unsaid:
+        # The SLA is not its breach, and what is due is not past due.
         return True
     if reworded and name.words[-1] in unsaid and isinstance(name.meaning, Term) and name.meaning.role == "attribute":
         # Orders are sales, but that does not make them sales channels.

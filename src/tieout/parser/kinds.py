@@ -18,7 +18,10 @@ from tieout.semantic.spans import lasts, shows_open_rows
 _NOW = frozenset({("the", "moment"), ("right", "now"), ("at", "present")})
 _PLANNED_AHEAD = timedelta(days=90)
 """End dates this far past the as-of date are those of terms, and not of things that have ended."""
+_TERM_ENDS = frozenset({"end", "ends", "expiry", "expiration", "expires", "until", "to"})
 _EXPECTED = frozenset({"expected", "due", "will", "forecast", "closing", "date", "pipeline"})
+_WHOLE_SHEET = frozenset({"rows", "table", "sheet", "file"})
+_REVERSALS = frozenset({"credit", "refund", "return", "reversal", "adjustment", "quote", "estimate", "proforma"})
 _RUN_RATES = frozenset({"mrr", "arr"})
 _EVER = frozenset({"ever", "all", "had", "record", "records", "file", "data", "including"})
 
@@ -27,12 +30,14 @@ def with_own_kind(scene: Scene, query: q.Query) -> q.Query:
     """Where a sheet of invoices also holds credit notes and payments, "invoices" are those of that type."""
     entity = scene.schema.entities[query.table]
     noun = entity.words.split()[-1]
-    if not any(noun in (singular(word), *look_up(word).bases) for word in scene.all_words):
+    named = any(noun in (singular(word), *look_up(word).bases) for word in scene.all_words)
+    if not named or not _WHOLE_SHEET.isdisjoint(scene.all_words):
         return query
     for field in entity.with_words("dimension", {"type", "kind"}):
         column, values = q.Column(entity.name, field.name), field.profile.common if field.profile else ()
         own = [value for value in values if singular(str(value).casefold()) == noun]
-        if len(own) == 1 < len(values) and column not in q.walk(query):
+        others = {singular(word) for value in values if value not in own for word in str(value).casefold().split()}
+        if len(own) == 1 and others & (_REVERSALS | name_words("payments")) and column not in q.walk(query):
             return replace(query, where=q.all_of(query.where, q.Compare("=", column, q.Value(own[0]))))
     return query
 
@@ -44,7 +49,8 @@ def with_current_only(scene: Scene, query: q.Query) -> q.Query:
         return query
     pairs = set(pairwise(scene.all_words))
     now = "currently" in scene.words or not _NOW.isdisjoint(pairs)
-    present = "did" not in scene.words and (("we", "have") in pairs or ("work", "in") in pairs)
+    perfect = any(word == "have" and after.endswith("ed") for word, after in pairs)
+    present = "did" not in scene.words and ((("we", "have") in pairs and not perfect) or ("work", "in") in pairs)
     totals = [node for node in q.walk(query.select) if isinstance(node, q.Aggregate) and node.function == "sum"]
     summed = (node for node in q.walk(totals) if isinstance(node, q.Column))
     running = any((field := scene.schema.field_of(each)) and _RUN_RATES & set(field.words.split()) for each in summed)
@@ -56,7 +62,8 @@ def with_current_only(scene: Scene, query: q.Query) -> q.Query:
             return query
     going: q.Filter = q.Missing(closed)
     as_of = scene.schema.model.as_of
-    if str(ended.high)[:10] > str(as_of + _PLANNED_AHEAD):
+    termed = not _TERM_ENDS.isdisjoint(entity.fields[closed.name].words.split())
+    if termed and str(ended.high)[:10] > str(as_of + _PLANNED_AHEAD):
         going = q.Not(q.During(closed, None, as_of + timedelta(days=1)))
     return replace(query, where=q.all_of(query.where, going))
 

@@ -30,16 +30,16 @@ def with_accounts_picked(scene: Scene, query: q.Query) -> q.Query:
         return replace(query, where=q.all_of(query.where, kinds.costs))
     narrowed = query.group_by or any(not isinstance(test, q.During) for test in q.conjuncts(query.where))
     if words & EARNINGS or not (narrowed or "net" in words):
-        raise Unfit(f"Say which accounts you mean, by their {scene.schema.model.field(*_place(kinds.column)).words}.")
+        raise Unfit(f"Say which accounts you mean, by their {_words(scene, kinds.column)}.")
     return query
 
 
-def _place(column: q.Column) -> tuple[str, str]:
-    return column.table, column.name
+def _words(scene: Scene, column: q.Column) -> str:
+    return scene.schema.model.field(column.table, column.name).words
 
 
 def _names_accounts(scene: Scene, column: q.Column) -> bool:
-    return not {"account", "category", "gl"}.isdisjoint(scene.schema.model.field(*_place(column)).words.split())
+    return not {"account", "category", "gl"}.isdisjoint(_words(scene, column).split())
 
 
 def with_both_sides(scene: Scene, query: q.Query) -> q.Query:
@@ -103,7 +103,8 @@ def _is_negative(scene: Scene, amount: q.Column, where: q.Filter | None) -> bool
 def without_idle_groups(scene: Scene, query: q.Query) -> q.Query:
     """Spending by category leaves out the categories in which money only came in."""
     sides = {q.Column(query.table, each.name) for each in money_sides(scene.schema.entities[query.table]) or ()}
-    read = {node.of for node in q.walk(query.select) if isinstance(node, q.Aggregate)}
+    totals = [node for node in q.walk(query.select) if isinstance(node, q.Aggregate)]
+    read = {each.of if each.function == "sum" else None for each in totals}
     dated = any(isinstance(key, q.TimeBucket) for key in query.group_by)
     if not query.group_by or dated or len(read) != 1 or (side := read.pop()) not in sides or side is None:
         return query

@@ -17,24 +17,32 @@ def with_amounts_owed(scene: Scene, query: q.Query) -> q.Query:
     if any(isinstance(key, q.Named) and key.words == AGING for key in query.group_by):
         query = replace(query, where=q.all_of(query.where, debts.unsettled(entity)))
     left, billed = debts.left_to_pay(entity), q.Column(entity.name, entity.measure or "")
-    if left is None or left == billed:
+    if left is None or entity.measure is None or "balance" in entity.fields[entity.measure].words.split():
         return query
     # The part of what was billed that is still outstanding.
     part = q.Aggregate("sum", entity.name, billed, debts.unsettled(entity))
     query = q.rewritten(query, lambda node: replace(part, of=left) if node == part and part.where else None)
-    if not _are_owing(scene, query, entity, left):
+    if not _are_owing(scene, query, entity, left) or any(_is_nil(test, left) for test in q.conjuncts(query.where)):
         return query
     said = set(scene.all_words)
-    own = set(entity.fields[billed.name].words.split() if entity.measure else ())
+    own = set(entity.fields[billed.name].words.split())
     if (
         said & question_words("as_billed")
         or (own <= said and own != {"amount"})
+        or left in q.walk(query.select)
         or (billed in q.walk(scene.previous) and not said & question_words("unpaid"))
     ):
         return query
     return q.rewritten(
         query, lambda node: replace(node, of=left) if isinstance(node, q.Aggregate) and node.of == billed else None
     )
+
+
+def _is_nil(test: q.Filter, left: q.Expression) -> bool:
+    """Whether it picks the rows that nothing is left of."""
+    owing = q.Compare(">", left, q.Value(0))
+    nil = (replace(owing, operator="="), replace(owing, operator="<="), q.Missing(left))
+    return test in (*nil, q.Not(owing), q.Not(replace(owing, operator="!=")))
 
 
 def _are_owing(scene: Scene, query: q.Query, entity: Entity, left: q.Expression) -> bool:
@@ -51,7 +59,8 @@ def _are_owing(scene: Scene, query: q.Query, entity: Entity, left: q.Expression)
     )
     by_balance = isinstance(left, q.Column) and any(left.name in text for text in texts)
     unpaid = bool(nodes) and not (question_words("unpaid") | question_words("overdue")).isdisjoint(scene.all_words)
-    return left in nodes or by_balance or upcoming or unpaid
+    aged = any({"overdue", "past"} & set(entity.fields[column.name].words.split()) for column in columns)
+    return left in nodes or aged or by_balance or upcoming or unpaid
 
 
 def with_payments_dated(scene: Scene, query: q.Query) -> q.Query:

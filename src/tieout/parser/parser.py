@@ -29,7 +29,7 @@ from tieout.warehouse.rows import Rows
 MAX_TOKENS = 70
 SUGGESTIONS = 4
 LARGE_TABLE_ROWS = 100_000
-"""On such a table, an unlikely rival is taken to give another result rather than run to find out."""
+"""On such a table, an unlikely rival is taken to give another result rather than run, unless that might save asking."""
 SURE_OF_NOTHING = 0.85
 """An empty result is more often a misreading than a fact, so it needs this much confidence."""
 SURE_OF_FOLLOW_UP = 0.9
@@ -123,14 +123,14 @@ class Parser:
 
         def result_of(rival: Candidate) -> Fingerprint | None:
             one_row = is_figure(rival.query.select) and not rival.query.group_by
-            return not_run(rival) if several and one_row else self._result(rival, first, run)
+            huge = self.schema.entities[rival.query.table].rows > LARGE_TABLE_ROWS
+            unlikely = huge and rival.score < first.score - 1 and not isinstance(outcome, Ambiguous)
+            return not_run(rival) if (several and one_row) or unlikely else self._result(rival, first, run)
 
         rivals = weigh(lambda each: own if each is first else result_of(each))
         return self._judge(linked, composed, rivals, run)
 
     def _result(self, candidate: Candidate, first: Candidate, run: Run) -> Fingerprint | None:
-        if self.schema.entities[candidate.query.table].rows > LARGE_TABLE_ROWS and candidate.score < first.score - 1:
-            return not_run(candidate)
         try:
             return fingerprint(run(candidate.query))
         except QueryError as error:

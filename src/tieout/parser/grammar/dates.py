@@ -116,6 +116,8 @@ def _dates_implied(scene: Scene, phrase: Phrase) -> Iterator[Term]:
         if span and (_closes(scene, condition, values, span[1]) or _befell_in(scene, condition, phrase, span[1])):
             yield schema.term(condition.table, span[1])
     for term in (each for each in scene.terms("measure", "attribute") if each.field and not scene.operators("share")):
+        if scene.said(term).lower() in ("due", "amount due") and (due := debts.due_date(schema.entities[term.table])):
+            yield schema.term(term.table, due.name)
         span = schema.entities[term.table].span
         closed = schema.term(term.table, span[1]) if span else None
         of_deals = "concept:revenue" in term.features and outcomes_of(schema.entities[term.table])

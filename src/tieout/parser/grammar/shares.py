@@ -1,4 +1,4 @@
-"""Rules for shares and rates: "what share of revenue", "churn rate"."""
+"""Rules for shares of a whole: "what share of revenue", "as a percentage of budget"."""
 
 from dataclasses import replace
 from typing import cast
@@ -7,18 +7,15 @@ from tieout.language.lexicon import look_up
 from tieout.language.vocabulary import name_words
 from tieout.linking.meanings import Condition, Number, Operator, Phrase, Table, Term
 from tieout.parser.grammar.filters import filtered, holds, joint_filter, passing
-from tieout.parser.grammar.logic import either
 from tieout.parser.grammar.patterns import rule
 from tieout.parser.grammar.ratios import amount_near, figure_of, ratio_of
 from tieout.parser.grammar.superlatives import GENERAL_SCALES, take_of
-from tieout.parser.grammar.values import IS
 from tieout.parser.phrases import Bound, Contrast, Having, Rank, Thing
 from tieout.parser.scene import Scene, is_thing
 from tieout.parser.schema import counted, is_count, rises_with, totalled
 from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.inference.fields import is_money
-from tieout.semantic.outcomes import outcomes_of
 
 _ACTUALS = frozenset({"actual", "actuals", "spent", "spend"})
 _VERBS = (
@@ -41,48 +38,6 @@ _VERBS = (
     "did",
     "does",
 )
-
-
-def likelihoods(scene: Scene) -> None:
-    """As in "are women more likely to leave than men?", which is answered by the rate for each."""
-    for word in scene.operators("likely"):
-        outcome = scene.next(word) if "often" not in scene.said(word).lower() else scene.last(word)
-        if not isinstance(outcome, Condition | Term) or outcome.tag not in ("condition", "event"):
-            raise Unfit
-        part = outcome if isinstance(outcome, Condition) else holds(outcome)
-        rate = _part_of(counted(part.table), part.filter)
-        if word.variant != "likely":
-            scene.put(Rank(rate, word.variant == "most"), word, outcome)
-            continue
-        sides = [each for each in scene.every(Condition) if each is not outcome]
-        other = next((each for each in sides if scene.led_by(each, "than")), None)
-        first = next((each for each in sides if other and each is not other and each.about == other.about), None)
-        if other is None or first is None:
-            raise Unfit
-        scene.put(either((first, other), split=True), first, other)
-        scene.put(rate, word, outcome)
-
-
-def rates(scene: Scene) -> None:
-    for word in scene.operators("share"):
-        last = scene.last(word)
-        if word.variant == "rate" or (
-            isinstance(last, Condition)
-            and not scene.lead(word)
-            and not isinstance(last.filter, q.During)
-            and not scene.led_by(scene.next(word) or word, "of")
-        ):
-            _rate(scene, word)
-
-
-@rule("condition bound")
-def rate_bound(scene: Scene, condition: Condition, bound: Bound) -> list[Phrase] | None:
-    """In "regions where churn is above 15%", churn is a rate."""
-    field = scene.schema.field_of(condition.about)
-    if bound.number.unit != "%" or field is None or field.role != "flag" or not scene.led_only_by(bound, *IS):
-        return None
-    rate = _part_of(counted(condition.table), condition.filter)
-    return [replace(rate, start=condition.start, end=condition.end), bound]
 
 
 def shares(scene: Scene) -> None:
@@ -112,74 +67,6 @@ def _is_the_share(scene: Scene, word: Operator, total: Term) -> bool:
     """A named figure is itself the percentage in "margin %", and only its base in "share of stock value"."""
     base = total.start > word.start and scene.led_by(total, "of") and getattr(total.expression, "unit", None) != "%"
     return isinstance(total.expression, q.Named | q.Metric) and not base
-
-
-def _rate(scene: Scene, word: Operator) -> None:
-    """As in "churn rate", "late payment rate": the share of rows that are so."""
-    run: list[Phrase] = []
-    for phrase in scene.before(word) if not scene.lead(word) else ():
-        if not isinstance(phrase, Table | Term | Condition):
-            break
-        run.append(phrase)
-        if scene.lead(phrase):
-            break
-    run = run or [each for each in scene.after(word)[:1] if scene.led_by(each, "of")]
-    parts = [each for each in run if isinstance(each, Condition)] or [
-        holds(each)
-        for each in run[:1]
-        if isinstance(each, Term) and each.role not in ("total", "measure") and (each.has_gaps or each.role == "flag")
-    ]
-    tables = [each.table for each in run if isinstance(each, Table)]
-    if not parts and len(run) == len(tables) == 1:
-        # A "claim rate" is the share of whatever claims are made on.
-        hops = [hop for hop in scene.schema.graph.hops(tables[0]) if hop.forward]
-        owners = sorted((hop.end for hop in hops), key=lambda name: -scene.schema.entities[name].rows)
-        larger = [name for name in owners if scene.schema.entities[name].rows > scene.schema.entities[tables[0]].rows]
-        parts, tables = [Condition(name, q.Exists(name, tables[0])) for name in larger[:1]], []
-    if not parts:
-        raise Unfit
-    base = counted(tables[-1]) if tables else _rated(scene, parts[0])
-    if (
-        run
-        and isinstance(amount := run[-1], Term)
-        and amount.role == "measure"
-        and amount.field
-        and amount.field.additive
-    ):
-        base = totalled(amount)  # As in "revenue churn rate".
-    top = replace(base, expression=filtered(base.expression, joint_filter(parts[:1])))
-    base = replace(base, expression=filtered(base.expression, _decided(scene, parts[0])))
-    words = " ".join(scene.said(each) for each in sorted([*run, word], key=lambda each: each.start))
-    scene.put(ratio_of(top, base, words.lower()), word, *(each for each in run if each not in parts[1:]))
-
-
-def _rated(scene: Scene, part: Condition) -> Term:
-    """On a sheet of order lines, a status is the order's."""
-    field = scene.schema.field_of(part.about)
-    own = field is not None and field.words.endswith("status") and {"line", "item"}.isdisjoint(field.words.split())
-    return scene.schema.events_in(part.table) if own else counted(part.table)
-
-
-def _decided(scene: Scene, part: Condition) -> q.Filter | None:
-    """The rows that a rate is out of, if not all: those that have a yes or a no, or that were won or lost."""
-    field = scene.schema.field_of(part.about)
-    if field is None or field.profile is None or part.about is None:
-        return None
-    if field.role == "flag":
-        return q.Not(q.Missing(part.about)) if field.profile.missing and field.profile.distinct == 2 else None
-    outcomes = outcomes_of(scene.schema.entities[part.table])
-    if (
-        outcomes is None
-        or outcomes.all_decided
-        or outcomes.column != part.about
-        or not isinstance(part.filter, q.Compare)
-    ):
-        return None
-    return (
-        outcomes.decided
-        if getattr(part.filter.right, "value", None) in getattr(outcomes.decided, "values", ())
-        else None
-    )
 
 
 def _as_share_of(scene: Scene, word: Operator) -> None:
@@ -287,7 +174,7 @@ def _share(scene: Scene, word: Operator) -> None:
         parts, scene.released = [Condition(scene.previous.table, tests[-1])], [tests[-1]]
     grouped = any(scene.is_grouping_or_asked(each) for each in scene.phrases) or scene.every(Contrast) or scene.previous
     if parts:
-        result = _part_of(base, joint_filter(parts))
+        result = part_of(base, joint_filter(parts))
     elif scene.every(Having):
         raise Unfit
     elif grouped or scene.terms("attribute"):
@@ -298,7 +185,7 @@ def _share(scene: Scene, word: Operator) -> None:
     scene.put(result, word)
 
 
-def _part_of(base: Term, part: q.Filter | None) -> Term:
+def part_of(base: Term, part: q.Filter | None) -> Term:
     return ratio_of(replace(base, expression=filtered(base.expression, part)), base, "share")
 
 
@@ -309,7 +196,7 @@ def _of_those_so(scene: Scene, word: Operator) -> bool:
         return False
     if not (outcome.has_gaps and scene.led_by(noun, "of") and scene.said(noun).endswith("s")):
         return False
-    scene.put(_part_of(counted(noun.table), holds(outcome).filter), word, outcome)
+    scene.put(part_of(counted(noun.table), holds(outcome).filter), word, outcome)
     return True
 
 
@@ -349,7 +236,7 @@ def _of_the_top(scene: Scene, word: Operator, amount: Thing) -> bool:
     descending = (most.variant != "bottom") == rises_with(most.scale, base)
     rank = Rank(totalled(stated) if stated else base, descending, int(number.value) if number else None, take=take)
     part = passing(scene, thing, joint_filter(scene.every(Condition)), [], rank)
-    scene.put(_part_of(base, part), word, amount, most, number, thing, stated)
+    scene.put(part_of(base, part), word, amount, most, number, thing, stated)
     return True
 
 
@@ -362,7 +249,7 @@ def _of_those_passing(scene: Scene, word: Operator, noun: Thing) -> bool:
     theirs = [each for each in conditions if not scene.schema.determines(noun.table, each.table)]
     part = passing(scene, noun, joint_filter(conditions), havings)
     verbs = [each for each in scene.after(noun) if each.verbal and not isinstance(each, Condition)]
-    scene.put(_part_of(figure_of(scene, noun), part), word, noun, *havings, *theirs, *verbs)
+    scene.put(part_of(figure_of(scene, noun), part), word, noun, *havings, *theirs, *verbs)
     return True
 
 
@@ -472,7 +359,7 @@ def share_bound(
     if part is None:
         return None
     base = counted(table.table if table else part.table)
-    share = _part_of(base, part.filter)
+    share = part_of(base, part.filter)
     test = q.Compare(
         figure.operator if isinstance(figure, Bound) else "=", share.expression, q.Value(number.value / 100)
     )

@@ -243,6 +243,10 @@ def _most_common(scene: Scene, word: Operator, subject: Thing | None, stated: Te
 
 def _by_value(scene: Scene, word: Operator, term: Term, subject: Thing | None) -> None:
     """Tell a figure ("the highest price") from a row ("the product with the highest price")."""
+    if word.scale in ("old", "new") and (
+        isinstance(term.expression, q.Metric) or (term.field and is_money(term.field))
+    ):
+        raise Unfit
     if word.scale in _OF_TIME and term.role in ("measure", "total") and not term.verbal:
         if not (term.field and is_level(term.field) and word.scale != "early" and not scene.things_before(word)):
             raise Unfit
