@@ -17,6 +17,9 @@ def column(heading, values):
         ("customer id", ["abc", "ABC"], ["ABC", "abc"]),
         ("video", ["aB3x", "Ab3X"], ["Ab3X", "aB3x"]),
         ("unit", ["mW", "MW"], ["MW", "mW"]),
+        ("speed", ["Mbps", "MBps"], ["MBps", "Mbps"]),
+        ("plan", ["10 Mb", "10 MB"], ["10 MB", "10 Mb"]),
+        ("size", ["Mb", "MB", "byte", "BYTE", "bit", "BIT"], ["BIT", "BYTE", "MB", "Mb", "bit", "byte"]),
         ("grade", ["a", "A", "B"], ["A", "B", "a"]),
     ],
 )

@@ -14,6 +14,8 @@ MERGED = "Values that differ only in letter case count as one. `letter_case: kee
 _EXACT = frozenset({"symbol", "token", "password", "hash", "url", "link", "path", "file", "filename", "allele", "gene"})
 _LETTER_PAIRS = ({"y", "n"}, {"m", "f"}, {"t", "f"})
 _TOKEN = re.compile(r"[^\s@]*[\d/\\=][^\s@]*")
+_WORD = re.compile(r"[^\W\d_]+")
+_JOINED_NAME = re.compile(r"([A-Z][a-z]+){2,}")
 _SHOWN = 10
 _USUAL_WEIGHT = 5
 """The column's usual style is the likeliest to be that of other tables too, but "IBM" must not become "Ibm"."""
@@ -40,17 +42,16 @@ def merge_casings(
     usual = max(styles, key=styles.__getitem__, default=None)
     groups = [_ranked(spellings, counts, usual) for spellings, counts in found]
     letters = any(folded <= pair for pair in _LETTER_PAIRS)
-    merged = [group for group in groups if letters or _is_one_value(group)]
-    # Where case tells some values apart, it tells them all apart.
-    if 2 * len(merged) <= len(groups):
+    # Where case tells some values apart, it may tell them all apart.
+    if not groups or not (letters or all(map(_is_one_value, groups))):
         return []
-    pairs = [(other, kept) for kept, *others in merged for other in others]
+    pairs = [(other, kept) for kept, *others in groups for other in others]
     db.execute(
         f"""UPDATE {table} AS stored SET {cell} = spellings.kept
         FROM (SELECT unnest(?) AS other, unnest(?) AS kept) AS spellings WHERE stored.{cell} = spellings.other""",
         [[other for other, _ in pairs], [kept for _, kept in pairs]],
     )
-    return merged
+    return groups
 
 
 def examples(merged: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
@@ -76,17 +77,17 @@ def _is_one_value(spellings: Sequence[str]) -> bool:
     >>> [_is_one_value(each) for each in (["McKay", "MCKAY"], ["ny", "NY"], ["mW", "MW"], ["aB3x", "Ab3X"])]
     [True, True, False, False]
     """
-    text = spellings[0]
-    letters, odd = sum(map(str.isalpha, text)), sum(not _is_plain(spelling) for spelling in spellings)
-    if _TOKEN.fullmatch(text):
+    if _TOKEN.fullmatch(spellings[0]):
         return False
-    if letters <= 2:
-        return letters == 2 and not odd and any(map(str.islower, spellings))
-    return odd <= 1 or " " in text
+    differing = [set(words) for words in zip(*map(_WORD.findall, spellings), strict=False) if len(set(words)) > 1]
+    if not all(_is_plain(word) for words in differing for word in words):
+        return False
+    letters = sum(len(min(words)) for words in differing)
+    return letters > 2 or (letters == 2 and any(word.islower() for words in differing for word in words))
 
 
-def _is_plain(text: str) -> bool:
-    return text in (text.lower(), text.upper(), text.title(), text.capitalize())
+def _is_plain(word: str) -> bool:
+    return word in (word.lower(), word.upper(), word.capitalize()) or bool(_JOINED_NAME.fullmatch(word))
 
 
 def _mixes_styles(values: Sequence[str]) -> bool:
