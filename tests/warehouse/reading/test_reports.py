@@ -40,6 +40,22 @@ def test_a_layout_that_could_be_either_is_a_doubt(folder, text, sql, settled):
     assert folder.rows(sql) == [(settled,)]
 
 
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("check no,payee,n\n1001,Landlord,9\n,Shell,4\n,Tesco,5\n1002,Plumber,2\n,Amazon,3\n", '"check no"'),
+        ("state,city,n\nOhio,Dayton,1\n,Berlin,2\nTexas,Austin,4\n,London,8\n", "state"),
+        ("region,item,n\nNorth,Tea,1\n,Jam,2\n\nSouth,Tea,4\n,Jam,8\n", "region"),
+        ("region,rep,item,n\nNorth,Ann,Tea,1\n,,Jam,2\n,Bo,Tea,4\nSouth,Cy,Tea,8\n,,Jam,16\n", "rep"),
+    ],
+)
+def test_nothing_is_filled_down_for_its_looks_alone(folder, text, column):
+    folder.table(text)
+    assert folder.rows("SELECT count(n) > 3 FROM t") == [(True,)]
+    with pytest.raises(DataInDoubt, match="fill_down"):
+        folder.rows(f"SELECT {column} FROM t")
+
+
 def test_filling_down_can_be_turned_off(folder):
     folder.table("region,item,n\nNorth,a,1\n,b,2\nSouth,a,4\n,b,8\n", columns={"region": {"fill_down": False}})
     assert folder.rows("SELECT count(region) FROM t") == [(2,)]
@@ -53,4 +69,7 @@ def test_a_total_under_the_headings_of_a_long_file(folder):
 def test_a_long_file_is_filled_down(folder):
     rows = (f"{'' if n % 3 else f'Shop {n}'},Product {n % 3},1\n" for n in range(9_000))
     folder.table("shop,product,n\n" + "".join(rows))
+    with pytest.raises(DataInDoubt) as raised:
+        folder.rows("SELECT shop FROM t")
+    folder.follow(str(raised.value))
     assert folder.rows("SELECT sum(n) FROM t WHERE shop = 'Shop 8997'") == [(3,)]
