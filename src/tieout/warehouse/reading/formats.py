@@ -63,7 +63,6 @@ class Reading:
     value: str
     misfit: str = "false"
     """True of a cell that the sample did not prepare the format for."""
-    scaled: bool = False
 
 
 def read_columns(

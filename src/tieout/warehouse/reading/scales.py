@@ -1,34 +1,34 @@
-"""Amounts that a title or a heading says are in thousands or millions."""
+"""Amounts that a title or a row of units says are in thousands or millions."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tieout.warehouse.options import Place, TableOptions
 from tieout.warehouse.reading.cells import heading_words, names_a_code
 from tieout.warehouse.reading.dates import MONTHS
 from tieout.warehouse.reading.formats import RawColumn, Reading
-from tieout.warehouse.reading.numbers import CURRENCY
+from tieout.warehouse.reading.numbers import CURRENCY, MAX_DIGITS
+from tieout.warehouse.reading.sql import decimal_type
 
 _FACTORS = {"t": 10**3, "k": 10**3, "0": 10**3, "m": 10**6, "b": 10**9}
-_WORD = "thousands?|millions?|billions?"
-_ZEROS = "['’]?000['’]?s?"
-_SHORT = "k|mm?|mn|mio|bn?"
+_SIZE = "thousands?|millions?|billions?|['’]?000['’]?s?"
 _NAMES = {"dollars": "$", "euros": "€", "pounds": "£"}
 _MONEY = rf"(?:u\.?s\.? )?(?:{'|'.join(_NAMES)})|{CURRENCY}"
-_SCALE = re.compile(
-    rf"(?<![\w$])(?:in )?(?:(?:{_MONEY}) ?(?:in )?(?:{_WORD}|{_ZEROS}|{_SHORT})"
-    rf"|(?:{_WORD}|{_ZEROS}) (?:of )?(?:{_MONEY})"
-    rf"|[km](?:{CURRENCY})|(?<=in )(?:{_WORD}|{_ZEROS})(?! of)|(?<=[(\[])(?:{_WORD}|{_ZEROS})(?=[)\]])|['’]000s?|000s)"
-    r"(?![\w'’]|[,.]?\d)",
+_OF_MONEY = rf"(?:{_MONEY}) ?(?:in )?(?:{_SIZE}|k|mm?|mn|mio|bn?)|(?:{_SIZE}) (?:of )?(?:{_MONEY})|[km](?:{CURRENCY})"
+_STATEMENT = re.compile(
+    r"(?:unaudited[,;] )?(?:(?:all )?(?:amounts|figures|values|numbers) (?:are )?(?:shown |stated |expressed )?)?"
+    rf"(?:in )?(?P<scale>{_OF_MONEY}|{_SIZE})(?:[,;]? (?:except|unless|unaudited)(?P<exceptions>.*))?\.?",
     re.IGNORECASE,
 )
-_AFTER_NUMBER = re.compile(r"\d[ ,.]?$")
+_ENDING = re.compile(rf"(?:\bin|[,:–-]) (?P<scale>{_OF_MONEY})$", re.IGNORECASE)
+_MENTION = re.compile(rf"(?<!\w)(?:{_OF_MONEY}|{_SIZE})(?!\w)", re.IGNORECASE)
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _AMOUNTS = (
     frozenset(
         "actual actuals amount asset assets balance budget capex cash cogs cost costs credit debit debt ebit ebitda "  # noqa: SIM905
-        "equity expense expenses forecast fy gross income interest liabilities loss net opex plan profit q revenue "
-        "revenues sales spend tax total turnover value variance ytd".split()
+        "equity expense expenses forecast fy gross income interest liabilities loss net of operating opex plan profit "
+        "q revenue revenues sales spend tax total turnover value variance ytd".split()
     )
     | {name for month in MONTHS for name in (month, month[:3])}
 )
@@ -42,65 +42,80 @@ _PERIODS = frozenset({"year", "month", "quarter", "week", "day", "period", "fy",
 @dataclass(frozen=True)
 class Scale:
     factor: int
-    currency: str | None
-    words: str
+    currency: str | None = None
+    words: str = ""
+    exceptions: str = ""
+    subject: str = ""
+    """What its title says outside the brackets."""
+    certain: bool = True
 
 
-def scale_in(text: str) -> Scale | None:
+def title_scale(titles: Sequence[str], footnotes: Sequence[str]) -> Scale | None:
+    """Certain only where a title states it alone or in brackets, and nothing states another.
+
+    >>> found = (title_scale([text], []) for text in ("(in $ thousands)", "EUR '000", "Sales (millions)", "Sales, £m"))
+    >>> [(each.factor, each.currency, each.certain) for each in found]
+    [(1000, '$', True), (1000, 'EUR', True), (1000000, None, True), (1000000, '£', False)]
+    >>> [title_scale([text], []) for text in ("Deals over $5m", "Length (m)", "Thousands of customers")]
+    [None, None, None]
     """
-    >>> [(s.factor, s.currency) for s in map(scale_in, ("(in $ thousands)", "Sales, £m", "EUR '000", "(millions)"))]
-    [(1000, '$'), (1000000, '£'), (1000, 'EUR'), (1000000, None)]
-    >>> [scale_in(text) for text in ("Deals over $5m", "Length (m)", "Over 10 000s", "Thousands of customers")]
-    [None, None, None, None]
-    """
-    if not (found := _SCALE.search(text)):
+    stated = [scale for title in titles for scale in _stated(title)]
+    hints = [_scale(found) for title in titles if (found := _ENDING.search(title.strip()))]
+    hints += [scale for note in footnotes for scale in _stated(re.sub(r"(?i)^(notes?:|\*+)", "", note))]
+    if not (scales := stated + hints):
         return None
-    if found[0][0] in "0'’" and _AFTER_NUMBER.search(text[: found.start()]):  # The zeros end a number.
-        return None
-    money = re.search(_MONEY, found[0], re.IGNORECASE)
-    size = re.sub(rf"(?i)\bin |\bof |{_MONEY}|[\W]", "", found[0])
-    currency = money and _NAMES.get(money[0].split()[-1].lower(), money[0].upper())
-    return Scale(_FACTORS[size[0].lower()], currency, found[0])
-
-
-def title_scale(titles: Iterable[str]) -> Scale | None:
-    scales = [scale for title in titles if (scale := scale_in(title))]
-    return scales[0] if len({scale.factor for scale in scales}) == 1 else None
+    return replace(scales[0], certain=bool(stated) and len({scale.factor for scale in scales}) == 1)
 
 
 def scaled(
     columns: Sequence[RawColumn], readings: Sequence[Reading], title: Scale | None, place: Place, options: TableOptions
 ) -> list[Reading]:
     """A title speaks for the amounts, and not for the years, prices or counts beside them."""
-    numbers = [at for at, reading in enumerate(readings) if _is_number(reading)]
-    open_ = [at for at in numbers if title and not _is_exempt(columns[at].heading)]
+    numbers = {at: columns[at].heading for at, reading in enumerate(readings) if _is_number(reading)}
+    others = [heading for heading in numbers.values() if not _names_an_amount(heading)]
+    if title and not title.currency and any(_mentions(title.subject, heading) for heading in others):
+        title = replace(title, certain=False)
     result = list(readings)
-    for at in numbers:
-        heading, reading = columns[at].heading, readings[at]
-        own = scale_in(heading) or scale_in(columns[at].unit_cell)
-        scale = own or (title if at in open_ else None)
+    for at, heading in numbers.items():
+        reading, own = readings[at], next(_stated(columns[at].unit_cell), None)
         if factor := options.for_column(heading).scale:
-            result[at] = _times(reading, Scale(factor, scale.currency if scale else None, ""))
-        elif scale and (own or len(open_) == 1 or reading.format.unit or _names_an_amount(heading)):
-            result[at] = _times(reading, scale)
-        elif scale and not reading.format.doubt:
+            result[at] = _times(reading, Scale(factor, said.currency if (said := own or title) else None))
+        elif _MENTION.search(heading):  # The heading tells the reader, so its values stay as they are written.
+            continue
+        elif own:
+            result[at] = _times(reading, own)
+        elif not title or _is_exempt(heading) or _mentions(title.exceptions, heading):
+            continue
+        elif title.certain and _names_an_amount(heading):
+            result[at] = _times(reading, title)
+        elif not reading.format.doubt:
             column = replace(place, column=heading)
             doubt = (
-                f'The title of {place} says "{scale.words}", which may or may not go for "{heading}". '
-                f"Add {column.line(scale=scale.factor)} (or `1`) to tieout.yaml."
+                f'{place} says "{title.words}", which may or may not go for "{heading}". '
+                f"Add {column.line(scale=title.factor)} (or `1`) to tieout.yaml."
             )
             result[at] = replace(reading, format=replace(reading.format, doubt=doubt))
     return result
 
 
-def without_scale(heading: str) -> str:
-    """
-    >>> without_scale("Revenue ($000)"), without_scale("Cost, in EUR millions"), without_scale("£m")
-    ('Revenue', 'Cost', '£m')
-    """
-    scale = scale_in(heading)
-    rest = re.sub(r"[(\[]\s*[)\]]", "", heading.replace(scale.words, "")).strip(" ,-–:") if scale else ""
-    return rest or heading
+def _stated(text: str) -> Iterator[Scale]:
+    """The scales that are the whole of the text, or of a pair of brackets in it."""
+    for piece in (text, *_BRACKETED.findall(text)):
+        if found := _STATEMENT.fullmatch(piece.strip()):
+            subject = "" if piece is text else _BRACKETED.sub("", text)
+            yield replace(_scale(found), exceptions=found["exceptions"] or "", subject=subject)
+
+
+def _scale(found: re.Match[str]) -> Scale:
+    words = found["scale"]
+    money = re.search(_MONEY, words, re.IGNORECASE)
+    size = re.sub(rf"(?i)\bin |\bof |{_MONEY}|\W", "", words)
+    currency = money and _NAMES.get(money[0].split()[-1].lower(), money[0].upper())
+    return Scale(_FACTORS[size[0].lower()], currency, words)
+
+
+def _mentions(text: str, heading: str) -> bool:
+    return {word.rstrip("s") for word in heading_words(heading)} <= {word.rstrip("s") for word in heading_words(text)}
 
 
 def _is_number(reading: Reading) -> bool:
@@ -113,17 +128,19 @@ def _is_exempt(heading: str) -> bool:
 
 
 def _names_an_amount(heading: str) -> bool:
-    words = re.findall(r"\d+|[^\W\d]+", " ".join(heading_words(heading)))
-    return any(word in _AMOUNTS or re.fullmatch(r"(19|20)\d\d", word) for word in words)
+    """Whether it has only words for money or for a statement's periods."""
+    return _AMOUNTS.issuperset(re.findall(r"[^\W\d]+", " ".join(heading_words(heading))))
 
 
 def _times(reading: Reading, scale: Scale) -> Reading:
     if scale.factor == 1:
         return reading
-    old = reading.format
+    old, type_ = reading.format, reading.format.type
+    if type_ != "DOUBLE":
+        places = re.search(r",(\d+)", type_)
+        type_ = decimal_type(int(places[1]) if places else 0, MAX_DIGITS + len(str(scale.factor)))
     cause = f', as the file says "{scale.words}"' if scale.words else ""
     note = f"Its values were multiplied by {scale.factor:,}{cause}."
-    format_ = replace(old, unit=old.unit or scale.currency, canonical=False, notes=(*old.notes, note))
-    return replace(
-        reading, format=format_, value=f"CAST(({reading.value}) * {scale.factor} AS {old.type})", scaled=True
-    )
+    format_ = replace(old, type=type_, unit=old.unit or scale.currency, canonical=False, notes=(*old.notes, note))
+    value = f"CAST(CAST({reading.value} AS {type_}) * {scale.factor} AS {type_})"
+    return replace(reading, format=format_, value=value)

@@ -20,7 +20,7 @@ from tieout.warehouse.reading.formats import RawColumn, Reading, read_columns
 from tieout.warehouse.reading.layout import HEAD_ROWS, Layout, Row, column_names, find_layout
 from tieout.warehouse.reading.profiles import describe
 from tieout.warehouse.reading.reports import flatten
-from tieout.warehouse.reading.scales import Scale, scaled, title_scale, without_scale
+from tieout.warehouse.reading.scales import Scale, scaled, title_scale
 from tieout.warehouse.reading.sql import read_csv
 
 SAMPLE_ROWS = 1_000
@@ -57,7 +57,7 @@ class RawTable:
         """With what stands around its headings. Columns for sections come before those of the layout."""
         units = [""] * (len(self.columns) - len(layout.headings)) + layout.units + [""] * len(self.columns)
         columns = [replace(column, unit_cell=unit) for column, unit in zip(self.columns, units, strict=False)]
-        return replace(self, columns=columns, scale=title_scale([*layout.titles, *layout.footnotes]))
+        return replace(self, columns=columns, scale=title_scale(layout.titles, layout.footnotes))
 
 
 class Writer:
@@ -108,8 +108,8 @@ class Writer:
         kept = [at for at, column in enumerate(raw.columns) if at not in raw.unnamed or "".join(column.cells).strip()]
         kept = kept or [0]
         readings = _read(raw, options)
+        names = column_names([options.for_column(column.heading).name or column.heading for column in raw.columns])
         for _ in range(_MAX_ROUNDS):
-            names = _names(raw, readings, options)
             try:
                 rows = self.create(_select(raw, readings, names, kept))
             except duckdb.InvalidInputException as error:
@@ -209,16 +209,6 @@ def _read(raw: RawTable, options: TableOptions) -> list[Reading]:
     for at, doubt in raw.doubts.items():
         readings[at] = replace(readings[at], format=replace(readings[at].format, doubt=doubt, wanted=None))
     return scaled(raw.columns, readings, raw.scale, raw.place, options)
-
-
-def _names(raw: RawTable, readings: Sequence[Reading], options: TableOptions) -> list[str]:
-    """A heading no longer says "in thousands" once its values are not."""
-    return column_names(
-        [
-            options.for_column(column.heading).name or (without_scale if reading.scaled else str)(column.heading)
-            for column, reading in zip(raw.columns, readings, strict=True)
-        ]
-    )
 
 
 def _converted(raw: RawTable, readings: Sequence[Reading]) -> str:
