@@ -158,6 +158,35 @@ def test_only_a_row_that_was_exported_twice_counts_once(folder, first, second, t
     assert table.rows_read == (first + second).count("\n") - 2
 
 
+ROLL = "tenant id,{},amount\n1,2022-03-01,900\n2,2023-05-01,800\n"
+TILL = "date,order no,amount\n2024-01-01,1,3\n2024-01-01,2,2\n2024-01-01,3,{}\n"
+FEES = "member id,date,fee paid\n1,2024-01-13,{}\n2,2024-01-14,{}\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (ROLL.format("move in date"), ROLL.format("move in date")),
+        (ROLL.format("date employed"), ROLL.format("date employed") + "3,2024-02-01,600\n"),
+        (FEES.format(90, 80), FEES.format(95, 60) + "3,2024-02-14,5\n"),
+        (TILL.format(4), TILL.format(6)),
+    ],
+    ids=["rent", "payroll", "fees", "tills"],
+)
+def test_files_that_only_resemble_each_other_keep_every_row(folder, first, second):
+    folder.load({"s_2024_01.csv": first, "s_2024_02.csv": second})
+    assert folder.rows("SELECT count(*) FROM s") == [((first + second).count("\n") - 2,)]
+
+
+@pytest.mark.parametrize(
+    "second", [INVOICES, INVOICES.replace(",200", ",250") + "I3,2026-02-15,50\n"], ids=["same", "corrected"]
+)
+def test_an_overlap_that_is_not_proven_is_a_doubt(folder, second):
+    folder.load({"s_2026_01.csv": INVOICES, "s_2026_02.csv": second})
+    with pytest.raises(DataInDoubt, match="repeated_rows"):
+        folder.rows("SELECT sum(amount) FROM s")
+
+
 def test_exports_that_mostly_agree_are_a_doubt(folder):
     first = INVOICES + "I3,2026-01-21,1\nI4,2026-01-22,2\n"
     folder.load({"s_1.csv": first, "s_2.csv": first.replace("I3,2026-01-21,1\n", "") + "I5,2026-02-15,50\n"})
@@ -177,5 +206,5 @@ def test_a_record_exported_again_has_its_latest_status(folder):
 
 def test_an_export_with_a_new_column_still_overlaps(folder):
     wider = "invoice,date,amount,rep\nI1,2026-01-15,100,Al\nI2,2026-01-20,200,Bo\nI3,2026-02-15,50,Al\n"
-    folder.load({"s_1.csv": INVOICES, "s_2.csv": INVOICES, "s_3.csv": wider})
+    folder.load({"s_1.csv": INVOICES.replace("I2,2026-01-20,200\n", ""), "s_2.csv": INVOICES, "s_3.csv": wider})
     assert folder.rows("SELECT sum(amount), count(rep) FROM s") == [(350, 3)]

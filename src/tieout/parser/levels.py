@@ -9,8 +9,7 @@ from tieout.parser.search import Unfit
 from tieout.semantic import query as q
 from tieout.semantic.inference.amounts import money_sides
 from tieout.semantic.inference.fields import is_money
-from tieout.semantic.inference.snapshots import SNAPSHOT_DATE
-from tieout.semantic.levels import is_level, is_snapshot
+from tieout.semantic.levels import is_level, is_snapshot, lists_afresh
 from tieout.semantic.model import Entity, Field
 from tieout.warehouse.catalog import Profile
 
@@ -38,7 +37,7 @@ def with_levels_dated(scene: Scene, query: q.Query) -> q.Query:
         if isinstance(each, q.Column) and each.table == entity.name
         if is_snapshot(entity, field := entity.fields[each.name]) or _movement(scene, entity, field)
     ]
-    if not levels and entity.time == SNAPSHOT_DATE and entity.fields[SNAPSHOT_DATE].sql:
+    if not levels and lists_afresh(entity):
         return _at_last_dates(scene, query, day, periods, "Each file lists its rows afresh")
     if not levels:
         return _with_tests_dated(scene, query)

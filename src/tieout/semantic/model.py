@@ -24,7 +24,7 @@ class Field:
     words: str
     """What a person would call it, in lower case: "invoice amount"."""
     profile: Profile | None = None
-    """None when derived, unless its values are known without a query."""
+    """None when derived."""
     unit: str | None = None
     """A currency sign or code; "money" in an unknown currency; "%" for a fraction shown as a percentage;
     or a plural noun such as "days"."""
@@ -44,6 +44,8 @@ class Field:
     """The key whose rows all carry one value, as the lines of an order carry its total. It counts once for each."""
     sensitive: bool = False
     """Its values are masked before a hosted model sees them."""
+    added: bool = False
+    """Stored, but made by the loader from the names of files."""
 
 
 @dataclass(frozen=True)

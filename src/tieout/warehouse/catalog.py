@@ -11,6 +11,8 @@ Kind = Literal["integer", "decimal", "text", "boolean", "date", "timestamp", "ti
 Scalar = bool | int | float | str | date | datetime
 
 COMMON_VALUES = 30
+SNAPSHOT_DATE = "snapshot_date"
+"""The column added to a stack whose files each list the same things again, with the day that each is of."""
 
 
 class SourceError(QueryError):

@@ -64,7 +64,12 @@ class Member(NamedTuple):
     """The columns that its folders give it."""
     periods: dict[str, Constant]
     """Those that its name gives it."""
+    days: tuple[date, date] | None
+    """The first and last of those that its name stands for."""
     options: TableOptions
+
+    def column(self, name: str) -> StoredColumn | None:
+        return next((each for each in self.part.table.columns if each.name.casefold() == name.casefold()), None)
 
 
 def encode(value: Any) -> Any:

@@ -1,7 +1,10 @@
-"""The periods in the names of a stack's files or sheets, as a column for rows that have no date of their own."""
+"""The periods in the names of a stack's files or sheets, as columns or as the days that they cover."""
 
 import re
+from calendar import monthrange
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 
 from tieout.warehouse.loads import Constant
 
@@ -21,6 +24,7 @@ _MONTHS = {
 }
 MONTH = re.compile("|".join(_MONTHS.values()))
 _YEAR = re.compile(r"(19|20)\d\d")
+_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)_?(\d\d)_?(\d\d)(?!\d)")
 
 
 def words_of(name: str) -> list[str]:
@@ -38,6 +42,22 @@ def periods_of(names: Sequence[str]) -> dict[str, list[Constant]]:
     if any(each.keys() != found[0].keys() for each in found) or len({tuple(each.values()) for each in found}) < 2:
         return {}
     return {column: [each[column] for each in found] for column in found[0]}
+
+
+def days_named(name: str) -> tuple[date, date] | None:
+    """The first and last day of the month in a table's name, or the day in it twice.
+
+    >>> [(days := days_named(name)) and str(days[1]) for name in ("ar_20240315", "stock_feb_2024", "ar_2024_13_01")]
+    ['2024-03-15', '2024-02-29', None]
+    """
+    if found := _DAY.search(name):
+        with suppress(ValueError):
+            return (day := date(*map(int, found.groups()))), day
+    month = _period(name).get("month")
+    if not (month and month.text and month.type == "DATE"):
+        return None
+    first = date.fromisoformat(month.text)
+    return first, first.replace(day=monthrange(first.year, first.month)[1])
 
 
 def _period(name: str) -> dict[str, Constant]:

@@ -148,12 +148,14 @@ def stacked_table(stack: Stack, table: StoredTable) -> StoredTable:
     for member in tables:
         set_aside.update(member.set_aside)
     doubts = [*stack.absent, *(member.doubt for member in tables if member.doubt), *_repeats(stack), table.doubt]
-    given = stack.keys | stack.periods
+    own = set().union(*map(_headings, stack.members))
     return replace(
         table,
-        columns=(
-            *(each if each.name in given else _stacked_column(stack, each) for each in table.columns[:-1]),
-            replace(table.columns[-1], added=True),
+        columns=tuple(
+            _stacked_column(stack, each)
+            if each.name.casefold() in own
+            else replace(each, added=each.name not in stack.keys)
+            for each in table.columns
         ),
         files=tuple(dict.fromkeys(member.file for member in stack.members)),
         set_aside=dict(set_aside),
@@ -176,7 +178,7 @@ def _stacked_column(stack: Stack, column: StoredColumn) -> StoredColumn:
     name = column.name.casefold()
     own = {m: c for m in stack.members for c in m.part.table.columns if c.name.casefold() == name}
     units = sorted({c.unit for c in own.values() if c.unit})
-    doubts = [c.doubt for c in own.values() if c.doubt]
+    doubts = [c.doubt for c in (*own.values(), column) if c.doubt]
     notes = dict.fromkeys(note for c in (column, *own.values()) for note in c.notes)
     merged = tuple(dict.fromkeys(each for c in (column, *own.values()) for each in c.merged))
     holder = next(iter(own))

@@ -89,8 +89,7 @@ class _Overlay:
     def describe_tables(self) -> None:
         for name, table in self.config.tables.items():
             with self.at("tables", name):
-                entity = self.entity(name)
-                entity = replace(entity, fields=dict(entity.fields))
+                entity = _without_redefined(self.entity(name), table)
                 for column, described in table.columns.items():
                     with self.at("tables", name, "columns", column):
                         field = _describe_column(entity, column, described)
@@ -174,6 +173,13 @@ class _Overlay:
                 entity, kind = self.model.entities[table], derived_kind(table, name, self.model, self.warehouse)
                 described = self.config.tables[written].columns[name].model_copy(update={"kind": kind})
                 entity.fields[name] = _describe_column(entity, name, described)
+
+
+def _without_redefined(entity: Entity, table: TableConfig) -> Entity:
+    """A copy without the columns that tieout added under names that the user derives."""
+    derived = {name.casefold() for name, column in table.columns.items() if column.sql}
+    fields = {name: field for name, field in entity.fields.items() if not (field.added and name in derived)}
+    return replace(entity, fields=fields, time=entity.time if entity.time in fields else None)
 
 
 def _describe_column(entity: Entity, name: str, described: ColumnConfig) -> Field:

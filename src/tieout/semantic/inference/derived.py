@@ -8,7 +8,6 @@ from tieout.language.vocabulary import name_words
 from tieout.semantic.inference.amounts import headline_measure
 from tieout.semantic.inference.entities import stem
 from tieout.semantic.inference.probe import Probe
-from tieout.semantic.inference.snapshots import with_snapshot_date
 from tieout.semantic.model import Entity, Field, Relationship
 from tieout.warehouse.quoting import identifier
 
@@ -34,7 +33,7 @@ def with_derived(entity: Entity, entities: dict[str, Entity], links: list[Relati
         ]
         if field.words not in taken
     ]
-    entity = with_snapshot_date(replace(entity, fields=entity.fields | dict(_repeated_totals(entity, probe))), probe)
+    entity = replace(entity, fields=entity.fields | dict(_repeated_totals(entity, probe)))
     if not added:
         return entity
     entity = replace(entity, fields=entity.fields | {field.name: field for field in added})

@@ -10,7 +10,7 @@ from tieout.semantic.inference.fields import infer_field
 from tieout.semantic.inference.wording import column_words
 from tieout.semantic.model import Entity, Field
 from tieout.semantic.naming import singular
-from tieout.warehouse.catalog import StoredTable
+from tieout.warehouse.catalog import SNAPSHOT_DATE, StoredTable
 
 _FIRMS = ("company", "organisation", "organization", "business", "firm")
 
@@ -39,9 +39,11 @@ def infer_entity(table: StoredTable, words: str, known: frozenset[str]) -> Entit
     numbered = (stem(field) for field in own if field.kind == "integer" and field.words.endswith(" number"))
     if not key and (part := next((each for each in numbered if each in name_words("sequenced") - {"line"}), None)):
         entity = replace(entity, words=part, synonyms=(*entity.synonyms, entity.words))
-    time = _time(own, entity)
+    own_time = _time(own, entity)
+    added = [field for field in fields.values() if field.added]
+    time = next((field.name for field in added if field.name == SNAPSHOT_DATE), own_time or _time(added, entity))
     return replace(
-        entity, label=_label(own, entity), time=time, measure=headline_measure(entity), span=_span(own, time)
+        entity, label=_label(own, entity), time=time, measure=headline_measure(entity), span=_span(own, own_time)
     )
 
 

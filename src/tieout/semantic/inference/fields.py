@@ -26,7 +26,7 @@ def infer_field(column: StoredColumn, words: str, table: StoredTable) -> Field:
     totalled = totalled or (unit == "days" and not name_words("days_spent").isdisjoint(terms) and "per" not in terms)
     additive = role == "measure" and unit != "%" and (totalled or not averaged)
     field = Field(column.name, column.kind, role, words, column.profile, unit, additive, yes=yes)
-    return replace(field, description=column.comment, values=column.order)
+    return replace(field, description=column.comment, values=column.order, added=column.added)
 
 
 def is_money(field: Field) -> bool:

@@ -12,10 +12,12 @@ from tieout.semantic.compiler.definitions import Use
 from tieout.semantic.compiler.schema import schema_of
 from tieout.semantic.compiler.template import Read, Source
 from tieout.semantic.config.probes import labels_in
+from tieout.semantic.levels import is_snapshot, lists_afresh
 from tieout.semantic.model import Entity, Field, MetricDefinition, Relationship, Rule, SemanticModel
 from tieout.semantic.query import Column, Query
 from tieout.semantic.roles.grants import Grant
 from tieout.warehouse import Warehouse
+from tieout.warehouse.catalog import SNAPSHOT_DATE
 
 _MAX_VALUES = 100_000
 
@@ -112,11 +114,16 @@ class _Sight:
         return (part for part in template.parts if isinstance(part, Read | Source))
 
     def _shows(self, table: str, field: Field) -> bool:
+        entity = self._whole.entities[table]
+        dated = entity.time == SNAPSHOT_DATE and field.role == "measure"
+        relisted = dated and (is_snapshot(entity, field) or lists_afresh(entity))
         return (
             (self.holds(table, field.sql) if field.sql else field.name in self._grant.limits[table].columns)
             and self.holds(table, field.applies_to)
             # Without the key that it repeats for, its total would count each value several times.
             and (field.repeats_for is None or self.field(table, field.repeats_for))
+            # Without its date, a balance would be added up over all of them.
+            and (not relisted or self.field(table, SNAPSHOT_DATE))
         )
 
 
@@ -124,7 +131,7 @@ def _entity(entity: Entity, sight: _Sight, warehouse: Warehouse) -> Entity:
     stored = warehouse.catalog.tables[entity.name]
     profiles = {column.name: column.profile for column in stored.columns}
     fields = {
-        name: replace(field, profile=profiles.get(name, field.profile))
+        name: replace(field, profile=profiles.get(name))
         for name, field in entity.fields.items()
         if sight.field(entity.name, name)
     }
