@@ -4,6 +4,9 @@ from tieout.language.vocabulary import name_words
 from tieout.semantic.model import Entity, Field
 from tieout.warehouse.catalog import SNAPSHOT_DATE
 
+_BEGINNINGS = frozenset(
+    {"open", "opened", "opening", "joined", "signup", "origination", "originated", "issue", "issued"}
+)
 _MOST_DATES = 0.6
 """As a share of the rows. A table with more has a date for each thing, and not things for each date."""
 
@@ -28,4 +31,5 @@ def is_snapshot(entity: Entity, field: Field) -> bool:
     repeated = 1 < time.profile.distinct <= _MOST_DATES * entity.rows
     if name_words("reading_dates").issuperset(time.words.split()):
         return repeated or (time.profile.unique and entity.rows > 1 and not entity.label)
-    return repeated and field.words.endswith("balance") and name_words("deadline").isdisjoint(time.words.split())
+    of_each_thing = (name_words("deadline") | _BEGINNINGS) & set(time.words.split())
+    return repeated and field.words.endswith("balance") and not of_each_thing

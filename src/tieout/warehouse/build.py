@@ -17,7 +17,7 @@ from tieout.warehouse.hints import find_hints
 from tieout.warehouse.loads import Load, Member, NotNow
 from tieout.warehouse.names import assign_paths, naming
 from tieout.warehouse.options import FileOptions, matches, options_for
-from tieout.warehouse.periods import days_named
+from tieout.warehouse.periods import days_named, period_named
 from tieout.warehouse.sources import Source, sources_of, stem_name
 from tieout.warehouse.stacks import Stack, find_stacks, stacked_table
 
@@ -190,6 +190,7 @@ class Build:
                 stack.origin(each),
                 {name: values[at] for name, values in stack.keys.items()},
                 {name: values[at] for name, values in stack.periods.items()},
+                period_named(each.naming.name),
                 days_named(each.naming.name),
                 options_for(each.file, self._files).for_table(each.part.label),
             )

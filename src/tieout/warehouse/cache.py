@@ -17,7 +17,7 @@ from typing import Any
 from tieout.saving import write_whole
 from tieout.warehouse.loads import Load, decode_load, encode
 
-FORMAT = 10
+FORMAT = 11
 """Raise it when files would be read differently or stored differently; every cache is then rebuilt."""
 
 

@@ -64,6 +64,8 @@ class Member(NamedTuple):
     """The columns that its folders give it."""
     periods: dict[str, Constant]
     """Those that its name gives it."""
+    named: dict[str, Constant]
+    """The period in its name, whether or not that becomes a column."""
     days: tuple[date, date] | None
     """The first and last of those that its name stands for."""
     options: TableOptions

@@ -38,7 +38,7 @@ def periods_of(names: Sequence[str]) -> dict[str, list[Constant]]:
     ...     ["cost_jan", "cost_feb"], ["cost_2024_01", "cost_2024_02"], ["q1_2024", "q2_2024"], ["store_1", "store_2"])]
     [[('month', 'February')], [('month', '2024-02-01')], [('year', '2024'), ('quarter', 'Q2')], []]
     """
-    found = [_period(name) for name in names]
+    found = [period_named(name) for name in names]
     if any(each.keys() != found[0].keys() for each in found) or len({tuple(each.values()) for each in found}) < 2:
         return {}
     return {column: [each[column] for each in found] for column in found[0]}
@@ -53,14 +53,14 @@ def days_named(name: str) -> tuple[date, date] | None:
     if found := _DAY.search(name):
         with suppress(ValueError):
             return (day := date(*map(int, found.groups()))), day
-    month = _period(name).get("month")
+    month = period_named(name).get("month")
     if not (month and month.text and month.type == "DATE"):
         return None
     first = date.fromisoformat(month.text)
     return first, first.replace(day=monthrange(first.year, first.month)[1])
 
 
-def _period(name: str) -> dict[str, Constant]:
+def period_named(name: str) -> dict[str, Constant]:
     words = words_of(re.sub(r"(?<!\d)((?:19|20)\d\d)(0[1-9]|1[0-2])(?!\d)", r"\1_\2", name))
     years = [word for word in words if _YEAR.fullmatch(word)]
     numbers = [(words[at - 1] if at else "", w) for at, w in enumerate(words) if w.isdigit() and w not in years]

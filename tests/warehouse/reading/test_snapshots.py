@@ -33,6 +33,29 @@ def test_snapshots_are_dated_by_their_names(folder, rows):
     ]
 
 
+@pytest.mark.parametrize(("earlier", "later"), [("2023", "2024"), ("q4_2023", "q1_2024")])
+def test_years_and_quarters_are_snapshots_too(tmp_path, earlier, later):
+    (tmp_path / f"stock_{earlier}.csv").write_text("sku,on_hand\nA,10\nB,20\n")
+    (tmp_path / f"stock_{later}.csv").write_text("sku,on_hand\nA,1\nB,2\n")
+    with Workspace.open(tmp_path) as workspace:
+        assert figures(workspace, "Total on hand") == [[[3]]]
+        assert figures(workspace, "Total on hand in 2023") == [[[30]]]
+
+
+@pytest.mark.parametrize("rows", ["sku,stock\nA,1\nB,2\n", "sku,added,stock\nA,2020-01-01,1\nB,2021-01-01,2\n"])
+def test_snapshots_with_no_year_are_a_doubt(folder, rows):
+    folder.load({"s_dec.csv": rows, "s_jan.csv": rows.replace(",2\n", ",8\n")})
+    with pytest.raises(DataInDoubt, match="Put the year in each name"):
+        folder.rows("SELECT sum(stock) FROM s")
+
+
+def test_the_day_that_an_account_opened_does_not_date_its_balance(tmp_path):
+    rows = "".join(f"N,202{n % 2}-01-01,{n}\n" for n in (1, 2, 4, 7))
+    (tmp_path / "accounts.csv").write_text(f"branch,opened,balance\n{rows}")
+    with Workspace.open(tmp_path) as workspace:
+        assert figures(workspace, "Total balance") == [[[14]]]
+
+
 def test_balances_of_which_only_some_recur_are_a_doubt(folder):
     rows = "invoice,balance\nA,1\nB{0},2\nC{0},4\n"
     folder.load({f"s_2024_0{month}.csv": rows.format(month) for month in (1, 2)})

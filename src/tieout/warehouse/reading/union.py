@@ -9,7 +9,7 @@ from tieout.warehouse.loads import Member
 from tieout.warehouse.quoting import identifier, literal
 from tieout.warehouse.reading.cells import Format
 from tieout.warehouse.reading.overlaps import REPEATED, remove_overlaps
-from tieout.warehouse.reading.snapshots import Snapshots, could_be_snapshots, find_snapshots
+from tieout.warehouse.reading.snapshots import Snapshots, could_be_snapshots, find_snapshots, last_day
 from tieout.warehouse.reading.sql import decimal_type
 from tieout.warehouse.reading.writer import Writer
 
@@ -27,8 +27,8 @@ def write_stack(folder: Path, members: Sequence[Member], origin_column: str, wri
         own = {column.name.casefold(): identifier(column.name) for column in member.part.table.columns}
         given = member.keys | member.periods
         own |= {name.casefold(): literal(key.text) for name, key in given.items() if key.text is not None}
-        if dated and member.days:
-            own[SNAPSHOT_DATE] = literal(str(member.days[1]))
+        if dated and (day := last_day(member)):
+            own[SNAPSHOT_DATE] = literal(str(day))
         cells = ", ".join(own.get(name.casefold(), "NULL") for name in types)
         writer.db.execute(
             f"""ATTACH {literal(folder / f"{member.load}.duckdb")} AS member (READ_ONLY);
