@@ -151,7 +151,7 @@ def _by_day(query: q.Query, time: str, dates: Profile | None) -> bool:
 
 def _movement(scene: Scene, entity: Entity, level: Field) -> q.Expression | None:
     """What each row changes this balance by, if it is a statement's running balance."""
-    if not (entity.time and is_level(level) and 1 < entity.rows <= _MOST_ROWS_PROBED):
+    if level.sql or not (entity.time and is_level(level) and 1 < entity.rows <= _MOST_ROWS_PROBED):
         return None
     balance = q.Column(entity.name, level.name)
     for change in _changes(entity, level):
