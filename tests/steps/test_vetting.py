@@ -4,7 +4,7 @@ import pytest
 
 from tieout import Workspace
 from tieout.access import OWNER
-from tieout.errors import QueryRefused
+from tieout.errors import QueryError, QueryRefused
 from tieout.steps.executor import Executor
 from tieout.steps.vetting import Flawed, vet
 
@@ -153,3 +153,15 @@ def test_the_rest_is_returned_with_its_remedy(run, sql, remedy):
 def test_the_guard_still_has_the_last_word(run):
     with pytest.raises(QueryRefused):
         run("DELETE FROM orders")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT t.total FROM (SELECT t.total FROM orders) t",
+        "SELECT a.total FROM (SELECT b.total FROM orders) a, (SELECT a.total FROM orders) b",
+    ],
+)
+def test_a_column_that_is_defined_by_itself_is_an_error_in_the_query(run, sql):
+    with pytest.raises(QueryError):
+        run(sql)

@@ -58,12 +58,20 @@ def expanded(statement: Statement) -> str:
     return written(copy.tree)
 
 
-def _note_use(statement: Statement, source: Source, name: str, used: dict[Source, dict[str, None]]) -> None:
+def _note_use(
+    statement: Statement,
+    source: Source,
+    name: str,
+    used: dict[Source, dict[str, None]],
+    within: tuple[Source, ...] = (),
+) -> None:
+    if source in within:  # A subquery that uses its own alias, which the engine will refuse.
+        return
     if (field := source.field(name)) and field.sql:
         used.setdefault(source, {})[field.name] = None
     elif isinstance(inner := statement.behind(source, name), exp.Column):  # It may come through a star.
         for holder in statement.holders(inner):
-            _note_use(statement, holder, inner.name, used)
+            _note_use(statement, holder, inner.name, used, (*within, source))
 
 
 def _write_out(source: Source, derived: list[str], model: SemanticModel) -> None:
