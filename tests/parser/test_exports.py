@@ -29,6 +29,11 @@ STAFF = {
     "employees.csv": "employee_id,hire_date,termination_date\nE1,2021-01-04,\n"
     "E2,2021-05-03,2023-06-30\nE3,2022-02-01,\n"
 }
+LEAVERS = {
+    "employees.csv": "employee_id,hire_date,termination_date,status\nE1,2023-01-04,2023-09-01,Terminated\n"
+    "E2,2023-05-03,2024-06-30,Terminated\nE3,2024-07-01,,Active\n"
+}
+VENDORS = {"vendors.csv": "vendor_id,name,payment_terms_days\n1,Ibis,30\n2,Kite,60\n30,Lark,30\n"}
 CURRENCIES = {"invoices.csv": "invoice_no,amount,currency\nI1,1000,USD\nI2,90000,JPY\nI3,20,USD\n"}
 
 
@@ -56,6 +61,8 @@ def ask(folder, files, question):
         (MARKED_PAID, "How much is outstanding?", 18),
         (STAFF, "How many employees do we have?", 2),
         (STAFF, "How many employees have we hired?", 3),
+        (LEAVERS, "How many employees were hired and terminated in 2023?", 1),
+        (VENDORS, "How many vendors are on net 30?", 2),
     ],
 )
 def test_only_the_rows_that_are_meant_count(tmp_path, files, question, figure):
@@ -67,3 +74,18 @@ def test_amounts_in_different_currencies_are_not_ranked(tmp_path):
     answer = ask(tmp_path, CURRENCIES, "Which invoice has the highest amount?")
     assert answer.status == "declined"
     assert "several currencies" in answer.text
+
+
+def test_the_top_reason_is_the_commonest(tmp_path):
+    rows = "refund_id,reason,amount\nR1,Damaged,5\nR2,Damaged,7\nR3,Late,900\nR4,Damaged,1\n"
+    assert ask(tmp_path, {"refunds.csv": rows}, "What is the top reason?").tables[0].rows == [["Damaged", 3]]
+
+
+def test_the_top_rep_is_ranked_by_what_was_won(tmp_path):
+    deals = "D1,R1,Closed Won,10\nD2,R1,Closed Lost,900\nD3,R2,Closed Won,50\nD4,R1,Proposal,70\n"
+    files = {
+        "reps.csv": "rep_id,rep_name\nR1,Ana Diaz\nR2,Bo Lund\n",
+        "deals.csv": "created_date,close_date,deal_id,rep_id,stage,amount\n"
+        + "".join(f"2024-01-02,2024-03-01,{deal}\n" for deal in deals.splitlines()),
+    }
+    assert "where stage is Closed Won; top 1 by total amount" in ask(tmp_path, files, "Who is our top rep?").text

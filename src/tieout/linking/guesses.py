@@ -59,6 +59,8 @@ def guessed_links(
         hinted = {link.column for link in exact if isinstance(link, Stored) and _is_value_of(link, tokens, end)}
         free = [each for each in targets if identity(each.meaning) not in taken]
         free = [each for each in free if identity(each.meaning) in meant] if meant else free
+        if end < len(tokens) and tokens[end].word.isdigit():  # Any word and a number would be a row by its key.
+            free = [each for each in free if not isinstance(each.meaning, Table)]
         grouping = start > 0 and tokens[start - 1].word in ("by", "each", "per", "every", "which")
         found = (_guess(singular(said), each, grouping) for each in free)
         guesses = sorted(filter(None, found), key=lambda each: -each.likeness)

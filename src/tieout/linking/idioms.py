@@ -24,6 +24,8 @@ _IDIOMS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"^(\w+) per (\w+),? on average": r"average \1 per \2",
     r"(?<!\w )number one(?= \w+ (?:by|in)\b)": "top",
     r"(?:the|our) number one(?= (?:reason|cause|issue|complaint))": "the most common",
+    r"(?:top|main|leading)( \d+)?(?= (?:reason|cause)s?\b(?!.* by ))": r"\1 most common",
+    r"net[- ](\d{1,3})(?: days?)?(?: terms)?(?=[?.]?$)": r"payment terms of \1",
     r"(the|our) number one(?= \w)": r"\1 top",
     r"a (?:single )?(?:penny|cent|dime)": "anything",
     r"(?<=than )a quarter of": "25% of",

@@ -54,6 +54,10 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
             return "name:exact" in link.features and not _only_word(link, tokens).endswith("ly")
         if isinstance(link, Stored) and "value:whole" not in link.features and _is_a_split(link, links, tokens):
             return False
+        if isinstance(link, Table) and "name:akin" in link.features and _starts_with_a_value(link, links):
+            return False
+        if isinstance(link, Stored) and _is_second_event(link, links, tokens):
+            return False
         if "name:alias" in link.features and _only_word(link, tokens) == "late":
             return tokens[link.start - 1].word not in ("paid", "pay", "pays")  # That is not overdue.
         if "concept:total" in link.features:
@@ -104,6 +108,20 @@ def _is_a_split(link: Phrase, links: list[Phrase], tokens: list[Token]) -> bool:
     """ "By month" is no value Monthly."""
     led = link.start > 0 and tokens[link.start - 1].word in ("by", "per", "each")
     return led and any(each.tag == "grain" and _coincide(each, link) for each in links)
+
+
+def _is_second_event(link: Phrase, links: list[Phrase], tokens: list[Token]) -> bool:
+    """In "opened and closed in May", both happened then, whatever the status is now."""
+    events = [each for each in links if each.tag == "event"]
+    joined = tokens[link.start - 1].word == "and" and any(each.end == link.start - 1 for each in events)
+    dated = any(isinstance(each, Period) and 0 <= each.start - link.end <= 1 for each in links)
+    return joined and dated and any(_coincide(each, link) for each in events)
+
+
+def _starts_with_a_value(link: Phrase, links: list[Phrase]) -> bool:
+    """ "Sick days" are not just any absences, where sick is one type of them."""
+    values = (each for each in links if isinstance(each, Stored) and "value:whole" in each.features)
+    return any(each.start == link.start and each.end < link.end for each in values)
 
 
 def _coincide(one: Phrase, other: Phrase) -> bool:

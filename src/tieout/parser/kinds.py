@@ -87,12 +87,20 @@ def with_outcome(scene: Scene, query: q.Query) -> q.Query:
     if (
         money
         and outcomes.column not in q.walk(query)
-        and (_speaks_of_sales(scene, entity) or (closes and "we" in words))
+        and (_speaks_of_sales(scene, entity) or (closes and "we" in words) or _ranks_by_nothing_said(scene, query))
     ):
         return replace(query, where=q.all_of(query.where, outcomes.won))
     if closes and not (shows_open_rows(entity) or outcomes.all_decided):
         return replace(query, where=q.all_of(query.where, outcomes.decided))
     return query
+
+
+def _ranks_by_nothing_said(scene: Scene, query: q.Query) -> bool:
+    """As in "our top rep"."""
+    words = set(scene.all_words)
+    things = {each.table for each in query.group_by if isinstance(each, q.Column)}
+    ranked = bool(words & {"top", "best"} and query.order and things) and query.table not in things
+    return ranked and words.isdisjoint({"by", "amount", "value"})
 
 
 def _speaks_of_sales(scene: Scene, entity: Entity) -> bool:
