@@ -48,8 +48,8 @@ def ask(open_workspace, answer_to):
     return lambda outcome: answer_to(workspace, outcome)
 
 
-def grouped(table, column, measure):
-    return Query(table, (column, measure), group_by=(column,), order=(Sort(column),))
+def grouped(table, column, *measures):
+    return Query(table, (column, *measures), group_by=(column,), order=(Sort(column),))
 
 
 def test_a_single_figure_is_stated_exactly_with_its_unit(ask):
@@ -176,6 +176,15 @@ def test_a_second_figure_is_summed_up_too(ask):
 def test_a_running_total_reaches_its_last_figure(ask):
     text = ask(replace(BY_MONTH, select=(MONTH, Running(SOLD)))).text
     assert text.startswith("The running total amount reaches 3,520 in May 2024. The data covers only part of May")
+
+
+def test_figures_of_one_kind_and_size_are_drawn_together(ask):
+    some = replace(TOTAL, where=Compare(">", AMOUNT, Value(1500)))
+    spec = ask(grouped("orders", REGION, TOTAL, some)).chart
+    north = [each["value"] for each in spec["data"]["values"] if each["c0"] == "North"]
+    assert north == [3000.3, 2000.2]
+    assert spec["encoding"]["color"]["field"] == spec["encoding"]["yOffset"]["field"] == "figure"
+    assert "color" not in ask(grouped("orders", REGION, TOTAL, COUNT)).chart["encoding"]
 
 
 def test_a_chart_that_would_mislead_is_explained(ask):

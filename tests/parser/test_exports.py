@@ -89,3 +89,18 @@ def test_the_top_rep_is_ranked_by_what_was_won(tmp_path):
         + "".join(f"2024-01-02,2024-03-01,{deal}\n" for deal in deals.splitlines()),
     }
     assert "where stage is Closed Won; top 1 by total amount" in ask(tmp_path, files, "Who is our top rep?").text
+
+
+def test_customers_manage_no_store(tmp_path):
+    files = {
+        "stores.csv": "store_id,store_name\nS1,Denver\nS2,Reno\n",
+        "customers.csv": "customer_id,name,store_id\nC1,Ana Diaz,S1\nC2,Bo Lund,S1\nC3,Cy Park,S2\n",
+    }
+    assert ask(tmp_path, files, "Who manages the Denver store?").status != "answered"
+
+
+def test_a_date_called_month_is_one_way_to_split_by_month(tmp_path):
+    rows = "".join(f"2024-0{n}-01,{team},{n}0,{n}1\n" for n in (1, 2, 3) for team in ("Ops", "Legal"))
+    answer = ask(tmp_path, {"plan.csv": f"month,team,budget,actual\n{rows}"}, "Budget and actual by month")
+    assert answer.tables[0].rows[0] == ["2024-01", 20, 22]
+    assert answer.reading == "Total budget and total actual by month."

@@ -7,7 +7,7 @@ from tieout.answer import Cell
 from tieout.answering.wording import capital, listed, period, plain
 from tieout.parser.outcome import ChartKind
 from tieout.semantic.kinds import unnamed
-from tieout.semantic.query import Band, During, Grain, Running, Share, TimeBucket, walk
+from tieout.semantic.query import Aggregate, Band, During, Grain, Running, Share, TimeBucket, walk
 from tieout.steps.evidence import Result
 from tieout.steps.periods import bucket_days
 
@@ -21,6 +21,8 @@ MAX_SLICES = 10
 _FEW_SLICES = 6
 _FEW_PERIODS = 4
 _MARKED_POINTS = 40
+_ONE_SCALE = 10
+"""Figures share an axis when their peaks are within this many times of each other."""
 _TICKS = {"day": "%d %b %Y", "week": "%d %b %Y", "month": "%b %Y"}
 
 
@@ -135,6 +137,8 @@ class _Canvas:
         if self.series is not None and kind not in ("pie", "scatter"):
             encoding["color"] = self.category(self.series)
         spec = {"$schema": SCHEMA, "mark": mark, "encoding": encoding, "data": {"values": self.values(shown, tips)}}
+        if kind in ("bar", "line") and len(shown) == len(self.rows) and len(figures := self.comparable()) > 1:
+            spec |= self.together(figures, kind, encoding, self.values(shown, tips))
         if self.result.digest.more:
             spec["title"] = f"First {len(shown):,} rows"
         elif len(shown) < self.result.digest.count:
@@ -142,6 +146,27 @@ class _Canvas:
         elif partial := self.result.digest.partial or self.partial_bands():
             spec["title"] = f"Incomplete: {listed([period(each) for each in partial])}"
         return spec | ({} if kind == "pie" else {"width": WIDTH})
+
+    def comparable(self) -> list[int]:
+        """The figures that are of one kind and size with the main one, as a budget is with what was spent."""
+        if self.measure is None or self.repeats or self.shape.mixed or self.measure not in self.measures[:3]:
+            return []
+        kinds = {
+            at: (each.function, self.shape.columns[at].unit)
+            for at in self.measures[:3]
+            if isinstance(each := self.selected[at], Aggregate)
+        }
+        peaks = {at: max(abs(_plotted(row[at]) or 0) for row in self.rows) for at in (self.measure, *kinds)}
+        own, peak = kinds.get(self.measure), peaks[self.measure]
+        return [at for at in kinds if kinds[at] == own and peak / _ONE_SCALE <= peaks[at] <= peak * _ONE_SCALE]
+
+    def together(self, figures: list[int], kind: ChartKind, encoding: Spec, values: list[Spec]) -> Spec:
+        along, across = ("x", "y") if encoding["y"]["type"] == "quantitative" else ("y", "x")
+        figure = {"field": "figure", "type": "nominal", "sort": None, "title": None}
+        channels = {across: encoding[across] | {"field": "value", "title": None}, "color": figure}
+        channels |= {f"{along}Offset": figure} if kind == "bar" else {}
+        points = [each | {"figure": self.title(at), "value": each[f"c{at}"]} for each in values for at in figures]
+        return {"encoding": encoding | channels, "data": {"values": points}, "usermeta": {"column": self.measure}}
 
     def partial_bands(self) -> list[str]:
         short = {(each.of, first) for each in self.result.digest.shortfalls for first, _ in each.partial}

@@ -180,10 +180,12 @@ def _is_group(scene: Scene, draft: Draft, thing: Thing, last: Phrase | None, int
 def _as_group(thing: Thing) -> Thing:
     if isinstance(thing, Table):
         return thing
-    daily = thing.field is not None and thing.field.kind == "timestamp"
-    return replace(
-        thing, expression=q.TimeBucket("day", thing.expression) if daily else thing.expression, role="attribute"
-    )
+    key, field = thing.expression, thing.field
+    if field and field.kind in ("date", "timestamp") and field.words == "month":
+        key = q.TimeBucket("month", key)
+    elif field and field.kind == "timestamp":
+        key = q.TimeBucket("day", key)
+    return replace(thing, expression=key, role="attribute")
 
 
 def _place_table(scene: Scene, draft: Draft, table: Table) -> None:

@@ -50,7 +50,8 @@ def who(scene: Scene) -> None:
     verb = scene.tokens[at + 1].word if at + 1 < len(scene.tokens) else ""
     being = verb in ("is", "are", "was", "were")
     first = next((each for each in rest if isinstance(each, Table | Term) and is_thing(each)), None)
-    if first is not None and _says_who(scene, first, being):
+    managing = verb in ("manages", "managed", "heads", "supervises")
+    if first is not None and not managing and _says_who(scene, first, being):
         return
     if scene.previous is not None and not rest and being:
         return
@@ -74,6 +75,8 @@ def who(scene: Scene) -> None:
         )
     ]
     options = _people(scene, word, doers)
+    if managing:
+        options = [each for each in options if _may_manage(scene, each[0])]
     person = scene.one_of("who", options, f"being:{being}")
     scene.remove(*(each for each in doers if replace(each, verbal=False) == person))
     placed = replace(person, start=at, end=at + 1, plural=verb in ("are", "were"))
@@ -91,6 +94,11 @@ def doers(scene: Scene) -> None:
             scene.put(replace(term, verbal=True), term)
             placed = replace(person, start=term.end, end=term.end, plural=said.endswith("s"))
             scene.phrases.insert(len([each for each in scene.phrases if each.start < term.end]), placed)
+
+
+def _may_manage(scene: Scene, thing: Thing) -> bool:
+    served = scene.schema.entities[thing.table].words.endswith(("customer", "client"))
+    return not isinstance(thing, Table) or (scene.schema.is_person(thing.table) and not served)
 
 
 def _opens_question(words: list[str], at: int) -> bool:

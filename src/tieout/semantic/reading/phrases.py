@@ -132,7 +132,9 @@ class Phrases:
             case q.Joined(parts):
                 return self._joined(parts)
             case q.TimeBucket(grain, of):
-                return grain.replace("_", " ") + ("" if self.brief else f" of {self.inner(of)}")
+                return grain.replace("_", " ") + (
+                    "" if self.brief or self.inner(of) == grain else f" of {self.inner(of)}"
+                )
             case q.DatePart(part, of):
                 return part if self.brief else f"{_PARTS.get(part, part)} of {self.inner(of)}"
             case q.Band():
