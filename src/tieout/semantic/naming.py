@@ -1,6 +1,7 @@
 """Turn the names of tables and columns into the words a person would say."""
 
 import re
+from functools import lru_cache
 
 _PIECES = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+|[%#]")
 _SIGNS = {"%": "percent", "#": "number"}
@@ -19,6 +20,7 @@ def split_name(name: str) -> list[str]:
     return [_SIGNS.get(piece, piece.lower()) for piece in _PIECES.findall(name)]
 
 
+@lru_cache(maxsize=10_000)
 def singular(words: str) -> str:
     """
     >>> [singular(words) for words in ("order details", "categories", "status", "addresses", "people")]
