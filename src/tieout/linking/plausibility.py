@@ -26,6 +26,10 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
         if not tokens[at].word.isdigit()
     }
 
+    # With hundreds of tables there are thousands of links, so each is not set against all the others.
+    flags = {(each.end, lacks_a_date(each)) for each in links if _is_a_flag(each)}
+    grains = {(each.start, each.end) for each in links if each.tag in ("every", "grain")}
+
     def fits(link: Phrase) -> bool:
         if isinstance(link, Operator) and not (_has_operand(link, links, tokens) and _reads_as_operator(link, tokens)):
             return False
@@ -40,8 +44,8 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
         if "concept:begun" in link.features:
             return any(each.tag in ("period", "when") and 0 <= each.start - link.end <= 1 for each in links)
         if link.features.keys() & {"concept:still_open", "concept:now_closed"}:
-            rivals = (each for each in links if not (is_unsettled(link) and lacks_a_date(each)))
-            return not any(_is_a_flag(each) and link.start < each.end <= link.end for each in rivals)
+            ends = (end for end, undated in flags if not (undated and is_unsettled(link)))
+            return not any(link.start < end <= link.end for end in ends)
         if isinstance(link, Term) and _only_word(link, tokens) in ("rate", "rates") and not _holds_a_rate(link):
             # People rate a product, but a "refund rate" is no rating.
             return link.start > 0 and (tokens[link.start - 1].word in _RATERS or tokens[link.start - 1].word[-1] == "s")
@@ -49,7 +53,7 @@ def plausible(links: list[Phrase], tokens: list[Token]) -> list[Phrase]:
             return tokens[link.start - 1].word not in ("one", "1", "a", "single", "same")
         if link.features.keys() & {"concept:over_budget", "concept:under_budget"}:
             return all(number.end != link.start for number in numbers)
-        if isinstance(link, Table) and any(e.tag in ("every", "grain") and _coincide(e, link) for e in links):
+        if isinstance(link, Table) and (link.start, link.end) in grains:
             # A sheet may be called Monthly.
             return "name:exact" in link.features and not _only_word(link, tokens).endswith("ly")
         if isinstance(link, Stored) and "value:whole" not in link.features and _is_a_split(link, links, tokens):
@@ -112,8 +116,10 @@ def _is_a_split(link: Phrase, links: list[Phrase], tokens: list[Token]) -> bool:
 
 def _is_second_event(link: Phrase, links: list[Phrase], tokens: list[Token]) -> bool:
     """In "opened and closed in May", both happened then, whatever the status is now."""
+    if tokens[link.start - 1].word != "and":
+        return False
     events = [each for each in links if each.tag == "event"]
-    joined = tokens[link.start - 1].word == "and" and any(each.end == link.start - 1 for each in events)
+    joined = any(each.end == link.start - 1 for each in events)
     dated = any(isinstance(each, Period) and 0 <= each.start - link.end <= 1 for each in links)
     return joined and dated and any(_coincide(each, link) for each in events)
 
