@@ -114,6 +114,13 @@ def test_a_partition_keeps_its_own_stack_and_a_column_of_the_files_outranks_a_ke
     assert folder.rows("SELECT count(*) FROM m_01") == [(2,)]
 
 
+@pytest.mark.parametrize("log", ["s/_delta_log/0.json", "s/metadata/v1.metadata.json"])
+def test_a_table_whose_log_lists_its_files_is_in_doubt(folder, log):
+    folder.load({"s/y=1/part-0.csv": PLAIN, "s/y=2/part-0.csv": PLAIN, log: "{}"})
+    with pytest.raises(DataInDoubt, match="Delta or Iceberg"):
+        folder.rows("SELECT sum(amount) FROM s")
+
+
 def test_an_unreadable_partition_puts_the_table_in_doubt(folder):
     folder.load({"s/y=1/part-0.csv": PLAIN, "s/y=2/part-0.csv": ""})
     with pytest.raises(DataInDoubt, match=r"y=2/part-0\.csv belongs in this table"):

@@ -17,6 +17,7 @@ from tieout.warehouse.hints import find_hints
 from tieout.warehouse.loads import Load, Member, NotNow
 from tieout.warehouse.names import assign_paths, naming
 from tieout.warehouse.options import FileOptions, matches, options_for
+from tieout.warehouse.partitions import unread_logs
 from tieout.warehouse.periods import days_named, period_named
 from tieout.warehouse.sources import Source, sources_of, stem_name
 from tieout.warehouse.stacks import Stack, find_stacks, stacked_table
@@ -180,7 +181,10 @@ class Build:
         self, sources: Sequence[Source], loads: Mapping[str, Load], options: Mapping[str, FileOptions]
     ) -> list[Stack]:
         failures = {file: load.failure for file, load in loads.items() if load.failure and options[file].stack}
-        return list(find_stacks([s for s in sources if options[s.file].for_table(s.part.label).stack], failures))
+        found = find_stacks([s for s in sources if options[s.file].for_table(s.part.label).stack], failures)
+        return [
+            replace(stack, absent=(*unread_logs(self._root, stack.members[0].file), *stack.absent)) for stack in found
+        ]
 
     def _stack(self, stack: Stack) -> Load:
         members = [

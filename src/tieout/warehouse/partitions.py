@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -59,3 +59,12 @@ def _is_date(text: str) -> bool:
         return date.fromisoformat(text).isoformat() == text
     except ValueError:
         return False
+
+
+def unread_logs(root: Path, file: str) -> list[str]:
+    """Only its log says which of a Delta or Iceberg table's files have been replaced."""
+    return [
+        f"{file} is part of a Delta or Iceberg table, whose old files would be counted too. Export it first."
+        for folder in PurePosixPath(file).parents
+        if (root / folder / "_delta_log").is_dir() or any((root / folder).glob("metadata/*.metadata.json"))
+    ]

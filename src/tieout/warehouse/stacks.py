@@ -28,7 +28,7 @@ class Stack:
     name: str
     members: tuple[Source, ...]
     absent: tuple[str, ...]
-    """Why each file that seems to belong is not a member."""
+    """Why its members may not be the right files: one that seems to belong is not among them, or a log lists them."""
     home: str
     """The path that it is named for: a member's file, or the folder of all its partitions."""
     is_partitioned: bool = False
