@@ -136,9 +136,10 @@ class _Canvas:
         encoding["tooltip"] = [self.quantity(at, tip=True) if at in self.measures else self.category(at) for at in tips]
         if self.series is not None and kind not in ("pie", "scatter"):
             encoding["color"] = self.category(self.series)
-        spec = {"$schema": SCHEMA, "mark": mark, "encoding": encoding, "data": {"values": self.values(shown, tips)}}
+        values = self.values(shown, tips)
+        spec = {"$schema": SCHEMA, "mark": mark, "encoding": encoding, "data": {"values": values}}
         if kind in ("bar", "line") and len(shown) == len(self.rows) and len(figures := self.comparable()) > 1:
-            spec |= self.together(figures, kind, encoding, self.values(shown, tips))
+            spec |= self.together(figures, kind, encoding, values)
         if self.result.digest.more:
             spec["title"] = f"First {len(shown):,} rows"
         elif len(shown) < self.result.digest.count:

@@ -123,7 +123,7 @@ class Concepts:
                 edges = tokens[start].word == "-" or tokens[end - 1].word == "-" or tokens[start].quoted
                 if phrase == "pipeline" and any(token.word.startswith(("creat", "generat", "add")) for token in tokens):
                     continue  # What was created in a period may have closed since.
-                if phrase in question_words("late") | question_words("overdue"):
+                if phrase in question_words("late") or phrase in question_words("overdue"):
                     phrase = _by_tense(phrase, tokens)
                 for meaning in () if edges else self._meanings.get(phrase, ()):
                     features = meaning.features | {"name:words": float(end - start > 1)}
@@ -295,7 +295,7 @@ def _flows(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         yield from ((concept, term_for(entity, sides[1])) for concept in ("money_out", "spending", "costing"))
         yield "money_net", Term(entity.name, net, "total", note=f"Net is {sides[0].words} less {sides[1].words}.")
     field = entity.fields[entity.measure] if entity.measure else None
-    if field and field.profile and isinstance(field.profile.low, int | float) and field.profile.low < 0:
+    if field and field.has_negatives:
         amount = Column(entity.name, field.name)
         inward = Aggregate("sum", entity.name, amount, Compare(">", amount, Value(0)))
         outward = Aggregate("sum", entity.name, Arithmetic("*", Value(-1), amount), Compare("<", amount, Value(0)))

@@ -49,7 +49,7 @@ def states(entity: Entity) -> Iterator[tuple[str, Grounded]]:
         if flag.yes is not None and entity.span is None and not closing:
             yield "still_open", Condition(entity.name, Not(Compare("=", column(flag), Value(flag.yes))), column(flag))
     for field in entity.with_words("measure", {"balance"})[:1]:
-        if field.profile and isinstance(field.profile.low, int | float) and field.profile.low < 0:
+        if field.has_negatives:
             yield "overdrawn", Condition(entity.name, Compare("<", column(field), Value(0)), column(field))
     for field in entity.with_words("measure", {"profit", "net"})[: entity.measure != NET_DEBIT]:
         yield "loss", Condition(entity.name, Compare("<", column(field), Value(0)), column(field))

@@ -83,7 +83,7 @@ def with_outflows_positive(scene: Scene, query: q.Query) -> q.Query:
 def _is_negative(scene: Scene, amount: q.Column, where: q.Filter | None) -> bool:
     """Whether these rows are of a kind that is spoken of as positive, and stored as negative."""
     field = scene.schema.model.field(amount.table, amount.name)
-    signed = field.profile is not None and isinstance(field.profile.low, int | float) and field.profile.low < 0
+    signed = field.has_negatives
     kinds = [
         test for test in q.conjuncts(where) if isinstance(test, q.Compare | q.OneOf) and amount not in q.walk(test)
     ]

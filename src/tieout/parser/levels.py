@@ -170,11 +170,7 @@ def _movement(scene: Scene, entity: Entity, level: Field) -> q.Expression | None
 def _changes(entity: Entity, level: Field) -> list[q.Expression]:
     """Only a column with both signs, or one that nets two sides, can move a balance both ways."""
     fields = (each for each in entity.fields.values() if each is not level and is_money(each) and each.additive)
-    signed = [
-        q.Column(entity.name, each.name)
-        for each in fields
-        if each.sql or (each.profile and isinstance(each.profile.low, int | float) and each.profile.low < 0)
-    ]
+    signed = [q.Column(entity.name, each.name) for each in fields if each.sql or each.has_negatives]
     return [*signed[:1], *(q.Arithmetic("*", q.Value(-1), each) for each in signed[:1])]
 
 

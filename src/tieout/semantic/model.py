@@ -47,6 +47,10 @@ class Field:
     added: bool = False
     """Stored, but made by the loader from the names of files."""
 
+    @property
+    def has_negatives(self) -> bool:
+        return self.profile is not None and isinstance(self.profile.low, int | float) and self.profile.low < 0
+
 
 @dataclass(frozen=True)
 class Entity:

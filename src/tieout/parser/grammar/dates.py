@@ -109,8 +109,8 @@ def _dates_implied(scene: Scene, phrase: Phrase) -> Iterator[Term]:
         stems |= {"payof", "payme"} if "paid" in stems else set()
         times = (term for table in schema.nearby(condition.table) for term in schema.times(table))
         yield from (term for term in times if term.field and term.field.words[:5] in stems)
-        span = schema.entities[condition.table].span
         entity = schema.entities[condition.table]
+        span = entity.span
         if condition.start < 0 and not (outcomes_of(entity) or lasts(entity)):
             continue
         if span and (_closes(scene, condition, values, span[1]) or _befell_in(scene, condition, phrase, span[1])):

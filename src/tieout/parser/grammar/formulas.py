@@ -98,7 +98,6 @@ def _weighted(scene: Scene, how: Operator | None, term: Term, weight: Term) -> T
 def net_of_rows(scene: Scene, amount: Term, sign: Operator, rows: Condition, _: Phrase | None) -> list[Phrase] | None:
     """Revenue "net of returns" is that of the other rows, where a returned row keeps its amount."""
     field = amount.field
-    signed = field and field.profile and isinstance(field.profile.low, int | float) and field.profile.low < 0
-    if scene.said(sign).lower() != "net of" or field is None or signed or scene.lead(rows):
+    if scene.said(sign).lower() != "net of" or field is None or field.has_negatives or scene.lead(rows):
         return None
     return [amount, replace(rows, filter=negated(rows.filter), start=sign.start)]
